@@ -1,0 +1,11 @@
+base_lib = static_library('hv-base',
+  files(
+    'error.c',
+    'file.c',
+    'job.c',
+    'units.c',
+  ),
+  include_directories: root_include,
+  dependencies: [gio, math],
+)
+base_dep = declare_dependency(link_with: base_lib, include_directories: root_include, dependencies: [gio, math])

@@ -1,0 +1,24 @@
+/* The per-location values of one stored metric, as they lie in the file: each context's own cost, by the
+ * database's context ids. A reader is one thread's; decoded chunks are cached across readers. */
+#pragma once
+
+#include "db/db.h"
+
+typedef struct _HvCells HvCells;
+
+typedef struct {
+  guint32 n;
+  const HvLocationId *locations; /* ascending */
+  const double *values;          /* none is 0 */
+} HvCellRow;
+
+HvCells *hv_cells_open (HvDb *db, HvMetricId stored, GError **error);
+void hv_cells_free (HvCells *self);
+
+/* The row is valid until the next call. Fastest in ascending order. */
+gboolean hv_cells_read_row (HvCells *self, HvContextId context, HvCellRow *row, GError **error);
+/* Joins the rows of contexts `first` to `end` - 1 into `sums`, which has one value for each location of the
+ * database. Chunks that lie wholly in the range are not decoded: their sums are stored. */
+gboolean hv_cells_add_range (HvCells *self, HvContextId first, HvContextId end, double *sums, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvCells, hv_cells_free)

@@ -1,0 +1,81 @@
+/* A run's costs within a scope: some locations, with some frames filtered out. Every tree, chart and export
+ * reads one of these, so they agree. It never changes, and any thread may use it. Its functions may read the
+ * file, so they do not belong on a window's main thread. */
+#pragma once
+
+#include "db/db.h"
+#include "db/location-set.h"
+
+typedef enum {
+  HV_FILTER_FOLD,          /* the frame goes; its own cost and its callees become its caller's */
+  HV_FILTER_FOLD_CHILDREN, /* the frame stays and takes the cost of all that it calls */
+  HV_FILTER_DROP,          /* the frame and all below it go, with their cost */
+} HvFilterAction;
+
+typedef struct {
+  HvFilterAction action;
+  const char *pattern; /* matches a whole function name; `*` is any text and `?` one character */
+} HvFilter;
+
+typedef struct {
+  HvLocationSet *locations; /* NULL: all */
+  const HvFilter *filters;  /* the first that matches a frame applies */
+  guint n_filters;
+  gboolean fold_recursion; /* a call of a function that is already on the path joins that frame */
+} HvScope;
+
+typedef struct _HvProfile HvProfile;
+
+/* `scope` may be NULL, and need not outlive the call. */
+HvProfile *hv_profile_new (HvDb *db, const HvScope *scope, GError **error);
+HvProfile *hv_profile_ref (HvProfile *self);
+void hv_profile_unref (HvProfile *self);
+
+HvDb *hv_profile_get_db (HvProfile *self);
+/* Never NULL: the locations with data that are in scope. */
+HvLocationSet *hv_profile_get_locations (HvProfile *self);
+/* The database's tree, or the filtered one. All context ids below are this tree's. */
+const HvTree *hv_profile_get_tree (HvProfile *self);
+/* What became of one of the database's contexts: the context that has its cost, or HV_NONE when dropped. */
+HvContextId hv_profile_map_context (HvProfile *self, HvContextId db_context);
+/* For each context: 1 for a frame with no frame of the same function above it, otherwise 0. */
+const guint8 *hv_profile_get_outermost (HvProfile *self);
+
+/* One stored metric at every context. The most recently used are cached. */
+typedef struct {
+  HvAggregation aggregation;
+  const double *self; /* without any child */
+  const double *inclusive;
+  const double *exclusive;
+} HvCosts;
+
+HvCosts *hv_profile_read_costs (HvProfile *self, HvMetricId stored, GCancellable *cancellable,
+                                GError **error);
+void hv_costs_unref (HvCosts *self);
+
+/* The rest take any measure, derived ones too, and fill `out`. */
+
+/* out[i] for contexts[i]; with `contexts` NULL, for the first `n` of the tree. */
+gboolean hv_profile_read_contexts (HvProfile *self, HvMeasure measure, const HvContextId *contexts, gsize n,
+                                   double *out, GCancellable *cancellable, GError **error);
+/* One for each of the database's functions. Inclusive cost counts recursion once. */
+gboolean hv_profile_read_functions (HvProfile *self, HvMeasure measure, double *out,
+                                    GCancellable *cancellable, GError **error);
+/* What 100% is: the root's inclusive value of the whole metric. NaN for a metric that is not a sum. */
+gboolean hv_profile_read_total (HvProfile *self, HvMetricId metric, double *out, GCancellable *cancellable,
+                                GError **error);
+
+/* The contexts that one row of any view stands for. */
+typedef struct {
+  const HvContextId *outermost; /* ascending, none inside another: their inclusive costs add up */
+  gsize n_outermost;
+  const HvContextId *all; /* their exclusive costs add up */
+  gsize n_all;
+} HvInstances;
+
+/* The row's value on each location in scope, in the order of hv_profile_get_locations(). */
+gboolean hv_profile_read_distribution (HvProfile *self, HvMeasure measure, const HvInstances *instances,
+                                       double *out, GCancellable *cancellable, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvProfile, hv_profile_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvCosts, hv_costs_unref)

@@ -1,0 +1,30 @@
+/* What a format gives to be read: one folder with one of these, and one line in importers/registry.c. */
+#pragma once
+
+#include "db/writer.h"
+
+/* When a folder holds several runs, the richest is taken. */
+typedef enum {
+  HV_RICHNESS_PROFILE = 10,
+  HV_RICHNESS_PROCESSED_PROFILE = 20, /* the same run with more metrics; a format may add up to 9 */
+  HV_RICHNESS_TRACE = 30,
+} HvRichness;
+
+typedef struct {
+  const char *name; /* for people: "Cube" */
+  guint version;    /* part of the cache's key: raise it when the importer's result changes */
+
+  /* How rich the run is whose main file is `path`, or 0 when that is not a main file of this format. `head`
+   * is the file's first bytes, up to 4096. A damaged file of the format should be claimed, so that the user
+   * learns what is wrong with it. */
+  guint (*recognise) (const char *path, const guint8 *head, gsize size);
+  /* May be NULL. For a file that belongs to a run but is not its main file: the main file's path, else NULL.
+   */
+  char *(*find_main_file) (const char *path, const guint8 *head, gsize size);
+  /* May be NULL when the main file is all. Adds the paths of the run's other files and folders, whose sizes
+   * and times are part of the cache's key; folders are searched. Paths that do not exist are passed over. */
+  void (*list_files) (const char *path, GPtrArray *paths);
+
+  /* Feeds the writer; threads and progress come from its job. */
+  gboolean (*import) (const char *path, HvWriter *writer, GError **error);
+} HvImporter;

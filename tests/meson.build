@@ -1,0 +1,12 @@
+# Each folder adds 'NAME': files(...) to c_tests: a GLib test program. The Python tests are pytest's.
+c_tests = {}
+subdir('base')
+subdir('db')
+subdir('trace')
+subdir('outline')
+subdir('analysis')
+subdir('importers')
+
+foreach name, sources : c_tests
+  test(name, executable('test-' + name, sources, dependencies: db_dep), protocol: 'tap', timeout: 300)
+endforeach
