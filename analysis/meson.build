@@ -1,0 +1,6 @@
+analysis_sources = files(
+  'passes.c',
+)
+
+analysis_lib = static_library('hv-analysis', analysis_sources, dependencies: db_dep)
+analysis_dep = declare_dependency(link_with: analysis_lib, dependencies: db_dep)
