@@ -1,4 +1,5 @@
 importer_sources = files()
+subdir('common')
 subdir('cube')
 subdir('hpctoolkit')
 subdir('otf2')

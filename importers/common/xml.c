@@ -1,0 +1,448 @@
+#include "importers/common/xml.h"
+
+#include "base/error.h"
+
+#include <libxml/SAX2.h>
+#include <libxml/parser.h>
+#include <zlib.h>
+
+#define BLOCK_SIZE ((gsize) 64 * 1024)
+#define MAX_CHARACTER_SIZE 4
+#define SAX_ATTRIBUTE_FIELDS 5 /* name, prefix, URI, start of the value, end of the value */
+
+typedef struct {
+  const char *path;
+  const HvXmlHandler *handler;
+  gpointer data;
+  HvJob *job;
+  xmlParserCtxtPtr context;
+  GError *error;
+  gsize depth;
+  gboolean root_ended;
+  gboolean input_ended;
+
+  GArray *attributes; /* const char * */
+  GByteArray *values; /* what they point to */
+  char text[MAX_CHARACTER_SIZE + BLOCK_SIZE];
+  gsize n_waiting; /* bytes at the start of `text`: a character that the last block cut in two */
+  char repaired[2 * (MAX_CHARACTER_SIZE + BLOCK_SIZE)];
+  guint8 compressed[BLOCK_SIZE];
+} Parser;
+
+static void
+stop_for_handler (Parser *self)
+{
+  if (g_error_matches (self->error, HV_ERROR, HV_ERROR_CORRUPT) ||
+      g_error_matches (self->error, HV_ERROR, HV_ERROR_UNSUPPORTED))
+    g_prefix_error (&self->error, "%s: line %d: ", self->path, xmlSAX2GetLineNumber (self->context));
+  /* Unlike xmlStopParser(), this leaves alone the buffer that our caller is still reading. */
+  self->context->disableSAX = 1;
+}
+
+/* libxml2 leaves the values in its input, without a NUL. */
+static const char *const *
+copy_attributes (Parser *self, guint n, const xmlChar **fields)
+{
+  gsize size = 0;
+
+  for (gsize i = 0; i < n; i++)
+    size += (gsize) (fields[i * SAX_ATTRIBUTE_FIELDS + 4] - fields[i * SAX_ATTRIBUTE_FIELDS + 3]) + 1;
+  if (size > self->values->len)
+    g_byte_array_set_size (self->values, (guint) size);
+  if (2 * n > self->attributes->len)
+    g_array_set_size (self->attributes, 2 * n);
+
+  const char **pairs = (const char **) self->attributes->data;
+  char *value = (char *) self->values->data;
+
+  for (gsize i = 0; i < n; i++, fields += SAX_ATTRIBUTE_FIELDS) {
+    gsize length = (gsize) (fields[4] - fields[3]);
+
+    pairs[2 * i] = (const char *) fields[0];
+    pairs[2 * i + 1] = memcpy (value, fields[3], length);
+    value[length] = '\0';
+    value += length + 1;
+  }
+  return pairs;
+}
+
+static void
+on_start (void *data, const xmlChar *name, G_GNUC_UNUSED const xmlChar *prefix,
+          G_GNUC_UNUSED const xmlChar *uri, G_GNUC_UNUSED int n_namespaces,
+          G_GNUC_UNUSED const xmlChar **namespaces, int n_attributes, int n_from_dtd, const xmlChar **fields)
+{
+  Parser *self = data;
+  HvXmlElement element = {.name = (const char *) name, .n_attributes = (guint) (n_attributes - n_from_dtd)};
+
+  self->depth++;
+  if (self->error != NULL || self->handler->start == NULL)
+    return;
+  element.attributes = copy_attributes (self, element.n_attributes, fields);
+  if (!self->handler->start (&element, self->data, &self->error))
+    stop_for_handler (self);
+}
+
+static void
+on_end (void *data, const xmlChar *name, G_GNUC_UNUSED const xmlChar *prefix,
+        G_GNUC_UNUSED const xmlChar *uri)
+{
+  Parser *self = data;
+
+  self->root_ended = --self->depth == 0;
+  if (self->error == NULL && self->handler->end != NULL &&
+      !self->handler->end ((const char *) name, self->data, &self->error))
+    stop_for_handler (self);
+}
+
+static void
+on_text (void *data, const xmlChar *text, int length)
+{
+  Parser *self = data;
+
+  if (self->error == NULL && self->handler->text != NULL &&
+      !self->handler->text ((const char *) text, (gsize) length, self->data, &self->error))
+    stop_for_handler (self);
+}
+
+static void
+fail_truncated (Parser *self)
+{
+  hv_fail_corrupt (&self->error, self->path, "line %d: truncated: the XML ends before its last closing tag",
+                   xmlSAX2GetLineNumber (self->context));
+}
+
+static void
+on_error (void *data, const xmlError *fault)
+{
+  Parser *self = data;
+
+  if (self->error != NULL || fault->level != XML_ERR_FATAL)
+    return;
+  if (self->input_ended && !self->root_ended) {
+    fail_truncated (self);
+    return;
+  }
+
+  g_autofree char *cause = g_utf8_make_valid (fault->message != NULL ? fault->message : "", -1);
+  hv_fail_corrupt (&self->error, self->path, "line %d: damaged XML: %s", fault->line,
+                   g_strchomp (g_strdelimit (cause, "\n", ' ')));
+}
+
+static gboolean
+is_plain (char byte)
+{
+  return (signed char) byte >= ' ' || byte == '\n' || byte == '\t' || byte == '\r';
+}
+
+static gboolean
+all_plain (const char *text, gsize size)
+{
+  guint8 odd = 0;
+
+  /* No early exit, so that it is vectorised. */
+  for (gsize i = 0; i < size; i++)
+    odd |= (guint8) (((signed char) text[i] < ' ') & (text[i] != '\n') & (text[i] != '\t'));
+  return odd == 0;
+}
+
+/* Makes `text` into characters that XML allows, and returns their size. A NUL stays: it means damage. */
+static gsize
+repair (Parser *self, gsize size)
+{
+  char *out = self->repaired;
+  gsize i = 0;
+
+  while (i < size) {
+    guint8 byte = (guint8) self->text[i];
+
+    if (byte < 0x80) {
+      *out++ = (char) (is_plain ((char) byte) || byte == 0 ? byte : '?');
+      i++;
+      continue;
+    }
+
+    gunichar character = g_utf8_get_char_validated (self->text + i, (gssize) (size - i));
+    if (character == (gunichar) -2 && size - i < MAX_CHARACTER_SIZE)
+      break;
+
+    gboolean valid = character <= 0x10ffff && character != 0xfffe && character != 0xffff;
+    gint length = g_unichar_to_utf8 (valid ? character : byte, out);
+    out += length;
+    i += valid ? (gsize) length : 1;
+  }
+  self->n_waiting = size - i;
+  memmove (self->text, self->text + i, self->n_waiting);
+  return (gsize) (out - self->repaired);
+}
+
+/* Parses the `size` bytes that were just put after the waiting ones. */
+static gboolean
+push (Parser *self, gsize size)
+{
+  size += self->n_waiting;
+  if (all_plain (self->text, size))
+    xmlParseChunk (self->context, self->text, (int) size, FALSE);
+  else
+    xmlParseChunk (self->context, self->repaired, (int) repair (self, size), FALSE);
+  return self->error == NULL && (self->job == NULL || hv_job_check (self->job, &self->error));
+}
+
+static gboolean
+read_block (Parser *self, const HvFile *file, guint64 offset, void *out, gsize size)
+{
+  if (self->job != NULL)
+    hv_job_advance (self->job, size);
+  return hv_file_read (file, offset, out, size, &self->error);
+}
+
+static void
+push_plain (Parser *self, const HvFile *file, guint64 offset, guint64 size)
+{
+  for (guint64 done = 0; done < size; done += BLOCK_SIZE) {
+    gsize n = MIN (BLOCK_SIZE, size - done);
+
+    if (!read_block (self, file, offset + done, self->text + self->n_waiting, n) || !push (self, n))
+      return;
+  }
+}
+
+static void
+push_compressed (Parser *self, const HvFile *file, guint64 offset, guint64 size)
+{
+  z_stream stream = {0};
+  int status = inflateInit2 (&stream, MAX_WBITS + 16);
+
+  for (guint64 done = 0; status == Z_OK;) {
+    if (stream.avail_in == 0) {
+      stream.next_in = self->compressed;
+      stream.avail_in = (uInt) MIN (BLOCK_SIZE, size - done);
+      if (!read_block (self, file, offset + done, self->compressed, stream.avail_in))
+        break;
+      done += stream.avail_in;
+    }
+    stream.next_out = (Bytef *) self->text + self->n_waiting;
+    stream.avail_out = BLOCK_SIZE;
+    status = inflate (&stream, Z_NO_FLUSH);
+    if ((status == Z_OK || status == Z_STREAM_END) && !push (self, BLOCK_SIZE - stream.avail_out))
+      break;
+    /* A gzip file may be several, one after the other. */
+    if (status == Z_STREAM_END && !self->root_ended && (stream.avail_in > 0 || done < size))
+      status = inflateReset (&stream);
+  }
+  if (self->error == NULL && status == Z_BUF_ERROR)
+    hv_fail_corrupt (&self->error, self->path, "truncated: the compressed XML ends early");
+  else if (self->error == NULL && status != Z_STREAM_END)
+    hv_fail_corrupt (&self->error, self->path, "the compressed XML is damaged: %s",
+                     stream.msg != NULL ? stream.msg : zError (status));
+  inflateEnd (&stream);
+}
+
+static void
+run (Parser *self, const HvFile *file, guint64 offset, guint64 size)
+{
+  guint8 magic[2] = {0};
+
+  if (!hv_file_read (file, offset, magic, MIN (size, sizeof magic), &self->error))
+    return;
+  if (magic[0] == 0x1f && magic[1] == 0x8b)
+    push_compressed (self, file, offset, size);
+  else
+    push_plain (self, file, offset, size);
+  if (self->error != NULL)
+    return;
+
+  self->input_ended = TRUE;
+  xmlParseChunk (self->context, NULL, 0, TRUE);
+  if (self->error == NULL && !self->root_ended)
+    fail_truncated (self);
+}
+
+gboolean
+hv_xml_parse (const HvFile *file, guint64 offset, guint64 size, const HvXmlHandler *handler, gpointer data,
+              HvJob *job, GError **error)
+{
+  /* With no callback that declares or finds an entity, only XML's own five exist. */
+  xmlSAXHandler sax = {
+      .initialized = XML_SAX2_MAGIC,
+      .startElementNs = on_start,
+      .endElementNs = on_end,
+      .characters = on_text,
+      .ignorableWhitespace = on_text,
+      .serror = (xmlStructuredErrorFunc) on_error, /* its parameter is const since libxml2 2.12 */
+  };
+  g_autofree Parser *self = g_new0 (Parser, 1);
+
+  self->path = hv_file_get_path (file);
+  self->handler = handler;
+  self->data = data;
+  self->job = job;
+  xmlInitParser ();
+  self->context = xmlCreatePushParserCtxt (&sax, self, NULL, 0, NULL);
+  if (self->context == NULL)
+    return hv_fail (error, HV_ERROR_IO, "%s: not enough memory to read it", self->path);
+  xmlCtxtUseOptions (self->context,
+                     XML_PARSE_NOENT | XML_PARSE_NONET | XML_PARSE_HUGE | XML_PARSE_IGNORE_ENC);
+  self->attributes = g_array_new (FALSE, FALSE, sizeof (const char *));
+  self->values = g_byte_array_new ();
+
+  run (self, file, offset, size);
+
+  xmlFreeDoc (self->context->myDoc); /* made by an entity declaration */
+  xmlFreeParserCtxt (self->context);
+  g_array_unref (self->attributes);
+  g_byte_array_unref (self->values);
+  if (self->error == NULL)
+    return TRUE;
+  g_propagate_error (error, self->error);
+  return FALSE;
+}
+
+const char *
+hv_xml_get (const HvXmlElement *self, const char *name)
+{
+  for (gsize i = 0; i < self->n_attributes; i++)
+    if (self->attributes[2 * i][0] == name[0] && strcmp (self->attributes[2 * i], name) == 0)
+      return self->attributes[2 * i + 1];
+  return NULL;
+}
+
+const char *
+hv_xml_require (const HvXmlElement *self, const char *name, GError **error)
+{
+  const char *text = hv_xml_get (self, name);
+
+  if (text == NULL)
+    hv_fail (error, HV_ERROR_CORRUPT, "<%s> has no attribute %s", self->name, name);
+  return text;
+}
+
+static gboolean
+fail_number (const HvXmlElement *self, const char *name, const char *fault, GError **error)
+{
+  g_autofree char *text = g_strescape (hv_xml_get (self, name), NULL);
+
+  return hv_fail (error, HV_ERROR_CORRUPT, "%s=\"%.40s\" of <%s> is %s", name, text, self->name, fault);
+}
+
+static const char *
+skip_spaces (const char *text)
+{
+  while (*text == ' ')
+    text++;
+  return text;
+}
+
+static gboolean
+parse_digits (const char *text, guint64 max, guint64 *value)
+{
+  const char *at = text;
+  guint64 number = 0;
+
+  for (; *at >= '0' && *at <= '9'; at++)
+    if (!g_uint64_checked_mul (&number, number, 10) ||
+        !g_uint64_checked_add (&number, number, (guint64) (*at - '0')))
+      return FALSE;
+  if (at == text || *skip_spaces (at) != '\0' || number > max)
+    return FALSE;
+  *value = number;
+  return TRUE;
+}
+
+gboolean
+hv_xml_get_uint (const HvXmlElement *self, const char *name, guint64 max, guint64 *value, GError **error)
+{
+  const char *text = hv_xml_get (self, name);
+
+  return text == NULL || parse_digits (skip_spaces (text), max, value) ||
+         fail_number (self, name, "not a whole number in range", error);
+}
+
+gboolean
+hv_xml_require_uint (const HvXmlElement *self, const char *name, guint64 max, guint64 *value, GError **error)
+{
+  const char *text = hv_xml_require (self, name, error);
+
+  return text != NULL && (parse_digits (skip_spaces (text), max, value) ||
+                          fail_number (self, name, "not a whole number in range", error));
+}
+
+gboolean
+hv_xml_get_int (const HvXmlElement *self, const char *name, gint64 *value, GError **error)
+{
+  const char *text = hv_xml_get (self, name);
+  guint64 magnitude;
+
+  if (text == NULL)
+    return TRUE;
+  text = skip_spaces (text);
+  if (!parse_digits (*text == '-' ? text + 1 : text, G_MAXINT64, &magnitude))
+    return fail_number (self, name, "not a whole number in range", error);
+  *value = *text == '-' ? -(gint64) magnitude : (gint64) magnitude;
+  return TRUE;
+}
+
+static gboolean
+parse_double (const HvXmlElement *self, const char *name, const char *text, double *value, GError **error)
+{
+  const char *end;
+  double number = hv_xml_strtod (text, &end);
+
+  if (end == text || *skip_spaces (end) != '\0')
+    return fail_number (self, name, "not a number", error);
+  *value = number;
+  return TRUE;
+}
+
+gboolean
+hv_xml_get_double (const HvXmlElement *self, const char *name, double *value, GError **error)
+{
+  const char *text = hv_xml_get (self, name);
+
+  return text == NULL || parse_double (self, name, text, value, error);
+}
+
+gboolean
+hv_xml_require_double (const HvXmlElement *self, const char *name, double *value, GError **error)
+{
+  const char *text = hv_xml_require (self, name, error);
+
+  return text != NULL && parse_double (self, name, text, value, error);
+}
+
+/* Appends digits to `number`, which may wrap: the caller counts them. */
+static const char *
+read_digits (const char *text, guint64 *number)
+{
+  for (; *text >= '0' && *text <= '9'; text++)
+    *number = *number * 10 + (guint64) (*text - '0');
+  return text;
+}
+
+/* Up to 15 digits and the powers of ten up to 22 are exact doubles, so one operation rounds correctly. */
+double
+hv_xml_strtod (const char *text, const char **end)
+{
+  static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+                                  1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+  guint64 digits = 0;
+  const char *at = read_digits (text, &digits);
+  gint64 n_digits = at - text;
+  gint64 exponent = 0;
+
+  if (*at == '.') {
+    const char *fraction = at + 1;
+
+    at = read_digits (fraction, &digits);
+    n_digits += at - fraction;
+    exponent = fraction - at;
+  }
+  if (at[0] == 'e' && (at[1] == '+' || at[1] == '-') && g_ascii_isdigit (at[2]) && g_ascii_isdigit (at[3])) {
+    exponent += (gint64) ((at[2] - '0') * 10 + at[3] - '0') * (at[1] == '-' ? -1 : 1);
+    at += 4;
+  }
+  if (n_digits == 0 || n_digits > 15 || ABS (exponent) > 22 || g_ascii_isalnum (*at))
+    return g_ascii_strtod (text, (char **) end);
+  if (end != NULL)
+    *end = at;
+  return exponent < 0 ? (double) digits / powers[-exponent] : (double) digits * powers[exponent];
+}
