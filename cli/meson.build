@@ -1,0 +1,38 @@
+# The way from the installed program to the window's folder, so that a whole prefix can be moved.
+bin_steps = (get_option('prefix') / get_option('bindir')).split('/')
+window_steps = (get_option('prefix') / get_option('libexecdir') / 'hpcview').split('/')
+n_shared = 0
+foreach step : bin_steps
+  if n_shared == window_steps.length() or step != window_steps[n_shared]
+    break
+  endif
+  n_shared += 1
+endforeach
+window_folder = '.'
+foreach i : range(n_shared, bin_steps.length())
+  window_folder = window_folder / '..'
+endforeach
+foreach i : range(n_shared, window_steps.length())
+  window_folder = window_folder / window_steps[i]
+endforeach
+
+hpcview = executable('hpcview',
+  files(
+    'import.c',
+    'input.c',
+    'main.c',
+    'options.c',
+    'progress.c',
+    'query.c',
+    'signals.c',
+    'table.c',
+    'terminal.c',
+    'window.c',
+  ),
+  c_args: [
+    '-DHV_WINDOW_FOLDER="@0@"'.format(window_folder),
+    '-DHV_HAS_WINDOW=@0@'.format(get_option('gui').to_int()),
+  ],
+  dependencies: exporters_dep,
+  build_by_default: false,
+)

@@ -1,4 +1,9 @@
-importer_sources = files()
+importer_sources = files(
+  'discovery.c',
+  'folder.c',
+  'registry.c',
+  'run.c',
+)
 subdir('common')
 subdir('cube')
 subdir('hpctoolkit')

@@ -18,3 +18,6 @@ HvDb *hv_load (const char *path, const HvLoadOptions *options, HvJob *job, GStrv
 /* Imports into `output`, which must be a new name or an earlier database. */
 gboolean hv_import (const char *path, const char *output, const HvLoadOptions *options, HvJob *job,
                     GStrv *others, GError **error);
+
+/* Whether all of the NULL-ended `paths` lead to one run; the error says that runs cannot be merged. */
+gboolean hv_check_one_run (const char *const *paths, GCancellable *cancellable, GError **error);

@@ -1,0 +1,17 @@
+/* The subcommands: one file each, and one line in the table of cli/main.c. */
+#pragma once
+
+#include "cli/options.h"
+
+#include <gio/gio.h>
+
+typedef struct {
+  const char *name;
+  const char *operands; /* like "PATH SQL" */
+  const char *summary;
+  /* Adds its options to the parser, runs that, and does its work. */
+  gboolean (*run) (HvParser *parser, GCancellable *cancellable, GError **error);
+} HvCommand;
+
+extern const HvCommand hv_import_command;
+extern const HvCommand hv_query_command;

@@ -1,0 +1,205 @@
+#include "cli/input.h"
+
+#include "cli/progress.h"
+#include "cli/terminal.h"
+#include "loader/loader.h"
+
+#include <string.h>
+
+#define MAX_THREADS 1024
+#define MAX_NAMED_RUNS 10
+
+struct _HvInput {
+  GCancellable *cancellable;
+  guint n_threads;
+  GStrv include_dirs;
+  GStrv replacements;
+  GStrv derived;
+  const char *ranks;
+  const char *threads;
+  GArray *filters;
+  gboolean fold_recursion;
+};
+
+static gboolean
+store_assignment (const HvOption *option, const char *value, GError **error)
+{
+  const char *sign = strchr (value, '=');
+
+  if (sign == NULL || sign == value)
+    return hv_fail_usage (error, "--%s takes %s, not '%s'", option->name, option->argument, value);
+  return hv_option_list (option, value, error);
+}
+
+static gboolean
+store_numbers (const HvOption *option, const char *value, GError **error)
+{
+  if (!g_regex_match_simple ("^ *\\d+(-\\d+)?( *, *\\d+(-\\d+)?)* *$", value, G_REGEX_RAW, 0))
+    return hv_fail_usage (error, "--%s takes a list like 0-3,8, not '%s'", option->name, value);
+  return hv_option_text (option, value, error);
+}
+
+static gboolean
+store_filter (const HvOption *option, const char *value, GError **error)
+{
+  HvFilter filter = {HV_FILTER_FOLD, value};
+
+  if (!g_utf8_validate (value, -1, NULL))
+    return hv_fail_usage (error, "the pattern of --%s is not UTF-8", option->name);
+  if (g_str_equal (option->name, "fold-children"))
+    filter.action = HV_FILTER_FOLD_CHILDREN;
+  else if (g_str_equal (option->name, "drop"))
+    filter.action = HV_FILTER_DROP;
+  g_array_append_val (option->target, filter);
+  return TRUE;
+}
+
+HvInput *
+hv_input_new (HvParser *parser, HvInputOptions options, GCancellable *cancellable)
+{
+  HvInput *self = g_new0 (HvInput, 1);
+
+  self->cancellable = cancellable;
+  self->filters = g_array_new (FALSE, FALSE, sizeof (HvFilter));
+
+  const HvOption derive[] = {
+      {"derive", 0, "NAME=EXPR", store_assignment, &self->derived, "add a metric, like 'per_call=time/visits'"},
+      {NULL},
+  };
+  const HvOption locations[] = {
+      {"ranks", 0, "LIST", store_numbers, &self->ranks, "only these ranks, like 0-3,8"},
+      {"threads", 0, "LIST", store_numbers, &self->threads, "only these threads of each rank"},
+      {NULL},
+  };
+  const HvOption filters[] = {
+      {"fold", 0, "PATTERN", store_filter, self->filters, "fold matching functions into their callers"},
+      {"fold-children", 0, "PATTERN", store_filter, self->filters, "fold what they call into them"},
+      {"drop", 0, "PATTERN", store_filter, self->filters, "leave them out, with all that they call"},
+      {"fold-recursion", 0, NULL, hv_option_flag, &self->fold_recursion, "join recursive calls to the outermost"},
+      {NULL},
+  };
+  const HvOption loading[] = {
+      {"jobs", 'j', "N", hv_option_count, &self->n_threads, "import on N threads (default: all cores)"},
+      {"include", 'I', "DIR", hv_option_list, &self->include_dirs, "take source files from DIR"},
+      {"replace-path", 'R', "OLD=NEW", store_assignment, &self->replacements,
+       "take sources recorded under OLD from NEW"},
+      {NULL},
+  };
+
+  if (options & HV_INPUT_DERIVE)
+    hv_parser_add (parser, derive);
+  if (options & HV_INPUT_LOCATIONS)
+    hv_parser_add (parser, locations);
+  if (options & HV_INPUT_FILTERS)
+    hv_parser_add (parser, filters);
+  hv_parser_add (parser, loading);
+  return self;
+}
+
+void
+hv_input_free (HvInput *self)
+{
+  g_strfreev (self->include_dirs);
+  g_strfreev (self->replacements);
+  g_strfreev (self->derived);
+  g_array_unref (self->filters);
+  g_free (self);
+}
+
+static void
+tell_of_others (const char *path, GStrv others)
+{
+  guint n = others != NULL ? g_strv_length (others) : 0;
+
+  if (n > 0)
+    hv_say ("%s holds %u runs, and the richest is taken; name another to read that:", path, n + 1);
+  for (guint i = 0; i < MIN (n, MAX_NAMED_RUNS); i++)
+    hv_say ("  %s", others[i]);
+  if (n > MAX_NAMED_RUNS)
+    hv_say ("  and %u more", n - MAX_NAMED_RUNS);
+}
+
+static void
+tell_of_warnings (HvDb *db)
+{
+  guint32 n;
+  const HvNote *notes = hv_db_get_notes (db, &n);
+
+  for (guint32 i = 0; i < n; i++)
+    if (notes[i].severity == HV_SEVERITY_WARNING)
+      hv_say ("warning: %s (%s: %" G_GUINT64_FORMAT ")", notes[i].message, notes[i].name, notes[i].count);
+}
+
+/* Into the cache, or with an `output` into that. */
+static HvDb *
+load (HvInput *self, const char *path, const char *output, GError **error)
+{
+  g_autoptr (HvJob) job = hv_job_new (MIN (self->n_threads, MAX_THREADS), self->cancellable);
+  HvLoadOptions options = {(const char *const *) self->include_dirs, (const char *const *) self->replacements};
+  HvProgress *progress = hv_progress_start (job);
+  g_auto (GStrv) others = NULL;
+  HvDb *db = NULL;
+
+  if (output == NULL)
+    db = hv_load (path, &options, job, &others, error);
+  else if (hv_import (path, output, &options, job, &others, error))
+    db = hv_db_open (output, error);
+  hv_progress_stop (progress);
+
+  tell_of_others (path, others);
+  /* Whoever names a database was warned when it was made. */
+  if (db != NULL && !g_str_equal (path, hv_db_get_path (db)))
+    tell_of_warnings (db);
+  return db;
+}
+
+static HvDb *
+derive (HvDb *db, const char *assignment, GError **error)
+{
+  g_autofree char *valid = g_utf8_make_valid (assignment, -1);
+  g_auto (GStrv) sides = g_strsplit (valid, "=", 2);
+  HvDb *derived = hv_db_derive (db, g_strstrip (sides[0]), sides[1], NULL, error);
+
+  if (derived == NULL)
+    g_prefix_error (error, "--derive %s: ", valid);
+  return derived;
+}
+
+HvDb *
+hv_input_open (HvInput *self, const char *path, GError **error)
+{
+  HvDb *db = load (self, path, NULL, error);
+
+  for (GStrv assignment = self->derived; db != NULL && assignment != NULL && *assignment != NULL; assignment++) {
+    g_autoptr (HvDb) before = db;
+
+    db = derive (before, *assignment, error);
+  }
+  return db;
+}
+
+gboolean
+hv_input_import (HvInput *self, const char *path, const char *output, GError **error)
+{
+  g_autoptr (HvDb) db = load (self, path, output, error);
+
+  return db != NULL;
+}
+
+HvProfile *
+hv_input_make_profile (HvInput *self, HvDb *db, GError **error)
+{
+  g_autoptr (HvLocationSet) locations = NULL;
+
+  if (self->ranks != NULL || self->threads != NULL) {
+    locations = hv_location_set_parse (db, self->ranks, self->threads, error);
+    if (locations == NULL)
+      return NULL;
+  }
+
+  HvScope scope = {.locations = locations,
+                   .filters = (const HvFilter *) self->filters->data,
+                   .n_filters = self->filters->len,
+                   .fold_recursion = self->fold_recursion};
+  return hv_profile_new (db, &scope, error);
+}

@@ -1,0 +1,36 @@
+/* The options that subcommands share, and what they lead to: an open database, or a profile within a scope.
+ *
+ *   g_autoptr (HvInput) input = hv_input_new (parser, HV_INPUT_DERIVE | HV_INPUT_LOCATIONS, cancellable);
+ *   const char *const *operands = hv_parser_run (parser, error);
+ *   g_autoptr (HvDb) db = operands != NULL ? hv_input_open (input, operands[0], error) : NULL;
+ */
+#pragma once
+
+#include "cli/options.h"
+#include "db/profile/profile.h"
+
+/* -j, -I and -R are always there. */
+typedef enum {
+  HV_INPUT_PLAIN = 0,
+  HV_INPUT_DERIVE = 1 << 0,    /* --derive */
+  HV_INPUT_LOCATIONS = 1 << 1, /* --ranks, --threads */
+  HV_INPUT_FILTERS = 1 << 2,   /* --fold, --fold-children, --drop, --fold-recursion */
+  HV_INPUT_ALL = HV_INPUT_DERIVE | HV_INPUT_LOCATIONS | HV_INPUT_FILTERS,
+} HvInputOptions;
+
+typedef struct _HvInput HvInput;
+
+/* Adds its options to the parser. */
+HvInput *hv_input_new (HvParser *parser, HvInputOptions options, GCancellable *cancellable);
+void hv_input_free (HvInput *self);
+
+/* These two show progress, and tell on stderr of runs not taken and of the import's warnings. */
+
+/* Has the derived metrics last. */
+HvDb *hv_input_open (HvInput *self, const char *path, GError **error);
+gboolean hv_input_import (HvInput *self, const char *path, const char *output, GError **error);
+
+/* The database's profile within the chosen locations and filters. */
+HvProfile *hv_input_make_profile (HvInput *self, HvDb *db, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvInput, hv_input_free)

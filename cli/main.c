@@ -1,0 +1,144 @@
+/* Picks the subcommand, and turns its error into a message and an exit status. */
+#include "cli/commands.h"
+#include "cli/signals.h"
+#include "cli/terminal.h"
+#include "cli/window.h"
+#include "loader/output.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define EXIT_USAGE 2
+#define MAX_TYPOS 2
+
+static const HvCommand *const commands[] = {
+    &hv_import_command,
+    &hv_query_command,
+};
+
+static gboolean
+print (const char *text, GError **error)
+{
+  g_autoptr (HvOutput) output = hv_output_new_stdout (NULL);
+
+  g_string_append (hv_output_get_buffer (output), text);
+  return hv_output_finish (output, error);
+}
+
+static gboolean
+print_help (GError **error)
+{
+  g_autoptr (GString) help = g_string_new ("Usage: hpcview [PATH...]\n"
+                                           "       hpcview COMMAND ARGUMENT... [OPTION...]\n"
+                                           "Look at the profiles and traces of parallel programs.\n\n"
+                                           "Without a command it opens the window. The commands:\n");
+
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
+    g_string_append_printf (help, "  %-8s %-10s %s\n", commands[i]->name, commands[i]->operands,
+                            commands[i]->summary);
+  g_string_append (help, "\nPATH is a tool's output folder, any file of a run, or a .hpcdb database.\n"
+                         "'hpcview COMMAND --help' lists a command's options; --version shows the version.\n");
+  return print (help->str, error);
+}
+
+static const HvCommand *
+find_command (const char *name)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
+    if (g_str_equal (commands[i]->name, name))
+      return commands[i];
+  return NULL;
+}
+
+/* The edit distance. */
+static gsize
+count_typos (const char *typed, const char *meant)
+{
+  gsize n = strlen (meant);
+  g_autofree gsize *row = g_new (gsize, n + 1);
+
+  for (gsize k = 0; k <= n; k++)
+    row[k] = k;
+  for (; *typed != '\0'; typed++) {
+    gsize diagonal = row[0]++;
+
+    for (gsize k = 1; k <= n; k++) {
+      gsize replaced = diagonal + (g_ascii_tolower (*typed) != meant[k - 1]);
+
+      diagonal = row[k];
+      row[k] = MIN (replaced, MIN (row[k], row[k - 1]) + 1);
+    }
+  }
+  return row[n];
+}
+
+static gboolean
+fail_unknown_command (const char *word, GError **error)
+{
+  const char *nearest = NULL;
+  gsize fewest = MAX_TYPOS + 1;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++) {
+    gsize typos = count_typos (word, commands[i]->name);
+
+    if (typos < fewest) {
+      fewest = typos;
+      nearest = commands[i]->name;
+    }
+  }
+  if (nearest != NULL)
+    return hv_fail_usage (error, "'%s' is neither a command nor a file; did you mean '%s'?", word, nearest);
+  return hv_fail_usage (error, "'%s' is neither a command nor a file", word);
+}
+
+static gboolean
+run_without_command (char **argv, GError **error)
+{
+  const char *word = argv[1];
+
+  if (word == NULL || g_file_test (word, G_FILE_TEST_EXISTS))
+    return hv_exec_window (argv, error);
+  if (g_str_equal (word, "--help") || g_str_equal (word, "-h") || g_str_equal (word, "help"))
+    return print_help (error);
+  if (g_str_equal (word, "--version"))
+    return print ("hpcview " HV_VERSION "\n", error);
+  if (*word != '-' && strpbrk (word, "/.:") == NULL)
+    return fail_unknown_command (word, error);
+  /* The window's only options are about source files. */
+  if (*word == '-' && !g_regex_match_simple ("^(-I|-R|--include|--replace-path|--$)", word, G_REGEX_RAW, 0))
+    return hv_fail_usage (error, "unknown option '%s'; a command's options follow the command", word);
+  return hv_exec_window (argv, error);
+}
+
+static gboolean
+run_command (const HvCommand *command, int argc, char **argv, GError **error)
+{
+  g_autoptr (HvParser) parser = hv_parser_new (command->operands, command->summary, argc, argv);
+  g_autoptr (GError) failure = NULL;
+
+  if (command->run (parser, hv_signals_watch (), &failure))
+    return TRUE;
+  if (g_error_matches (failure, HV_USAGE_ERROR, HV_USAGE_ANSWERED))
+    return print (failure->message, error);
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return FALSE;
+}
+
+int
+main (int argc, char **argv)
+{
+  const HvCommand *command = argc > 1 ? find_command (argv[1]) : NULL;
+  g_autoptr (GError) error = NULL;
+
+  if (command != NULL ? run_command (command, argc - 1, argv + 1, &error) : run_without_command (argv, &error))
+    return EXIT_SUCCESS;
+
+  /* After `| head` or Ctrl-C, the user knows why. */
+  if (!g_error_matches (error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE) &&
+      !g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    hv_say ("%s", error->message);
+  if (error->domain != HV_USAGE_ERROR)
+    return EXIT_FAILURE;
+  hv_say ("try 'hpcview %s%s--help'", command != NULL ? command->name : "", command != NULL ? " " : "");
+  return EXIT_USAGE;
+}

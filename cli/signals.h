@@ -1,0 +1,8 @@
+/* Turns Ctrl-C, SIGTERM and SIGHUP into a cancellation, so that work unwinds and leaves no file. The program
+ * still ends by that signal, as a shell's loop needs it to; a second one ends it at once. */
+#pragma once
+
+#include <gio/gio.h>
+
+/* Call it once, before any other thread starts. The result lives as long as the program. */
+GCancellable *hv_signals_watch (void);

@@ -1,0 +1,20 @@
+#include "importers/registry.h"
+
+/* One line for each format: X (NAME), where its folder defines `const HvImporter NAME`. */
+/* clang-format off */
+#define FOR_EACH_IMPORTER(X) \
+  /* end of the list */
+/* clang-format on */
+
+#define DECLARE(name) extern const HvImporter name;
+#define ADDRESS(name) &name,
+
+FOR_EACH_IMPORTER (DECLARE)
+
+const HvImporter *const *
+hv_get_importers (void)
+{
+  static const HvImporter *const importers[] = {FOR_EACH_IMPORTER (ADDRESS) NULL};
+
+  return importers;
+}

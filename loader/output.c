@@ -1,0 +1,194 @@
+#include "loader/output.h"
+
+#include "base/error.h"
+#include "importers/run.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define BUFFER_SIZE 65536
+
+struct _HvOutput {
+  GString *buffer;
+  GCancellable *cancellable;
+  int fd;
+  gboolean owns_fd;
+  char *name;      /* in messages */
+  char *target;    /* NULL when the bytes go straight to their place */
+  char *temporary; /* beside the target */
+  gboolean unnamed;
+};
+
+static HvOutput *
+output_new (const char *name, GCancellable *cancellable)
+{
+  HvOutput *self = g_new0 (HvOutput, 1);
+
+  self->buffer = g_string_sized_new (BUFFER_SIZE);
+  self->name = g_strdup (name);
+  self->fd = -1;
+  g_set_object (&self->cancellable, cancellable);
+  return self;
+}
+
+HvOutput *
+hv_output_new_stdout (GCancellable *cancellable)
+{
+  HvOutput *self = output_new ("standard output", cancellable);
+
+  self->fd = STDOUT_FILENO;
+  return self;
+}
+
+/* A file without a name vanishes even when the process is killed; not every file system has them. */
+static void
+open_temporary (HvOutput *self)
+{
+  g_autofree char *folder = g_path_get_dirname (self->target);
+  g_autofree char *unique = g_uuid_string_random ();
+
+  self->temporary = g_strdup_printf ("%s/.hpcview-%s.tmp", folder, unique);
+  if (access ("/proc/self/fd", X_OK) == 0)
+    self->fd = open (folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+  self->unnamed = self->fd >= 0;
+  if (!self->unnamed)
+    self->fd = open (self->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+}
+
+HvOutput *
+hv_output_new_file (const char *path, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (HvOutput) self = output_new (path, cancellable);
+  struct stat status;
+  gboolean exists = stat (path, &status) == 0;
+
+  if (exists && !S_ISREG (status.st_mode)) {
+    self->fd = open (path, O_WRONLY | O_CLOEXEC);
+  } else if (!exists || access (path, W_OK) == 0) {
+    g_autofree char *behind_links = realpath (path, NULL);
+
+    self->target = g_strdup (behind_links != NULL ? behind_links : path);
+    open_temporary (self);
+  }
+  self->owns_fd = self->fd >= 0;
+  if (!self->owns_fd) {
+    hv_fail_errno (error, path, "write");
+    return NULL;
+  }
+  if (exists && self->target != NULL)
+    fchmod (self->fd, status.st_mode & 0777);
+  return g_steal_pointer (&self);
+}
+
+typedef struct {
+  struct stat status;
+  gboolean found;
+} Wanted;
+
+static void
+compare_file (G_GNUC_UNUSED const char *path, const struct stat *status, gpointer data)
+{
+  Wanted *wanted = data;
+
+  wanted->found |= status->st_dev == wanted->status.st_dev && status->st_ino == wanted->status.st_ino;
+}
+
+static gboolean
+check_replaceable (const char *path, HvDb *db, GCancellable *cancellable, GError **error)
+{
+  const char *input = hv_db_get_property (db, "input");
+  Wanted wanted = {0};
+
+  if (stat (path, &wanted.status) != 0 || !S_ISREG (wanted.status.st_mode))
+    return TRUE;
+  if (hv_db_recognise (path))
+    return hv_fail (error, HV_ERROR_IO, "%s: is a database, which an export never replaces", path);
+
+  g_autoptr (HvRun) run = input != NULL ? hv_run_new_for_main_file (input) : NULL;
+  if (run != NULL && !hv_run_for_each_file (run, compare_file, &wanted, cancellable, error))
+    return FALSE;
+  if (wanted.found)
+    return hv_fail (error, HV_ERROR_IO, "%s: is a file of the input, which is never written to", path);
+  return TRUE;
+}
+
+HvOutput *
+hv_output_new_export (const char *path, HvDb *db, GCancellable *cancellable, GError **error)
+{
+  if (g_str_equal (path, "-"))
+    return hv_output_new_stdout (cancellable);
+  return check_replaceable (path, db, cancellable, error) ? hv_output_new_file (path, cancellable, error) : NULL;
+}
+
+void
+hv_output_free (HvOutput *self)
+{
+  if (self->owns_fd)
+    close (self->fd);
+  if (self->temporary != NULL)
+    unlink (self->temporary);
+  g_string_free (self->buffer, TRUE);
+  g_clear_object (&self->cancellable);
+  g_free (self->name);
+  g_free (self->target);
+  g_free (self->temporary);
+  g_free (self);
+}
+
+GString *
+hv_output_get_buffer (HvOutput *self)
+{
+  return self->buffer;
+}
+
+static gboolean
+write_buffer (HvOutput *self, GError **error)
+{
+  for (gsize done = 0; done < self->buffer->len;) {
+    ssize_t written = write (self->fd, self->buffer->str + done, self->buffer->len - done);
+
+    if (written >= 0) {
+      done += (gsize) written;
+    } else if (errno == EAGAIN) {
+      g_poll (&(GPollFD){.fd = self->fd, .events = G_IO_OUT}, 1, -1);
+    } else if (errno == EPIPE) {
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE, "%s: the reader has gone", self->name);
+      return FALSE;
+    } else if (errno != EINTR) {
+      return hv_fail_errno (error, self->name, "write");
+    }
+  }
+  g_string_truncate (self->buffer, 0);
+  return TRUE;
+}
+
+gboolean
+hv_output_drain (HvOutput *self, GError **error)
+{
+  if (g_cancellable_set_error_if_cancelled (self->cancellable, error))
+    return FALSE;
+  return self->buffer->len < BUFFER_SIZE || write_buffer (self, error);
+}
+
+static gboolean
+give_name (HvOutput *self)
+{
+  g_autofree char *open_file = g_strdup_printf ("/proc/self/fd/%d", self->fd);
+
+  if (self->unnamed && linkat (AT_FDCWD, open_file, AT_FDCWD, self->temporary, AT_SYMLINK_FOLLOW) != 0)
+    return FALSE;
+  return rename (self->temporary, self->target) == 0;
+}
+
+gboolean
+hv_output_finish (HvOutput *self, GError **error)
+{
+  if (g_cancellable_set_error_if_cancelled (self->cancellable, error) || !write_buffer (self, error))
+    return FALSE;
+  if (self->target != NULL && (fsync (self->fd) != 0 || !give_name (self)))
+    return hv_fail_errno (error, self->name, "write");
+  return TRUE;
+}

@@ -1,0 +1,35 @@
+"""Fixtures for the tests that go through the command line or the window."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support.program import CHECKOUT, Hpcview
+
+WINDOW_FOLDERS = (CHECKOUT / "tests/app", CHECKOUT / "tests/views")
+
+
+@pytest.fixture
+def hpcview(tmp_path_factory):
+    return Hpcview(tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """The folder of real runs, which are other people's data and not part of the tree."""
+    folder = Path(os.environ.get("HPCVIEW_SHARED", CHECKOUT.parent / "shared")).resolve() / "corpus"
+    if not folder.is_dir():
+        pytest.skip("no corpus: there is no ../shared, and HPCVIEW_SHARED names none")
+    return folder
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if any(folder in item.path.parents for folder in WINDOW_FOLDERS):
+            item.add_marker(pytest.mark.window)
+        if "corpus" in item.fixturenames:
+            item.add_marker(pytest.mark.corpus)
