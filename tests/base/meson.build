@@ -1,0 +1,1 @@
+c_tests += {'names': files('test-names.c')}

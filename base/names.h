@@ -1,0 +1,12 @@
+/* Function names as displays show them. The whole name belongs in tooltips and exports. */
+#pragma once
+
+#include <glib.h>
+
+/* A long C++ name loses its return type, qualifiers, ABI tags and anonymous namespaces, and its template
+ * arguments and parameters become "<…>" and "(…)". A Fortran module procedure becomes "module::name". Short
+ * names, and those that are no declaration, stay as they are. */
+char *hv_name_shorten (const char *name);
+
+/* Whether the name says too little without its file and line: that of a lambda or an operator(). */
+gboolean hv_name_needs_place (const char *name);
