@@ -105,15 +105,17 @@ HvPage *hv_outline_read_page (HvOutline *self, guint32 first, guint32 n_rows, co
                               guint n_columns, GCancellable *cancellable, GError **error);
 HvTarget *hv_outline_dup_target (HvOutline *self, HvRowId row);
 
-/* `column` NULL sorts by name. Ties keep the order of the run. */
+/* `column` NULL sorts by short name, then loops and lines by place. Ties keep the order of the run, and rows
+ * with no value come last. */
 gboolean hv_outline_sort (HvOutline *self, const HvColumn *column, gboolean descending,
                           GCancellable *cancellable, GError **error);
-/* Unfolds `levels` levels from the row down; G_MAXUINT for all. */
+/* Unfolds `levels` levels from the row down; G_MAXUINT for all. The bottom-up tree can be vast, so one call
+ * makes at most some two million rows of it. */
 gboolean hv_outline_expand (HvOutline *self, HvRowId row, guint levels, GCancellable *cancellable,
                             GError **error);
 void hv_outline_collapse (HvOutline *self, HvRowId row);
 /* From `row`, unfolds the costliest child for as long as it has `threshold` (0.5 by custom) of its parent's
- * inclusive cost. `last` is where it stops. */
+ * inclusive cost; the bottom-up view follows an exclusive measure too. `last` is where it stops. */
 gboolean hv_outline_open_hot_path (HvOutline *self, HvRowId row, HvMeasure measure, double threshold,
                                    HvRowId *last, GCancellable *cancellable, GError **error);
 
@@ -123,7 +125,7 @@ void hv_outline_zoom_out (HvOutline *self);
 guint hv_outline_get_zoom_depth (HvOutline *self);
 
 /* Flat view: leaves out this many levels below the top row, so that 1 lists files and 2 functions. A row with
- * no children stays. */
+ * no children stays, and `levels` is cut to the most that changes anything. Each zoom has its own. */
 gboolean hv_outline_set_flattening (HvOutline *self, guint levels, GCancellable *cancellable, GError **error);
 guint hv_outline_get_flattening (HvOutline *self);
 
@@ -134,18 +136,22 @@ typedef struct {
 } HvMatch;
 
 /* The next row after `from` (HV_NONE: the first), in the order of display and wrapping around, whose name
- * holds `text`, ignoring case; folded rows count. It is brought into sight. */
+ * holds `text`, ignoring case; folded rows count, but in the bottom-up view only those made so far. It is
+ * brought into sight. */
 gboolean hv_outline_find (HvOutline *self, const char *text, HvRowId from, gboolean backwards, HvMatch *match,
                           GCancellable *cancellable, GError **error);
 /* Brings into sight the row that fits `target` best: the same thing if this view has it, otherwise the
- * costliest row of its line or function. `row` is HV_NONE when there is none. */
+ * costliest row of its line or function. `row` is HV_NONE when there is none. It zooms out and unflattens as
+ * far as that takes. */
 gboolean hv_outline_reveal (HvOutline *self, const HvTarget *target, HvMeasure measure, HvRowId *row,
                             GCancellable *cancellable, GError **error);
 
 /* Gets rows in the order of display, a page at a time. */
 typedef gboolean (*HvPageFunc) (const HvPage *page, gpointer data, GError **error);
 
-/* Every row down to `max_depth` (G_MAXUINT: all), folded or not, in bounded memory. */
+/* Every row down to `max_depth` (G_MAXUINT: all), folded or not, in bounded memory. It follows the zoom and
+ * the flattening. Bottom-up rows are not kept: their ids here count them from 0, and mean nothing to the
+ * other functions. */
 gboolean hv_outline_walk (HvOutline *self, guint max_depth, const HvColumn *columns, guint n_columns,
                           HvPageFunc func, gpointer data, GCancellable *cancellable, GError **error);
 

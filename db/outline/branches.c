@@ -1,0 +1,374 @@
+#include "db/outline/branches.h"
+
+#include <string.h>
+
+#define FIRST_N_SLOTS 16
+
+/* A child row in the making. */
+typedef struct {
+  HvKey key;
+  guint32 n;
+  guint32 next;        /* where its next member goes */
+  HvContextId covered; /* the end of its latest outermost member */
+  HvContextId sample;
+  gboolean has_children;
+} Part;
+
+struct _HvBranches {
+  const HvTree *tree;
+  const HvFunction *functions;
+  HvTreeView view;
+  HvContextId *hosts; /* bottom-up only */
+  GArray *rows;
+  HvMember *members; /* room for every context */
+  guint32 n_members;
+  guint64 work;
+
+  /* Scratch for dividing one row. */
+  HvMember *pending;
+  guint32 *part_of;
+  GArray *parts;
+  GArray *slots; /* an open hash table of indices into `parts` */
+};
+
+HvKey
+hv_key_for_function (const HvFunction *functions, HvFunctionId function, guint level)
+{
+  if (level == 1)
+    return (HvKey){.kind = HV_ROW_MODULE, .file = functions[function].module};
+  if (level == 2)
+    return (HvKey){.kind = HV_ROW_FILE, .file = functions[function].file};
+  return (HvKey){.kind = HV_ROW_FUNCTION, .function = function};
+}
+
+HvKey
+hv_key_for_code (const HvTree *tree, HvContextId loop_or_line)
+{
+  return (HvKey){tree->kind[loop_or_line], 0, tree->file[loop_or_line], tree->line[loop_or_line]};
+}
+
+HvKey
+hv_key_for_caller (const HvTree *tree, HvContextId caller, HvContextId callee)
+{
+  return (HvKey){HV_ROW_FUNCTION, tree->function[caller], tree->file[callee], tree->line[callee]};
+}
+
+HvContextId *
+hv_tree_dup_hosts (const HvTree *tree)
+{
+  HvContextId *hosts = g_new (HvContextId, tree->n);
+
+  hosts[HV_ROOT] = HV_ROOT;
+  for (HvContextId c = 1; c < tree->n; c++) {
+    HvContextId parent = tree->parent[c];
+    hosts[c] = hv_context_kind_is_frame (tree->kind[parent]) ? parent : hosts[parent];
+  }
+  return hosts;
+}
+
+HvBranches *
+hv_branches_new (HvProfile *profile, HvTreeView view)
+{
+  HvBranches *self = g_new0 (HvBranches, 1);
+
+  self->tree = hv_profile_get_tree (profile);
+  self->functions = hv_db_get_functions (hv_profile_get_db (profile), NULL);
+  self->view = view;
+  self->rows = g_array_new (FALSE, FALSE, sizeof (HvBranch));
+  self->members = g_new (HvMember, self->tree->n);
+  self->pending = g_new (HvMember, self->tree->n);
+  self->part_of = g_new (guint32, self->tree->n);
+  self->parts = g_array_new (FALSE, FALSE, sizeof (Part));
+  self->slots = g_array_new (FALSE, FALSE, sizeof (guint32));
+
+  HvBranch root = {.parent = HV_NONE, .first_child = HV_NONE, .has_children = self->tree->n > 1};
+  g_array_append_val (self->rows, root);
+  return self;
+}
+
+void
+hv_branches_free (HvBranches *self)
+{
+  g_array_unref (self->rows);
+  g_array_unref (self->parts);
+  g_array_unref (self->slots);
+  g_free (self->hosts);
+  g_free (self->members);
+  g_free (self->pending);
+  g_free (self->part_of);
+  g_free (self);
+}
+
+guint32
+hv_branches_get_n (const HvBranches *self)
+{
+  return self->rows->len;
+}
+
+const HvBranch *
+hv_branches_get (const HvBranches *self, HvRowId row)
+{
+  return &g_array_index (self->rows, HvBranch, row);
+}
+
+const HvMember *
+hv_branches_get_members (const HvBranches *self)
+{
+  return self->members;
+}
+
+guint64
+hv_branches_get_work (const HvBranches *self)
+{
+  return self->work;
+}
+
+static inline guint32 *
+find_slot (HvBranches *self, const HvKey *key)
+{
+  guint64 mixed =
+      (((guint64) key->function << 32 | key->line) + key->file * G_GUINT64_CONSTANT (0x1f3d5b79a5)) *
+      G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
+  guint32 mask = self->slots->len - 1;
+
+  for (guint32 i = (mixed >> 32) & mask;; i = (i + 1) & mask) {
+    guint32 *slot = &g_array_index (self->slots, guint32, i);
+
+    if (*slot == HV_NONE || hv_key_equal (&g_array_index (self->parts, Part, *slot).key, key))
+      return slot;
+  }
+}
+
+static void
+resize_slots (HvBranches *self, guint32 n_slots)
+{
+  g_array_set_size (self->slots, n_slots);
+  memset (self->slots->data, 0xff, n_slots * sizeof (guint32));
+  for (guint32 i = 0; i < self->parts->len; i++)
+    *find_slot (self, &g_array_index (self->parts, Part, i).key) = i;
+}
+
+static inline guint32
+find_part (HvBranches *self, const HvKey *key, HvContextId sample)
+{
+  guint32 *slot = find_slot (self, key);
+
+  if (*slot != HV_NONE)
+    return *slot;
+
+  Part part = {.key = *key, .sample = sample};
+  *slot = self->parts->len;
+  g_array_append_val (self->parts, part);
+  if (self->parts->len > self->slots->len / 4)
+    resize_slots (self, self->slots->len * 4);
+  return self->parts->len - 1;
+}
+
+/* Moves a member on to `level` and gives its key there. FALSE when its chain of callers has ended. */
+static inline gboolean
+advance (HvBranches *self, HvMember *member, guint32 level, HvKey *key)
+{
+  const HvTree *tree = self->tree;
+  HvContextId cursor = member->cursor;
+
+  if (self->view == HV_VIEW_FLAT) {
+    *key = level > HV_FLAT_FUNCTION_LEVEL
+               ? hv_key_for_code (tree, cursor)
+               : hv_key_for_function (self->functions, tree->function[cursor], level);
+  } else if (level == 1) {
+    *key = hv_key_for_function (self->functions, tree->function[cursor], HV_FLAT_FUNCTION_LEVEL);
+  } else {
+    if (self->hosts[cursor] == HV_ROOT)
+      return FALSE;
+    member->cursor = self->hosts[cursor];
+    *key = hv_key_for_caller (tree, member->cursor, cursor);
+  }
+  return TRUE;
+}
+
+static gboolean
+goes_deeper (const HvBranches *self, HvContextId cursor, guint32 level)
+{
+  const HvTree *tree = self->tree;
+
+  if (self->view == HV_VIEW_BOTTOM_UP)
+    return tree->parent[cursor] != HV_ROOT;
+  if (level < HV_FLAT_FUNCTION_LEVEL)
+    return TRUE;
+  for (HvContextId child = cursor + 1; child < tree->end[cursor]; child = tree->end[child])
+    if (!hv_context_kind_is_frame (tree->kind[child]))
+      return TRUE;
+  return FALSE;
+}
+
+static void
+assign_parts (HvBranches *self, guint32 n, guint32 level)
+{
+  const guint8 *kinds = self->tree->kind;
+
+  g_array_set_size (self->parts, 0);
+  resize_slots (self, FIRST_N_SLOTS);
+  for (guint32 i = 0; i < n; i++) {
+    HvMember *member = &self->pending[i];
+    HvKey key;
+
+    self->part_of[i] = advance (self, member, level, &key) ? find_part (self, &key, member->cursor) : HV_NONE;
+    if (self->part_of[i] == HV_NONE)
+      continue;
+
+    Part *part = &g_array_index (self->parts, Part, self->part_of[i]);
+    part->n++;
+    if (!part->has_children)
+      part->has_children = goes_deeper (self, member->cursor, level);
+    /* A function shows as inlined only when it is never called. */
+    if (kinds[member->cursor] == HV_CONTEXT_FUNCTION)
+      part->sample = member->cursor;
+  }
+}
+
+/* Makes children of `row` from the `n` pending members, which ascend, and stores those from `first` on. */
+static void
+divide (HvBranches *self, HvRowId row, guint32 n, guint32 first)
+{
+  guint32 level = hv_branches_get (self, row)->span.level + 1;
+  HvRowId first_child = self->rows->len;
+
+  assign_parts (self, n, level);
+  g_array_set_size (self->rows, first_child + self->parts->len);
+  for (guint32 i = 0; i < self->parts->len; i++) {
+    Part *part = &g_array_index (self->parts, Part, i);
+
+    g_array_index (self->rows, HvBranch, first_child + i) =
+        (HvBranch){part->key, {first, part->n, level}, row, HV_NONE, 0, part->sample, part->has_children};
+    part->next = first;
+    first += part->n;
+  }
+
+  for (guint32 i = 0; i < n; i++) {
+    HvMember member = self->pending[i];
+
+    if (self->part_of[i] == HV_NONE) {
+      self->members[first++] = member;
+      continue;
+    }
+
+    Part *part = &g_array_index (self->parts, Part, self->part_of[i]);
+    if (member.context >= part->covered) {
+      member.outermost_from = MIN (member.outermost_from, level);
+      part->covered = self->tree->end[member.context];
+    }
+    self->members[part->next++] = member;
+  }
+
+  g_array_index (self->rows, HvBranch, row).first_child = first_child;
+  g_array_index (self->rows, HvBranch, row).n_children = self->parts->len;
+  self->work += n;
+}
+
+static guint32
+gather_frames (HvBranches *self)
+{
+  guint32 n = 0;
+
+  for (HvContextId c = 1; c < self->tree->n; c++) {
+    self->pending[n] = (HvMember){c, c, G_MAXUINT32};
+    n += hv_context_kind_is_frame (self->tree->kind[c]);
+  }
+  return n;
+}
+
+static int
+compare_members (const void *a, const void *b)
+{
+  HvContextId left = ((const HvMember *) a)->context, right = ((const HvMember *) b)->context;
+
+  return (left > right) - (left < right);
+}
+
+/* The loops and lines directly inside the members of `span`. */
+static guint32
+gather_code (HvBranches *self, HvSpan span)
+{
+  const HvTree *tree = self->tree;
+  gboolean ascending = TRUE;
+  guint32 n = 0;
+
+  for (guint32 i = span.first; i < span.first + span.n; i++) {
+    HvContextId host = self->members[i].context;
+
+    for (HvContextId c = host + 1; c < tree->end[host]; c = tree->end[c])
+      if (!hv_context_kind_is_frame (tree->kind[c])) {
+        ascending &= n == 0 || self->pending[n - 1].context < c;
+        self->pending[n++] = (HvMember){c, c, G_MAXUINT32};
+      }
+  }
+  /* Under recursion, the code of an outer instance lies on both sides of an inner one. */
+  if (!ascending)
+    qsort (self->pending, n, sizeof (HvMember), compare_members);
+  return n;
+}
+
+void
+hv_branches_make_children (HvBranches *self, HvRowId row)
+{
+  HvSpan span = hv_branches_get (self, row)->span;
+
+  if (hv_branches_get (self, row)->first_child != HV_NONE)
+    return;
+
+  if (row == 0 || (self->view == HV_VIEW_FLAT && span.level >= HV_FLAT_FUNCTION_LEVEL)) {
+    guint32 n = row == 0 ? gather_frames (self) : gather_code (self, span);
+
+    divide (self, row, n, self->n_members);
+    self->n_members += n;
+    return;
+  }
+  if (self->view == HV_VIEW_BOTTOM_UP && self->hosts == NULL)
+    self->hosts = hv_tree_dup_hosts (self->tree);
+  memcpy (self->pending, self->members + span.first, span.n * sizeof (HvMember));
+  divide (self, row, span.n, span.first);
+}
+
+void
+hv_branches_truncate (HvBranches *self, guint32 n)
+{
+  g_array_set_size (self->rows, n);
+}
+
+GArray *
+hv_branches_dup_path (const HvBranches *self, HvRowId row)
+{
+  GArray *path = g_array_new (FALSE, FALSE, sizeof (HvKey));
+
+  g_array_set_size (path, hv_branches_get (self, row)->span.level);
+  for (guint i = path->len; i-- > 0; row = hv_branches_get (self, row)->parent)
+    g_array_index (path, HvKey, i) = hv_branches_get (self, row)->key;
+  return path;
+}
+
+static HvRowId
+find_child (HvBranches *self, HvRowId row, const HvKey *key)
+{
+  hv_branches_make_children (self, row);
+
+  const HvBranch *branch = hv_branches_get (self, row);
+  for (HvRowId child = branch->first_child; child < branch->first_child + branch->n_children; child++)
+    if (hv_key_equal (&hv_branches_get (self, child)->key, key))
+      return child;
+  return HV_NONE;
+}
+
+HvRowId
+hv_branches_follow (HvBranches *self, const GArray *path)
+{
+  HvRowId row = 0;
+
+  for (guint i = 0; i < path->len; i++) {
+    HvRowId child = find_child (self, row, &g_array_index (path, HvKey, i));
+
+    if (child == HV_NONE)
+      break;
+    row = child;
+  }
+  return row;
+}
