@@ -1,1 +1,22 @@
-importer_sources += files()
+importer_sources += files(
+  'id-map.c',
+  'importer.c',
+  'metrics.c',
+  'records.c',
+  'samples.c',
+  'scopes.c',
+  'sources.c',
+  'threads.c',
+  'v4/database.c',
+  'v4/file.c',
+  'v4/meta.c',
+  'v4/taxonomy.c',
+  'v4/tree.c',
+  'v4/values.c',
+  'xml/column-name.c',
+  'xml/columns.c',
+  'xml/costs.c',
+  'xml/experiment.c',
+  'xml/per-thread.c',
+  'xml/side-files.c',
+)

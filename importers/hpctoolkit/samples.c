@@ -1,0 +1,202 @@
+#include "importers/hpctoolkit/samples.h"
+
+#include "base/error.h"
+#include "db/trace/stream.h"
+#include "importers/hpctoolkit/records.h"
+
+#define MAX_SECONDS ((guint64) 10 * 365 * 24 * 3600)
+
+typedef struct {
+  guint64 time;
+  guint32 id;
+} Sample;
+
+typedef struct {
+  guint64 first, last;
+  guint64 n_unsorted;
+} Span;
+
+typedef struct {
+  HvWriter *writer;
+  const HvSamples *samples;
+  Span *spans; /* for each line */
+  guint64 start;
+} Trace;
+
+/* One line on its way into a stream. */
+typedef struct {
+  const Trace *trace;
+  HvStream *stream;
+  guint64 now;
+  guint64 n_unknown;
+} Output;
+
+typedef void (*SampleFunc) (Sample sample, gpointer data);
+
+static const HvSampleLine *
+get_line (const Trace *self, gsize index)
+{
+  return &g_array_index (self->samples->lines, HvSampleLine, index);
+}
+
+static inline gboolean
+read_line (const Trace *self, const HvSampleLine *line, SampleFunc func, gpointer data, GError **error)
+{
+  g_autoptr (HvFile) file = hv_file_open (line->path, error);
+  g_auto (HvRecords) records = {0};
+
+  if (file == NULL || !hv_records_init (&records, file, line->offset, line->n_samples, line->record_size,
+                                        self->samples->big_endian, error))
+    return FALSE;
+  while (records.n_left > 0) {
+    if (!hv_writer_check (self->writer, error) || !hv_records_read_block (&records, error))
+      return FALSE;
+    for (HvCursor block = records.block; hv_cursor_get_remaining (&block) > 0;) {
+      Sample sample = {.time = hv_cursor_read_u64 (&block)};
+
+      sample.id = hv_cursor_read_u32 (&block);
+      hv_cursor_take (&block, line->record_size - HV_SAMPLE_SIZE);
+      func (sample, data);
+    }
+    hv_job_advance (hv_writer_get_job (self->writer), records.block.size / line->record_size);
+  }
+  return TRUE;
+}
+
+static void
+widen_span (Sample sample, gpointer data)
+{
+  Span *span = data;
+
+  span->n_unsorted += sample.time < span->last;
+  span->first = MIN (span->first, sample.time);
+  span->last = MAX (span->last, sample.time);
+}
+
+/* The range that the files state is not to be trusted, and only a whole line tells whether it is sorted. */
+static gboolean
+measure_line (gsize index, G_GNUC_UNUSED guint worker, gpointer data, GError **error)
+{
+  Trace *self = data;
+  Span span = {.first = G_MAXUINT64};
+  gboolean ok = read_line (self, get_line (self, index), widen_span, &span, error);
+
+  self->spans[index] = span;
+  return ok;
+}
+
+static void
+write_sample (Sample sample, gpointer data)
+{
+  Output *output = data;
+  const HvSamples *samples = output->trace->samples;
+  HvScope scope = hv_id_map_get (samples->ids, sample.id);
+  HvContextId frame = scope != HV_NONE ? hv_scopes_get_frame (samples->scopes, scope) : HV_ROOT;
+
+  output->n_unknown += scope == HV_NONE && sample.id != 0;
+  /* Holds even when the file changed since it was measured. */
+  output->now = MAX (output->now, sample.time);
+  hv_stream_sample (output->stream, output->now - output->trace->start,
+                    frame != HV_ROOT ? hv_stream_adopt (output->stream, frame) : HV_PATH_IDLE);
+}
+
+static void
+keep_sample (Sample sample, gpointer data)
+{
+  g_array_append_vals (data, &sample, 1);
+}
+
+static int
+compare_times (const void *a, const void *b)
+{
+  guint64 first = ((const Sample *) a)->time;
+  guint64 second = ((const Sample *) b)->time;
+
+  return (first > second) - (first < second);
+}
+
+static gboolean
+write_unsorted_line (const Trace *self, const HvSampleLine *line, Output *output, GError **error)
+{
+  g_autoptr (GArray) samples = g_array_new (FALSE, FALSE, sizeof (Sample));
+
+  if (!read_line (self, line, keep_sample, samples, error))
+    return FALSE;
+  g_array_sort (samples, compare_times);
+  for (guint i = 0; i < samples->len; i++)
+    write_sample (g_array_index (samples, Sample, i), output);
+  return TRUE;
+}
+
+static gboolean
+write_line (gsize index, G_GNUC_UNUSED guint worker, gpointer data, GError **error)
+{
+  const Trace *self = data;
+  const HvSampleLine *line = get_line (self, index);
+  guint64 n_unsorted = self->spans[index].n_unsorted;
+
+  if (line->n_samples == 0)
+    return TRUE;
+
+  g_autoptr (HvStream) stream = hv_stream_new (self->writer, line->location);
+  Output output = {.trace = self, .stream = stream, .now = self->start};
+
+  if (n_unsorted > 0 ? !write_unsorted_line (self, line, &output, error)
+                     : !read_line (self, line, write_sample, &output, error))
+    return FALSE;
+  if (n_unsorted > 0)
+    hv_writer_note (self->writer, HV_SEVERITY_INFO, "unsorted_samples", n_unsorted,
+                    "trace samples were out of order, and were sorted by time");
+  if (output.n_unknown > 0)
+    hv_writer_note (self->writer, HV_SEVERITY_WARNING, "unknown_sample_context", output.n_unknown,
+                    "trace samples name a context that the database does not list, and are shown as idle");
+  return hv_stream_finish (stream, output.now - self->start, error);
+}
+
+static gboolean
+find_start (Trace *self, GError **error)
+{
+  gsize earliest = 0;
+  guint64 end = 0;
+
+  for (gsize i = 0; i < self->samples->lines->len; i++) {
+    if (self->spans[i].first < self->spans[earliest].first)
+      earliest = i;
+    end = MAX (end, self->spans[i].last);
+  }
+  self->start = self->spans[earliest].first;
+  if ((end - self->start) / self->samples->ticks_per_second <= MAX_SECONDS)
+    return TRUE;
+
+  gsize culprit = earliest;
+  for (gsize i = 0; i < self->samples->lines->len; i++)
+    if (get_line (self, i)->n_samples > 0 &&
+        (self->spans[i].last - self->spans[i].first) / self->samples->ticks_per_second > MAX_SECONDS)
+      culprit = i;
+  return hv_fail_corrupt (error, get_line (self, culprit)->path,
+                          "damaged: the times of the trace's samples lie more than ten years apart");
+}
+
+gboolean
+hv_hpctoolkit_add_samples (HvWriter *writer, const HvSamples *samples, GError **error)
+{
+  HvJob *job = hv_writer_get_job (writer);
+  guint n_lines = samples->lines->len;
+  g_autofree Span *spans = g_new0 (Span, n_lines);
+  Trace self = {.writer = writer, .samples = samples, .spans = spans};
+  guint64 n_samples = 0;
+
+  for (guint i = 0; i < n_lines; i++)
+    n_samples += get_line (&self, i)->n_samples;
+  if (n_samples == 0)
+    return TRUE;
+
+  hv_job_begin (job, "Checking the trace", n_samples);
+  if (!hv_job_parallel (job, n_lines, measure_line, &self, error) || !find_start (&self, error))
+    return FALSE;
+
+  hv_writer_begin_trace (writer,
+                         &(HvTraceSpec){samples->ticks_per_second, .time = HV_NONE, .visits = HV_NONE});
+  hv_job_begin (job, "Reading the trace", n_samples);
+  return hv_job_parallel (job, n_lines, write_line, &self, error);
+}

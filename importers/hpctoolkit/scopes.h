@@ -1,0 +1,41 @@
+/* HPCToolkit's tree, as either generation stores it, mapped onto contexts.
+ *
+ * Every frame and loop is a context. A line becomes one only when a cost is booked on it, and all lines of
+ * one place under one parent become the same; a line that only makes calls gives its callees their call site.
+ */
+#pragma once
+
+#include "db/writer.h"
+
+typedef struct _HvScopes HvScopes;
+typedef guint32 HvScope;
+
+#define HV_SCOPE_ROOT ((HvScope) 0)
+#define HV_UNKNOWN_PROCEDURE "<unknown procedure>"
+
+/* A function, with what its name says about its frames. */
+typedef struct {
+  HvFunctionId function;
+  gboolean pseudo; /* stands for no code, like "<program root>" */
+  gboolean idle;   /* "<no activity>" */
+} HvProcedure;
+
+HvScopes *hv_scopes_new (HvWriter *writer);
+void hv_scopes_free (HvScopes *self);
+
+HvProcedure hv_scopes_define_procedure (HvScopes *self, const char *name, HvStringId file, guint32 line,
+                                        HvStringId module);
+HvProcedure hv_scopes_define_pseudo_procedure (HvScopes *self, const char *name);
+
+HvScope hv_scopes_add_frame (HvScopes *self, HvScope parent, const HvProcedure *procedure, gboolean inlined);
+HvScope hv_scopes_add_loop (HvScopes *self, HvScope parent, HvStringId file, guint32 line);
+HvScope hv_scopes_add_line (HvScopes *self, HvScope parent, HvStringId file, guint32 line);
+
+/* The two below may be called from any thread once the adding has ended. */
+
+/* Where the scope's own cost goes; never the root. */
+HvContextId hv_scopes_get_cost_context (HvScopes *self, HvScope scope);
+/* The frame that a sample in the scope names, or HV_ROOT when it means idle. */
+HvContextId hv_scopes_get_frame (const HvScopes *self, HvScope scope);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvScopes, hv_scopes_free)
