@@ -3,6 +3,7 @@
 /* One line for each format: X (NAME), where its folder defines `const HvImporter NAME`. */
 /* clang-format off */
 #define FOR_EACH_IMPORTER(X) \
+  X (hv_otf2_importer) \
   /* end of the list */
 /* clang-format on */
 

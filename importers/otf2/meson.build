@@ -1,1 +1,18 @@
-importer_sources += files()
+importer_sources += files(
+  'archive.c',
+  'attributes.c',
+  'calls.c',
+  'communicators.c',
+  'counters.c',
+  'definitions.c',
+  'importer.c',
+  'io.c',
+  'markers.c',
+  'messages.c',
+  'migration.c',
+  'reader.c',
+  'regions.c',
+  'system.c',
+  'table.c',
+  'threads.c',
+)
