@@ -1,6 +1,20 @@
-db_sources = files()
+db_sources = files(
+  'db.c',
+  'definitions.c',
+  'formula.c',
+  'groups.c',
+  'location-set.c',
+  'metric-set.c',
+  'model.c',
+  'tree-builder.c',
+  'tree.c',
+)
 subdir('outline')
+subdir('profile')
+subdir('sql')
+subdir('store')
 subdir('trace')
+subdir('write')
 
 db_lib = static_library('hv-db', db_sources, dependencies: [base_dep, sqlite, zstd, zlib])
 db_dep = declare_dependency(link_with: db_lib, dependencies: [base_dep, sqlite])

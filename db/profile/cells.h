@@ -2,7 +2,7 @@
  * database's context ids. A reader is one thread's; decoded chunks are cached across readers. */
 #pragma once
 
-#include "db/db.h"
+#include "db/location-set.h"
 
 typedef struct _HvCells HvCells;
 
@@ -22,3 +22,7 @@ gboolean hv_cells_read_row (HvCells *self, HvContextId context, HvCellRow *row, 
 gboolean hv_cells_add_range (HvCells *self, HvContextId first, HvContextId end, double *sums, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvCells, hv_cells_free)
+
+/* Each context's own cost over all locations, or over `chosen` ones; `out` starts as zeros. */
+gboolean hv_cells_read_sums (HvDb *db, HvMetricId stored, const HvLocationSet *chosen, double *out,
+                             GCancellable *cancellable, GError **error);

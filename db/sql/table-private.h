@@ -40,6 +40,8 @@ typedef struct {
   /* Moves to the first or next row, or sets `done`. */
   gboolean (*next) (gpointer scan, gboolean *done, GError **error);
   void (*column) (gpointer scan, int column, sqlite3_context *result);
+  /* The same for a row in every scan, and no other row's: SQLite joins the scans of an OR by it. */
+  gint64 (*row_id) (gpointer scan);
 } HvTable;
 
 /* NULL-ended lists. */

@@ -10,6 +10,7 @@
 
 #define HV_APPLICATION_ID 0x48504356 /* "HPCV" */
 #define HV_FORMAT_VERSION 1
+#define HV_PAGE_SIZE 8192
 
 typedef struct _HvStore HvStore;
 

@@ -1,1 +1,1 @@
-db_sources += files()
+db_sources += files('placeholder.c')

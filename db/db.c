@@ -1,0 +1,414 @@
+#include "db/db-private.h"
+
+#include "base/error.h"
+#include "base/file.h"
+#include "db/formula.h"
+#include "db/store/codec.h"
+
+#include <math.h>
+
+#define CHUNK_CACHE_BUDGET ((gsize) 256 << 20)
+/* SQLite's header, and where it keeps the two numbers that are ours. */
+#define HEADER_SIZE 100
+#define VERSION_OFFSET 60
+#define APPLICATION_OFFSET 68
+
+/* What all HvDbs of one open file share. */
+typedef struct {
+  HvStore *store;
+  HvDefinitions *definitions;
+  HvCache *chunks;
+  GMutex trace_lock;
+  gpointer trace;
+  GDestroyNotify free_trace;
+} File;
+
+struct _HvDb {
+  File *file;
+  HvMetricSet *metrics;
+};
+
+static gboolean
+parse_header (const guint8 *header, gsize size, guint32 *version)
+{
+  HvCursor cursor = hv_cursor_be (header, size);
+
+  hv_cursor_seek (&cursor, VERSION_OFFSET);
+  *version = hv_cursor_read_u32 (&cursor);
+  hv_cursor_seek (&cursor, APPLICATION_OFFSET);
+  return hv_cursor_read_u32 (&cursor) == HV_APPLICATION_ID && memcmp (header, "SQLite format 3", 16) == 0;
+}
+
+gboolean
+hv_db_recognise (const char *path)
+{
+  guint8 header[HEADER_SIZE];
+  guint32 version;
+
+  return parse_header (header, hv_file_peek (path, header, sizeof header), &version);
+}
+
+guint
+hv_db_format_version (void)
+{
+  return HV_FORMAT_VERSION;
+}
+
+static gboolean
+check_header (const char *path, GError **error)
+{
+  g_autoptr (HvFile) file = hv_file_open (path, error);
+  guint8 header[HEADER_SIZE];
+  guint32 version;
+
+  if (file == NULL)
+    return FALSE;
+  if (!parse_header (header, hv_file_peek (path, header, sizeof header), &version))
+    return hv_fail (error, HV_ERROR_UNSUPPORTED, "%s: not an hpcview database", path);
+  if (version > HV_FORMAT_VERSION)
+    return hv_fail (error, HV_ERROR_UNSUPPORTED,
+                    "%s: written by a newer hpcview: it has format version %u, and this one reads up to %u",
+                    path, version, HV_FORMAT_VERSION);
+  if (hv_file_get_size (file) % HV_PAGE_SIZE != 0)
+    return hv_fail_corrupt (error, path, "damaged database: the file is truncated");
+  return TRUE;
+}
+
+static void
+clear_file (gpointer data)
+{
+  File *file = data;
+
+  if (file->trace != NULL)
+    file->free_trace (file->trace);
+  hv_cache_free (file->chunks);
+  hv_definitions_free (file->definitions);
+  hv_store_unref (file->store);
+  g_mutex_clear (&file->trace_lock);
+}
+
+HvDb *
+hv_db_new_for_store (HvStore *store, GError **error)
+{
+  g_autoptr (HvDefinitions) definitions = hv_definitions_load (store, error);
+  g_autoptr (GError) fault = NULL;
+
+  if (definitions == NULL)
+    return NULL;
+
+  HvMetricSet *metrics = hv_metric_set_new ((const HvMetric *) (gpointer) definitions->metrics->data,
+                                            definitions->metrics->len, &fault);
+  if (metrics == NULL) {
+    hv_store_fail_damaged (store, fault->message, error);
+    return NULL;
+  }
+
+  HvDb *self = g_atomic_rc_box_new0 (HvDb);
+  self->metrics = metrics;
+  self->file = g_atomic_rc_box_new0 (File);
+  self->file->store = hv_store_ref (store);
+  self->file->definitions = g_steal_pointer (&definitions);
+  self->file->chunks = hv_cache_new (CHUNK_CACHE_BUDGET);
+  g_mutex_init (&self->file->trace_lock);
+  return self;
+}
+
+HvDb *
+hv_db_open (const char *path, GError **error)
+{
+  g_autoptr (HvStore) store = check_header (path, error) ? hv_store_open (path, error) : NULL;
+
+  return store != NULL ? hv_db_new_for_store (store, error) : NULL;
+}
+
+HvDb *
+hv_db_ref (HvDb *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear_db (gpointer data)
+{
+  HvDb *self = data;
+
+  hv_metric_set_free (self->metrics);
+  g_atomic_rc_box_release_full (self->file, clear_file);
+}
+
+void
+hv_db_unref (HvDb *self)
+{
+  g_atomic_rc_box_release_full (self, clear_db);
+}
+
+/* A formula that only adds and subtracts metrics of one unit has that unit. One that scales may well convert
+ * it, so it has none. */
+static const char *
+infer_unit (HvDb *self, const char *text)
+{
+  g_autoptr (HvFormula) formula = hv_formula_parse (text, NULL);
+  const char *unit = NULL;
+  guint n;
+
+  if (formula == NULL || !hv_formula_is_linear (formula))
+    return NULL;
+
+  const HvOperand *operands = hv_formula_get_operands (formula, &n);
+  g_autofree const double **probe = g_new (const double *, n);
+  static const double bits[] = {0, 1};
+
+  for (guint k = 0; k < n; k++) {
+    HvMetricId id = hv_db_find_metric (self, operands[k].name, NULL);
+    double weight;
+
+    for (guint other = 0; other < n; other++)
+      probe[other] = &bits[other == k];
+    hv_formula_apply (formula, 1, probe, &weight);
+    if (id == HV_NONE || fabs (weight) != 1 ||
+        (unit != NULL && strcmp (unit, hv_db_get_metrics (self, NULL)[id].unit) != 0))
+      return NULL;
+    unit = hv_db_get_metrics (self, NULL)[id].unit;
+  }
+  return unit;
+}
+
+static gboolean
+check_new_name (HvDb *self, const char *name, GError **error)
+{
+  HvMetricId taken = hv_db_find_metric (self, name, NULL);
+
+  if (*name == '\0')
+    return hv_fail (error, HV_ERROR_INVALID, "the metric needs a name");
+  if (taken != HV_NONE && strcmp (hv_db_get_metrics (self, NULL)[taken].name, name) == 0)
+    return hv_fail (error, HV_ERROR_INVALID, "there already is a metric '%s'", name);
+  return TRUE;
+}
+
+HvDb *
+hv_db_derive (HvDb *self, const char *name, const char *formula, const char *unit, GError **error)
+{
+  g_autofree char *valid_name = g_utf8_make_valid (name, -1);
+  g_autofree char *valid_formula = g_utf8_make_valid (formula, -1);
+  g_autofree char *valid_unit = unit != NULL ? g_utf8_make_valid (unit, -1) : NULL;
+  guint32 n;
+  const HvMetric *known = hv_db_get_metrics (self, &n);
+  g_autofree HvMetric *all = g_new (HvMetric, n + 1);
+
+  if (!check_new_name (self, valid_name, error))
+    return NULL;
+  for (HvMetricId m = 0; m < n; m++)
+    all[m] = known[m];
+  all[n] = (HvMetric){.name = valid_name,
+                      .unit = unit != NULL ? valid_unit : infer_unit (self, valid_formula),
+                      .description = valid_formula,
+                      .formula = valid_formula,
+                      .parent = HV_NONE,
+                      .origin = HV_ORIGIN_USER};
+
+  HvMetricSet *metrics = hv_metric_set_new (all, n + 1, error);
+  if (metrics == NULL)
+    return NULL;
+
+  HvDb *derived = g_atomic_rc_box_new0 (HvDb);
+  derived->file = g_atomic_rc_box_acquire (self->file);
+  derived->metrics = metrics;
+  return derived;
+}
+
+const char *
+hv_db_get_path (HvDb *self)
+{
+  return hv_store_get_name (self->file->store);
+}
+
+const char *
+hv_db_get_property (HvDb *self, const char *key)
+{
+  return g_hash_table_lookup (self->file->definitions->properties, key);
+}
+
+const char *const *
+hv_db_get_property_keys (HvDb *self)
+{
+  return (const char *const *) self->file->definitions->property_keys->pdata;
+}
+
+const char *
+hv_db_get_string (HvDb *self, HvStringId id)
+{
+  g_return_val_if_fail (id < self->file->definitions->strings->len, "");
+  return g_ptr_array_index (self->file->definitions->strings, id);
+}
+
+guint32
+hv_db_get_n_strings (HvDb *self)
+{
+  return self->file->definitions->strings->len;
+}
+
+const HvTree *
+hv_db_get_tree (HvDb *self)
+{
+  return self->file->definitions->tree;
+}
+
+static gconstpointer
+borrow (GArray *array, guint32 *n)
+{
+  if (n != NULL)
+    *n = array->len;
+  return array->data;
+}
+
+const HvFunction *
+hv_db_get_functions (HvDb *self, guint32 *n)
+{
+  return borrow (self->file->definitions->functions, n);
+}
+
+const HvNode *
+hv_db_get_nodes (HvDb *self, guint32 *n)
+{
+  return borrow (self->file->definitions->nodes, n);
+}
+
+const HvLocation *
+hv_db_get_locations (HvDb *self, guint32 *n)
+{
+  return borrow (self->file->definitions->locations, n);
+}
+
+const HvTopology *
+hv_db_get_topologies (HvDb *self, guint32 *n)
+{
+  return borrow (self->file->definitions->topologies, n);
+}
+
+const HvNote *
+hv_db_get_notes (HvDb *self, guint32 *n)
+{
+  return borrow (self->file->definitions->notes, n);
+}
+
+const HvMetric *
+hv_db_get_metrics (HvDb *self, guint32 *n)
+{
+  return hv_metric_set_get_metrics (self->metrics, n);
+}
+
+HvMetricId
+hv_db_find_metric (HvDb *self, const char *name, GError **error)
+{
+  return hv_metric_set_find (self->metrics, name, error);
+}
+
+HvMetricId
+hv_db_get_default_metric (HvDb *self)
+{
+  guint32 n;
+  const HvMetric *metrics = hv_db_get_metrics (self, &n);
+  HvMetricId first = HV_NONE;
+
+  for (HvMetricId m = 0; m < n; m++) {
+    if (metrics[m].hidden || metrics[m].empty)
+      continue;
+    if (g_ascii_strcasecmp (metrics[m].name, "time") == 0)
+      return m;
+    first = MIN (first, m);
+  }
+  return first == HV_NONE && n > 0 ? 0 : first;
+}
+
+gboolean
+hv_db_evaluate (HvDb *self, HvMeasure measure, gsize n, HvStoredFunc func, gpointer data, double *out,
+                GError **error)
+{
+  return hv_metric_set_evaluate (self->metrics, measure, n, func, data, out, error);
+}
+
+char *
+hv_db_dup_context_name (HvDb *self, const HvTree *tree, HvContextId context)
+{
+  if (hv_context_kind_is_frame (tree->kind[context]))
+    return g_strdup (hv_db_get_string (self, hv_db_get_functions (self, NULL)[tree->function[context]].name));
+
+  const char *path = tree->file[context] != 0 ? hv_db_get_string (self, tree->file[context]) : "?";
+  const char *slash = strrchr (path, '/');
+
+  return g_strdup_printf ("%s%s:%u", tree->kind[context] == HV_CONTEXT_LOOP ? "loop at " : "",
+                          slash != NULL ? slash + 1 : path, tree->line[context]);
+}
+
+static GBytes *
+read_packed_bytes (HvDb *self, HvBlob blob, GError **error)
+{
+  g_autoptr (HvUnpacker) unpacker = hv_unpacker_new ();
+
+  if (!hv_unpacker_load (unpacker, self->file->store, blob, error))
+    return NULL;
+  return g_bytes_new (hv_unpacker_get_cursor (unpacker)->data, hv_unpacker_get_cursor (unpacker)->size);
+}
+
+GBytes *
+hv_db_read_source (HvDb *self, HvStringId file, GError **error)
+{
+  g_autoptr (HvStatement) rows =
+      hv_statement_new (self->file->store, "SELECT offset, size FROM sources WHERE file_id = ?");
+  HvBlob blob;
+
+  hv_statement_bind (rows, "u", file);
+  if (hv_statement_next (rows, "b", &blob))
+    return read_packed_bytes (self, blob, error);
+  hv_statement_check (rows, error);
+  return NULL;
+}
+
+guint8 *
+hv_db_read_has_cost (HvDb *self, GError **error)
+{
+  g_autoptr (GBytes) flags = NULL;
+  HvBlob blob;
+  gsize size;
+
+  if (!hv_definitions_find_part (self->file->store, "has_cost", &blob, error) ||
+      (flags = read_packed_bytes (self, blob, error)) == NULL)
+    return NULL;
+  if (g_bytes_get_size (flags) != hv_db_get_tree (self)->n) {
+    hv_store_fail_damaged (self->file->store, "its parts disagree on the number of contexts", error);
+    return NULL;
+  }
+  return g_bytes_unref_to_data (g_steal_pointer (&flags), &size);
+}
+
+HvMetricParts
+hv_db_get_metric_parts (HvDb *self, HvMetricId stored)
+{
+  g_assert (stored < self->file->definitions->metric_parts->len);
+  return g_array_index (self->file->definitions->metric_parts, HvMetricParts, stored);
+}
+
+HvStore *
+hv_db_get_store (HvDb *self)
+{
+  return self->file->store;
+}
+
+HvCache *
+hv_db_get_chunk_cache (HvDb *self)
+{
+  return self->file->chunks;
+}
+
+gpointer
+hv_db_get_trace_part (HvDb *self, gpointer (*load) (HvDb *, GError **), GDestroyNotify free_part,
+                      GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->file->trace_lock);
+
+  if (self->file->trace == NULL) {
+    self->file->trace = load (self, error);
+    self->file->free_trace = free_part;
+  }
+  return self->file->trace;
+}

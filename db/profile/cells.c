@@ -1,0 +1,336 @@
+#include "db/profile/cells.h"
+
+#include "db/db-private.h"
+#include "db/store/codec.h"
+
+typedef struct {
+  HvContextId first;
+  HvBlob cells;
+  HvBlob sums; /* of each location over the chunk; a small chunk has none */
+} Entry;
+
+/* A chunk, or a sparse column as a chunk with no rows. */
+typedef struct {
+  guint32 n_rows;
+  HvContextId *contexts;
+  gsize *starts; /* of each row's cells, and their end */
+  gsize n_cells;
+  guint32 *ids;
+  double *values;
+} Chunk;
+
+/* Tags the keys of the cache, so that a damaged directory cannot make one kind of chunk pass for another. */
+#define CELLS_KEY ((guint64) 1 << 63)
+#define SUMS_KEY ((guint64) 3 << 62)
+
+struct _HvCells {
+  HvDb *db;
+  HvAggregation how;
+  guint32 n_locations;
+  HvUnpacker *unpacker;
+  gsize n_entries;
+  Entry *entries; /* and one more, whose `first` is the number of contexts */
+
+  gsize index; /* of the chunk in use */
+  Chunk *chunk;
+  guint32 row; /* where the last search ended */
+};
+
+static void
+clear_chunk (gpointer data)
+{
+  Chunk *chunk = data;
+
+  g_free (chunk->contexts);
+  g_free (chunk->starts);
+  g_free (chunk->ids);
+  g_free (chunk->values);
+}
+
+static void
+unref_chunk (gpointer chunk)
+{
+  g_atomic_rc_box_release_full (chunk, clear_chunk);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Chunk, unref_chunk)
+
+/* Turns gaps into ids from `first` on; FALSE when one reaches `end`. */
+static gboolean
+close_gaps (guint32 *ids, gsize n, guint32 first, guint32 end)
+{
+  guint64 next = first;
+
+  for (gsize i = 0; i < n; i++) {
+    next += ids[i];
+    ids[i] = (guint32) next++;
+  }
+  return next <= end;
+}
+
+static void
+unpack_cells (HvUnpacker *unpacker, gsize limit, Chunk *chunk)
+{
+  /* No value is 0, so each takes a byte or more. */
+  gsize room = hv_unpacker_get_cursor (unpacker)->size + hv_unpacker_get_noise (unpacker)->size;
+
+  chunk->n_cells = hv_unpacker_read_count (unpacker, MIN (limit, room));
+  chunk->ids = g_new (guint32, chunk->n_cells);
+  chunk->values = g_new (double, chunk->n_cells);
+  hv_unpacker_read_u32 (unpacker, chunk->ids, chunk->n_cells);
+  hv_unpacker_read_doubles (unpacker, chunk->values, chunk->n_cells);
+}
+
+static Chunk *
+load_sparse (HvUnpacker *unpacker, HvDb *db, HvBlob blob, guint32 n_ids, GError **error)
+{
+  g_autoptr (Chunk) chunk = g_atomic_rc_box_new0 (Chunk);
+
+  if (!hv_unpacker_load (unpacker, hv_db_get_store (db), blob, error))
+    return NULL;
+  unpack_cells (unpacker, n_ids, chunk);
+  hv_unpacker_get_cursor (unpacker)->overrun |= !close_gaps (chunk->ids, chunk->n_cells, 0, n_ids);
+  return hv_unpacker_check (unpacker, error) ? g_steal_pointer (&chunk) : NULL;
+}
+
+static Chunk *
+load_rows (HvCells *self, const Entry *entry, GError **error)
+{
+  g_autoptr (Chunk) chunk = g_atomic_rc_box_new0 (Chunk);
+  HvUnpacker *unpacker = self->unpacker;
+
+  if (!hv_unpacker_load (unpacker, hv_db_get_store (self->db), entry->cells, error))
+    return NULL;
+
+  guint32 n_rows = (guint32) hv_unpacker_read_count (unpacker, entry[1].first - entry->first);
+  g_autofree guint32 *sizes = g_new (guint32, n_rows);
+
+  chunk->n_rows = n_rows;
+  chunk->contexts = g_new (HvContextId, n_rows);
+  chunk->starts = g_new0 (gsize, (gsize) n_rows + 1);
+  hv_unpacker_read_u32 (unpacker, chunk->contexts, n_rows);
+  hv_unpacker_read_u32 (unpacker, sizes, n_rows);
+  unpack_cells (unpacker, G_MAXSIZE, chunk);
+
+  gboolean sound = close_gaps (chunk->contexts, n_rows, entry->first, entry[1].first);
+  for (guint32 r = 0; sound && r < n_rows; r++) {
+    chunk->starts[r + 1] = chunk->starts[r] + sizes[r];
+    sound = sizes[r] > 0 && chunk->starts[r + 1] <= chunk->n_cells &&
+            close_gaps (chunk->ids + chunk->starts[r], sizes[r], 0, self->n_locations);
+  }
+  hv_unpacker_get_cursor (unpacker)->overrun |= !sound || chunk->starts[n_rows] != chunk->n_cells;
+  return hv_unpacker_check (unpacker, error) ? g_steal_pointer (&chunk) : NULL;
+}
+
+static Chunk *
+fetch (HvCells *self, const Entry *entry, gboolean sums, GError **error)
+{
+  HvCache *cache = hv_db_get_chunk_cache (self->db);
+  guint64 key = sums ? entry->sums.offset | SUMS_KEY : (entry->cells.offset & ~SUMS_KEY) | CELLS_KEY;
+  Chunk *chunk = hv_cache_lookup (cache, key);
+
+  if (chunk != NULL)
+    return chunk;
+  chunk = sums ? load_sparse (self->unpacker, self->db, entry->sums, self->n_locations, error)
+               : load_rows (self, entry, error);
+  if (chunk != NULL)
+    hv_cache_insert (cache, key, chunk, 12 * (chunk->n_cells + chunk->n_rows), unref_chunk);
+  return chunk;
+}
+
+static gboolean
+load_directory (HvCells *self, HvBlob blob, GError **error)
+{
+  guint32 n_contexts = hv_db_get_tree (self->db)->n;
+  HvCursor *cursor = hv_unpacker_get_cursor (self->unpacker);
+
+  if (blob.size > 0) {
+    if (!hv_unpacker_load (self->unpacker, hv_db_get_store (self->db), blob, error))
+      return FALSE;
+    self->n_entries = hv_unpacker_read_count (self->unpacker, n_contexts);
+  }
+  self->entries = g_new0 (Entry, self->n_entries + 1);
+  for (Entry *entry = self->entries; entry < self->entries + self->n_entries; entry++) {
+    entry->first = (HvContextId) hv_unpacker_read_count (self->unpacker, n_contexts - 1);
+    entry->cells.offset = hv_cursor_read_varint (cursor);
+    entry->cells.size = hv_cursor_read_varint (cursor);
+    entry->sums.offset = hv_cursor_read_varint (cursor);
+    entry->sums.size = hv_cursor_read_varint (cursor);
+    cursor->overrun |= entry > self->entries && entry->first <= entry[-1].first;
+  }
+  self->entries[self->n_entries].first = n_contexts;
+  return hv_unpacker_check (self->unpacker, error);
+}
+
+HvCells *
+hv_cells_open (HvDb *db, HvMetricId stored, GError **error)
+{
+  g_autoptr (HvCells) self = g_new0 (HvCells, 1);
+
+  self->db = hv_db_ref (db);
+  self->how = hv_db_get_metrics (db, NULL)[stored].aggregation;
+  self->unpacker = hv_unpacker_new ();
+  hv_db_get_locations (db, &self->n_locations);
+  return load_directory (self, hv_db_get_metric_parts (db, stored).cells, error) ? g_steal_pointer (&self)
+                                                                                 : NULL;
+}
+
+void
+hv_cells_free (HvCells *self)
+{
+  g_clear_pointer (&self->chunk, unref_chunk);
+  hv_unpacker_free (self->unpacker);
+  hv_db_unref (self->db);
+  g_free (self->entries);
+  g_free (self);
+}
+
+/* The last chunk that starts at or before `context`, or the first. */
+static gsize
+find_entry (const HvCells *self, HvContextId context)
+{
+  gsize low = 0;
+  gsize high = self->n_entries;
+
+  if (self->entries[self->index].first <= context && context < self->entries[self->index + 1].first)
+    return self->index;
+  while (high - low > 1) {
+    gsize middle = low + (high - low) / 2;
+
+    if (self->entries[middle].first <= context)
+      low = middle;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+static gboolean
+use_chunk (HvCells *self, gsize index, GError **error)
+{
+  if (self->chunk == NULL || self->index != index) {
+    g_clear_pointer (&self->chunk, unref_chunk);
+    self->chunk = fetch (self, &self->entries[index], FALSE, error);
+    self->index = index;
+    self->row = 0;
+  }
+  return self->chunk != NULL;
+}
+
+/* The first row of the chunk in use that is not before `context`. */
+static guint32
+find_row (HvCells *self, HvContextId context)
+{
+  const HvContextId *contexts = self->chunk->contexts;
+  guint32 low = self->row > 0 && contexts[self->row - 1] < context ? self->row : 0;
+  guint32 high = self->chunk->n_rows;
+
+  if (low + 1 < high && contexts[low + 1] >= context)
+    high = low + 1;
+  while (low < high) {
+    guint32 middle = low + (high - low) / 2;
+
+    if (contexts[middle] < context)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return self->row = low;
+}
+
+gboolean
+hv_cells_read_row (HvCells *self, HvContextId context, HvCellRow *row, GError **error)
+{
+  *row = (HvCellRow){0, NULL, NULL};
+  if (self->n_entries == 0)
+    return TRUE;
+  if (!use_chunk (self, find_entry (self, context), error))
+    return FALSE;
+
+  const Chunk *chunk = self->chunk;
+  guint32 r = find_row (self, context);
+
+  if (r < chunk->n_rows && chunk->contexts[r] == context)
+    *row = (HvCellRow){(guint32) (chunk->starts[r + 1] - chunk->starts[r]), chunk->ids + chunk->starts[r],
+                       chunk->values + chunk->starts[r]};
+  return TRUE;
+}
+
+static void
+add_cells (const Chunk *chunk, gsize first, gsize end, HvAggregation how, double *sums)
+{
+  for (gsize i = first; i < end; i++)
+    sums[chunk->ids[i]] = hv_aggregate (how, sums[chunk->ids[i]], chunk->values[i]);
+}
+
+gboolean
+hv_cells_add_range (HvCells *self, HvContextId first, HvContextId end, double *sums, GError **error)
+{
+  if (self->n_entries == 0)
+    return TRUE;
+
+  for (gsize i = find_entry (self, first); i < self->n_entries && self->entries[i].first < end; i++) {
+    const Entry *entry = &self->entries[i];
+
+    if (entry->sums.size > 0 && first <= entry->first && entry[1].first <= end) {
+      g_autoptr (Chunk) whole = fetch (self, entry, TRUE, error);
+
+      if (whole == NULL)
+        return FALSE;
+      add_cells (whole, 0, whole->n_cells, self->how, sums);
+    } else {
+      if (!use_chunk (self, i, error))
+        return FALSE;
+
+      gsize start = self->chunk->starts[find_row (self, first)];
+      add_cells (self->chunk, start, self->chunk->starts[find_row (self, end)], self->how, sums);
+    }
+  }
+  return TRUE;
+}
+
+static gboolean
+sum_chosen (HvCells *self, const HvLocationSet *chosen, double *out, GCancellable *cancellable,
+            GError **error)
+{
+  g_autofree guint8 *wanted = g_new0 (guint8, self->n_locations);
+
+  for (guint32 i = 0; i < chosen->n; i++)
+    wanted[chosen->ids[i]] = 1;
+  for (gsize index = 0; index < self->n_entries; index++) {
+    if (g_cancellable_set_error_if_cancelled (cancellable, error) || !use_chunk (self, index, error))
+      return FALSE;
+
+    const Chunk *chunk = self->chunk;
+    for (guint32 r = 0; r < chunk->n_rows; r++) {
+      double sum = 0;
+
+      for (gsize i = chunk->starts[r]; i < chunk->starts[r + 1]; i++)
+        sum = hv_aggregate (self->how, sum, wanted[chunk->ids[i]] ? chunk->values[i] : 0);
+      out[chunk->contexts[r]] = sum;
+    }
+  }
+  return TRUE;
+}
+
+gboolean
+hv_cells_read_sums (HvDb *db, HvMetricId stored, const HvLocationSet *chosen, double *out,
+                    GCancellable *cancellable, GError **error)
+{
+  HvBlob blob = hv_db_get_metric_parts (db, stored).sums;
+
+  if (chosen != NULL) {
+    g_autoptr (HvCells) cells = hv_cells_open (db, stored, error);
+
+    return cells != NULL && sum_chosen (cells, chosen, out, cancellable, error);
+  }
+  if (blob.size == 0)
+    return TRUE;
+
+  g_autoptr (HvUnpacker) unpacker = hv_unpacker_new ();
+  g_autoptr (Chunk) sums = load_sparse (unpacker, db, blob, hv_db_get_tree (db)->n, error);
+
+  for (gsize i = 0; sums != NULL && i < sums->n_cells; i++)
+    out[sums->ids[i]] = sums->values[i];
+  return sums != NULL;
+}

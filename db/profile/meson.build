@@ -1,0 +1,7 @@
+db_sources += files(
+  'cells.c',
+  'distribution.c',
+  'filter.c',
+  'lines.c',
+  'profile.c',
+)

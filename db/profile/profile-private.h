@@ -1,0 +1,26 @@
+/* A profile's state, shared by the files of db/profile/. */
+#pragma once
+
+#include "db/profile/profile.h"
+#include "db/store/cache.h"
+
+/* A database's tree after filters. */
+typedef struct {
+  HvTree *tree;
+  HvContextId *target;   /* for each of the database's contexts: who has its cost, or HV_NONE */
+  HvContextId *sources;  /* the database's contexts that were not dropped, by target */
+  guint32 *first_source; /* for each context of `tree`, and one more: where its sources start */
+} HvFiltered;
+
+HvFiltered *hv_filtered_new (HvDb *db, const HvScope *scope, GError **error);
+void hv_filtered_free (HvFiltered *self);
+
+struct _HvProfile {
+  HvDb *db;
+  HvLocationSet *locations;
+  gboolean restricted;  /* to fewer than all locations */
+  HvFiltered *filtered; /* NULL without filters */
+  const HvTree *tree;
+  HvCache *costs;
+  guint8 *outermost; /* made on first use */
+};

@@ -1,0 +1,7 @@
+db_sources += files(
+  'location-profile.c',
+  'metric-scan.c',
+  'profile-tables.c',
+  'query.c',
+  'table.c',
+)

@@ -1,0 +1,123 @@
+#include "db/store/spill.h"
+
+#include "base/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MEMORY_SIZE ((gsize) 32 << 20)
+
+struct _HvSpill {
+  char *folder;
+  HvStore *store;
+  GMutex lock;
+  guint8 *memory; /* pages that are never touched cost nothing */
+  gsize memory_used;
+  int fd;
+  guint64 file_size; /* the file's offsets follow the memory's */
+};
+
+HvSpill *
+hv_spill_new (const char *folder, HvStore *store)
+{
+  HvSpill *self = g_new0 (HvSpill, 1);
+
+  self->folder = g_strdup (folder);
+  self->store = store;
+  self->memory = g_malloc (MEMORY_SIZE);
+  self->fd = -1;
+  g_mutex_init (&self->lock);
+  return self;
+}
+
+void
+hv_spill_free (HvSpill *self)
+{
+  if (self->fd >= 0)
+    close (self->fd);
+  g_mutex_clear (&self->lock);
+  g_free (self->memory);
+  g_free (self->folder);
+  g_free (self);
+}
+
+static void
+keep_errno (HvSpill *self)
+{
+  GError *error = NULL;
+
+  hv_fail_errno (&error, hv_store_get_name (self->store), "write scratch data beside it");
+  hv_store_keep_error (self->store, error);
+}
+
+static void
+open_file (HvSpill *self)
+{
+  g_autofree char *path = g_build_filename (self->folder, ".hpcview-scratch-XXXXXX", NULL);
+
+  self->fd = g_mkstemp_full (path, O_RDWR | O_CLOEXEC, 0600);
+  if (self->fd < 0)
+    keep_errno (self);
+  else
+    unlink (path);
+}
+
+static guint64
+reserve (HvSpill *self, gsize size)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  if (size < MEMORY_SIZE - self->memory_used) {
+    self->memory_used += size;
+    return self->memory_used - size;
+  }
+  if (self->file_size == 0 && self->fd < 0)
+    open_file (self);
+  self->file_size += size;
+  return MEMORY_SIZE + self->file_size - size;
+}
+
+guint64
+hv_spill_append (HvSpill *self, const void *data, gsize size)
+{
+  guint64 offset = reserve (self, size);
+
+  if (offset < MEMORY_SIZE) {
+    if (size > 0)
+      memcpy (self->memory + offset, data, size);
+    return offset;
+  }
+  for (gsize done = 0; done < size && hv_store_check (self->store, NULL);) {
+    ssize_t put =
+        pwrite (self->fd, (const guint8 *) data + done, size - done, (off_t) (offset - MEMORY_SIZE + done));
+
+    if (put < 0 && errno != EINTR)
+      keep_errno (self);
+    done += (gsize) MAX (put, 0);
+  }
+  return offset;
+}
+
+gboolean
+hv_spill_read (HvSpill *self, guint64 offset, void *out, gsize size, GError **error)
+{
+  if (!hv_store_check (self->store, error))
+    return FALSE;
+  if (offset < MEMORY_SIZE) {
+    if (size > 0)
+      memcpy (out, self->memory + offset, size);
+    return TRUE;
+  }
+  for (gsize done = 0; done < size;) {
+    ssize_t got = pread (self->fd, (guint8 *) out + done, size - done, (off_t) (offset - MEMORY_SIZE + done));
+
+    if (got == 0)
+      errno = EIO;
+    if (got <= 0 && errno != EINTR)
+      return hv_fail_errno (error, hv_store_get_name (self->store), "read the scratch data beside it");
+    done += (gsize) MAX (got, 0);
+  }
+  return TRUE;
+}

@@ -1,0 +1,11 @@
+/* For the code that talks to SQLite itself. */
+#pragma once
+
+#include "db/store/store.h"
+
+/* Turns the connection's last failure into an error that names the file. */
+gboolean hv_store_fail_sqlite (HvStore *self, sqlite3 *connection, GError **error);
+
+/* A read-only connection of the caller's own, so that a long query does not hold up the views. */
+sqlite3 *hv_store_take_connection (HvStore *self, GError **error);
+void hv_store_return_connection (HvStore *self, sqlite3 *connection);

@@ -1,0 +1,348 @@
+#include "db/store/store-private.h"
+
+#include "base/error.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <zlib.h>
+
+/* The longest BLOB that fits one page without an overflow page. */
+#define HEAP_ROW 8150
+#define CHECKSUM_SIZE 4
+#define MAX_BLOB G_MAXINT32
+
+struct _HvStore {
+  char *path;
+  char *name;
+  struct stat identity;
+  GRecMutex lock;
+  sqlite3 *connection;
+  sqlite3 *spare; /* opened with the first, so that queries work after the file is replaced or removed */
+  sqlite3_stmt *read_rows;
+  sqlite3_stmt *write_row; /* NULL when the file is only read */
+  guint64 heap_size;
+  guint8 last_row[HEAP_ROW];
+  GError *error;
+};
+
+gboolean
+hv_store_fail_damaged (HvStore *self, const char *what, GError **error)
+{
+  return hv_fail_corrupt (error, self->name, "damaged database: %s", what);
+}
+
+gboolean
+hv_store_fail_sqlite (HvStore *self, sqlite3 *connection, GError **error)
+{
+  int code = sqlite3_errcode (connection);
+  int cause = sqlite3_system_errno (connection);
+  const char *message = sqlite3_errmsg (connection);
+
+  if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && cause != 0)
+    message = g_strerror (cause);
+  if (self->write_row != NULL)
+    return hv_fail (error, HV_ERROR_IO, "%s: cannot write: %s", self->name, message);
+  if (code == SQLITE_IOERR || code == SQLITE_CANTOPEN || code == SQLITE_NOMEM || code == SQLITE_FULL)
+    return hv_fail (error, HV_ERROR_IO, "%s: %s", self->name, message);
+  return hv_store_fail_damaged (self, message, error);
+}
+
+/* A database is replaced by renaming and never changes, so it needs no locks, which cluster file systems may
+ * not have. */
+static sqlite3 *
+connect (HvStore *self, gboolean writable, GError **error)
+{
+  g_autofree char *escaped = g_uri_escape_string (self->path, "/", FALSE);
+  g_autofree char *uri = g_strconcat ("file://", escaped, writable ? "?nolock=1" : "?immutable=1", NULL);
+  int flags =
+      SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX | (writable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY);
+  sqlite3 *connection = NULL;
+
+  if (sqlite3_open_v2 (uri, &connection, flags, NULL) != SQLITE_OK) {
+    hv_store_fail_sqlite (self, connection, error);
+    sqlite3_close (connection);
+    return NULL;
+  }
+  if (!writable) {
+    sqlite3_db_config (connection, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    sqlite3_db_config (connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    sqlite3_limit (connection, SQLITE_LIMIT_ATTACHED, 0);
+  }
+  return connection;
+}
+
+static HvStore *
+store_new (const char *path, const char *name, gboolean writable, GError **error)
+{
+  g_autoptr (HvStore) self = g_atomic_rc_box_new0 (HvStore);
+  g_autofree char *folder = g_path_is_absolute (path) ? g_strdup ("/") : g_get_current_dir ();
+
+  self->path = g_build_filename (folder, path, NULL);
+  self->name = g_strdup (name);
+  g_rec_mutex_init (&self->lock);
+  if (stat (path, &self->identity) != 0) {
+    hv_fail_errno (error, name, "open");
+    return NULL;
+  }
+  self->connection = connect (self, writable, error);
+  return self->connection != NULL ? g_steal_pointer (&self) : NULL;
+}
+
+static gboolean
+prepare (HvStore *self, const char *sql, sqlite3_stmt **statement, GError **error)
+{
+  return sqlite3_prepare_v2 (self->connection, sql, -1, statement, NULL) == SQLITE_OK ||
+         hv_store_fail_sqlite (self, self->connection, error);
+}
+
+static gboolean
+prepare_reading (HvStore *self, GError **error)
+{
+  return prepare (self, "SELECT id, data FROM heap WHERE id BETWEEN ? AND ? ORDER BY id", &self->read_rows,
+                  error);
+}
+
+HvStore *
+hv_store_create (const char *path, const char *name, GError **error)
+{
+  g_autoptr (HvStore) self = store_new (path, name, TRUE, error);
+  /* No journal: until the writer syncs and renames it, nobody takes this file for a database. */
+  g_autofree char *sql = g_strdup_printf ("PRAGMA page_size = %d; PRAGMA journal_mode = OFF;"
+                                          "PRAGMA synchronous = OFF; PRAGMA cache_size = -4096; BEGIN;"
+                                          "PRAGMA application_id = %d; PRAGMA user_version = %d;"
+                                          "CREATE TABLE heap (id INTEGER PRIMARY KEY, data BLOB NOT NULL)",
+                                          HV_PAGE_SIZE, HV_APPLICATION_ID, HV_FORMAT_VERSION);
+
+  if (self == NULL || !hv_store_execute (self, sql, error) || !prepare_reading (self, error) ||
+      !prepare (self, "INSERT OR REPLACE INTO heap VALUES (?, ?)", &self->write_row, error))
+    return NULL;
+  return g_steal_pointer (&self);
+}
+
+HvStore *
+hv_store_open (const char *path, GError **error)
+{
+  g_autoptr (HvStore) self = store_new (path, path, FALSE, error);
+
+  if (self == NULL || !prepare_reading (self, error) || (self->spare = connect (self, FALSE, error)) == NULL)
+    return NULL;
+  /* The engine reads tables only, and a view in their place could run for ever. */
+  sqlite3_db_config (self->connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+  self->heap_size = (guint64) self->identity.st_size; /* a bound is all that reading needs */
+  return g_steal_pointer (&self);
+}
+
+HvStore *
+hv_store_ref (HvStore *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear_store (gpointer data)
+{
+  HvStore *self = data;
+
+  sqlite3_finalize (self->read_rows);
+  sqlite3_finalize (self->write_row);
+  sqlite3_close (self->connection);
+  sqlite3_close (self->spare);
+  g_rec_mutex_clear (&self->lock);
+  g_clear_error (&self->error);
+  g_free (self->path);
+  g_free (self->name);
+}
+
+void
+hv_store_unref (HvStore *self)
+{
+  g_atomic_rc_box_release_full (self, clear_store);
+}
+
+const char *
+hv_store_get_name (HvStore *self)
+{
+  return self->name;
+}
+
+sqlite3 *
+hv_store_lock (HvStore *self)
+{
+  g_rec_mutex_lock (&self->lock);
+  return self->connection;
+}
+
+void
+hv_store_unlock (HvStore *self)
+{
+  g_rec_mutex_unlock (&self->lock);
+}
+
+sqlite3 *
+hv_store_take_connection (HvStore *self, GError **error)
+{
+  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&self->lock);
+  struct stat now;
+
+  if (self->spare != NULL)
+    return g_steal_pointer (&self->spare);
+  if (self->write_row != NULL) {
+    hv_fail (error, HV_ERROR_INVALID, "%s: cannot be queried while it is being written", self->name);
+    return NULL;
+  }
+  if (stat (self->path, &now) != 0 || now.st_ino != self->identity.st_ino) {
+    hv_fail (error, HV_ERROR_IO, "%s: replaced or removed since it was opened; open it again", self->name);
+    return NULL;
+  }
+  return connect (self, FALSE, error);
+}
+
+void
+hv_store_return_connection (HvStore *self, sqlite3 *connection)
+{
+  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&self->lock);
+
+  sqlite3_close (self->spare);
+  self->spare = connection;
+}
+
+void
+hv_store_keep_error (HvStore *self, GError *error)
+{
+  if (!g_atomic_pointer_compare_and_exchange (&self->error, NULL, error))
+    g_error_free (error);
+}
+
+gboolean
+hv_store_check (HvStore *self, GError **error)
+{
+  GError *kept = g_atomic_pointer_get (&self->error);
+
+  if (kept != NULL)
+    g_propagate_error (error, g_error_copy (kept));
+  return kept == NULL;
+}
+
+static void
+write_last_row (HvStore *self)
+{
+  guint64 id = (self->heap_size - 1) / HEAP_ROW;
+  GError *error = NULL;
+
+  if (!hv_store_check (self, NULL))
+    return;
+  sqlite3_bind_int64 (self->write_row, 1, (gint64) id);
+  sqlite3_bind_blob (self->write_row, 2, self->last_row, (int) (self->heap_size - id * HEAP_ROW),
+                     SQLITE_STATIC);
+  if (sqlite3_step (self->write_row) != SQLITE_DONE) {
+    hv_store_fail_sqlite (self, self->connection, &error);
+    hv_store_keep_error (self, error);
+  }
+  sqlite3_reset (self->write_row);
+}
+
+static void
+append_bytes (HvStore *self, const guint8 *data, gsize size)
+{
+  while (size > 0) {
+    gsize used = self->heap_size % HEAP_ROW;
+    gsize part = MIN (size, HEAP_ROW - used);
+
+    memcpy (self->last_row + used, data, part);
+    self->heap_size += part;
+    data += part;
+    size -= part;
+    if (used + part == HEAP_ROW)
+      write_last_row (self);
+  }
+}
+
+HvBlob
+hv_store_append (HvStore *self, const void *data, gsize size)
+{
+  guint32 checksum = GUINT32_TO_LE ((guint32) crc32_z (0, data, size));
+  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&self->lock);
+  HvBlob blob = {self->heap_size, size + CHECKSUM_SIZE};
+
+  if (blob.size > MAX_BLOB)
+    hv_store_keep_error (self, g_error_new (HV_ERROR, HV_ERROR_UNSUPPORTED,
+                                            "%s: cannot write: one part is larger than 2 GB", self->name));
+  append_bytes (self, data, size);
+  append_bytes (self, (const guint8 *) &checksum, CHECKSUM_SIZE);
+  return blob;
+}
+
+static gboolean
+copy_rows (HvStore *self, HvBlob blob, guint8 *out, GError **error)
+{
+  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&self->lock);
+  guint64 at = blob.offset;
+  guint64 end = blob.offset + blob.size;
+  int status = SQLITE_ROW;
+
+  sqlite3_bind_int64 (self->read_rows, 1, (gint64) (at / HEAP_ROW));
+  sqlite3_bind_int64 (self->read_rows, 2, (gint64) ((end - 1) / HEAP_ROW));
+  while (at < end && (status = sqlite3_step (self->read_rows)) == SQLITE_ROW) {
+    const guint8 *row = sqlite3_column_blob (self->read_rows, 1);
+    gsize part = MIN (end - at, HEAP_ROW - at % HEAP_ROW);
+
+    if ((guint64) sqlite3_column_int64 (self->read_rows, 0) != at / HEAP_ROW ||
+        (gsize) sqlite3_column_bytes (self->read_rows, 1) < at % HEAP_ROW + part)
+      break;
+    memcpy (out + (at - blob.offset), row + at % HEAP_ROW, part);
+    at += part;
+  }
+  if (status != SQLITE_ROW && status != SQLITE_DONE)
+    hv_store_fail_sqlite (self, self->connection, error);
+  else if (at < end)
+    hv_store_fail_damaged (self, "a part of a chunk is missing", error);
+  sqlite3_reset (self->read_rows);
+  return at == end;
+}
+
+gboolean
+hv_store_read (HvStore *self, HvBlob blob, GByteArray *out, GError **error)
+{
+  guint32 checksum;
+
+  hv_store_lock (self);
+  guint64 heap_size = self->heap_size;
+  hv_store_unlock (self);
+  if (blob.size < CHECKSUM_SIZE || blob.size > MIN (heap_size, MAX_BLOB) ||
+      blob.offset > heap_size - blob.size)
+    return hv_store_fail_damaged (self, "a chunk lies outside the file", error);
+
+  g_byte_array_set_size (out, (guint) blob.size);
+  if (!copy_rows (self, blob, out->data, error))
+    return FALSE;
+  memcpy (&checksum, out->data + blob.size - CHECKSUM_SIZE, CHECKSUM_SIZE);
+  g_byte_array_set_size (out, (guint) (blob.size - CHECKSUM_SIZE));
+  return GUINT32_FROM_LE (checksum) == crc32_z (0, out->data, out->len) ||
+         hv_store_fail_damaged (self, "a chunk fails its checksum", error);
+}
+
+gboolean
+hv_store_flush (HvStore *self, GError **error)
+{
+  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&self->lock);
+
+  if (self->heap_size % HEAP_ROW != 0)
+    write_last_row (self);
+  return hv_store_check (self, error);
+}
+
+gboolean
+hv_store_commit (HvStore *self, GError **error)
+{
+  return hv_store_flush (self, error) && hv_store_execute (self, "COMMIT", error);
+}
+
+gboolean
+hv_store_execute (HvStore *self, const char *sql, GError **error)
+{
+  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&self->lock);
+
+  return hv_store_check (self, error) &&
+         (sqlite3_exec (self->connection, sql, NULL, NULL, NULL) == SQLITE_OK ||
+          hv_store_fail_sqlite (self, self->connection, error));
+}

@@ -1,0 +1,9 @@
+db_sources += files(
+  'definitions.c',
+  'plain-totals.c',
+  'row-writer.c',
+  'tables.c',
+  'value-sink.c',
+  'value-sort.c',
+  'writer.c',
+)

@@ -1,0 +1,73 @@
+/* The writer's state, shared by the files of db/write/. */
+#pragma once
+
+#include "db/metric-set.h"
+#include "db/trace/hooks-private.h"
+#include "db/tree.h"
+
+#include <stdatomic.h>
+
+/* One value that waits to be put in order. */
+typedef struct {
+  HvContextId context;
+  HvLocationId location;
+  double value;
+} HvCell;
+
+/* Some of them, in the spill. */
+typedef struct {
+  guint64 offset;
+  gsize n;
+} HvCellRun;
+
+typedef struct {
+  GArray *runs; /* HvCellRun: what sinks gave */
+  HvBlob sums;
+  HvBlob cells;
+} HvMetricData;
+
+struct _HvWriter {
+  char *path;
+  char *temporary; /* NULL once it has its name */
+  int fd;
+  HvJob *job;
+  HvStore *store;
+  HvSpill *spill;
+  HvWriterPart trace;
+
+  GMutex lock; /* for what any thread may add: contexts, notes, cell runs */
+  GStringChunk *text;
+  GPtrArray *strings;
+  GHashTable *string_ids;
+  GArray *functions;
+  GHashTable *function_ids;
+  GArray *nodes;
+  GArray *locations;
+  GArray *metrics;
+  GArray *metric_data;
+  GHashTable *metric_names;
+  GHashTable *properties;
+  GHashTable *notes; /* by name */
+  guint32 n_topologies;
+
+  HvTreeBuilder *builder; /* until the contexts are sealed; then: */
+  HvTree *tree;
+  HvContextId *final_ids;
+  atomic_uchar *has_cost; /* for each context */
+
+  gboolean definitions_stored;
+};
+
+/* Puts what the sinks gave in order, and stores it. */
+gboolean hv_writer_store_sunk_values (HvWriter *self, GError **error);
+/* Makes these the metric's own cost at each context, in place of its rows' sums. */
+void hv_row_writer_set_sums (HvRowWriter *self, const double *sums);
+void hv_writer_note_dropped_values (HvWriter *self, guint64 count);
+
+gboolean hv_writer_create_tables (HvWriter *self, GError **error);
+/* Once: strings, functions and contexts. */
+gboolean hv_writer_store_definitions (HvWriter *self, GError **error);
+/* At each finish: what an analysis may add to. */
+gboolean hv_writer_store_state (HvWriter *self, GError **error);
+/* Copies `db`'s summed values into plain tables, for SQLite programs that are not hpcview. */
+gboolean hv_writer_store_plain_totals (HvWriter *self, HvDb *db, GError **error);

@@ -1,0 +1,213 @@
+/* A writer's life: the temporary file, finishing, and the commit. */
+#include "db/write/writer-private.h"
+
+#include "base/error.h"
+#include "db/db-private.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static guint
+hash_function (gconstpointer key)
+{
+  const HvFunction *function = key;
+
+  return ((function->name * 31 + function->file) * 31 + function->module) * 31 + function->line;
+}
+
+static gboolean
+equal_functions (gconstpointer first, gconstpointer second)
+{
+  const HvFunction *a = first;
+  const HvFunction *b = second;
+
+  return a->name == b->name && a->file == b->file && a->module == b->module && a->line == b->line;
+}
+
+static void
+free_note (gpointer data)
+{
+  HvNote *note = data;
+
+  g_free ((gpointer) note->name);
+  g_free ((gpointer) note->message);
+  g_free (note);
+}
+
+static void
+clear_metric_data (gpointer data)
+{
+  g_array_unref (((HvMetricData *) data)->runs);
+}
+
+static void
+init_definitions (HvWriter *self)
+{
+  self->text = g_string_chunk_new (1 << 16);
+  self->strings = g_ptr_array_new ();
+  self->string_ids = g_hash_table_new (g_str_hash, g_str_equal);
+  self->functions = g_array_new (FALSE, FALSE, sizeof (HvFunction));
+  self->function_ids = g_hash_table_new_full (hash_function, equal_functions, g_free, NULL);
+  self->nodes = g_array_new (FALSE, FALSE, sizeof (HvNode));
+  self->locations = g_array_new (FALSE, FALSE, sizeof (HvLocation));
+  self->metrics = g_array_new (FALSE, FALSE, sizeof (HvMetric));
+  self->metric_data = g_array_new (FALSE, FALSE, sizeof (HvMetricData));
+  g_array_set_clear_func (self->metric_data, clear_metric_data);
+  self->metric_names = g_hash_table_new (g_str_hash, g_str_equal);
+  self->properties = g_hash_table_new (g_str_hash, g_str_equal);
+  self->notes = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, free_note);
+  self->builder = hv_tree_builder_new ();
+
+  g_ptr_array_add (self->strings, (gpointer) "");
+  /* The root's function. It stays out of the table, so that no function of the input is taken for it. */
+  HvFunction root = {.name = hv_writer_intern (self, "<root>"), .group = HV_GROUP_MEASUREMENT};
+  g_array_append_val (self->functions, root);
+}
+
+HvWriter *
+hv_writer_new (const char *path, HvJob *job, GError **error)
+{
+  g_autoptr (HvWriter) self = g_new0 (HvWriter, 1);
+  g_autofree char *folder = g_path_get_dirname (path);
+  g_autofree char *temporary = g_build_filename (folder, ".hpcview-import-XXXXXX", NULL);
+
+  self->path = g_strdup (path);
+  self->job = hv_job_ref (job);
+  g_mutex_init (&self->lock);
+  init_definitions (self);
+
+  self->fd = g_mkstemp_full (temporary, O_RDWR | O_CLOEXEC, 0666);
+  if (self->fd < 0) {
+    hv_fail_errno (error, path, "write");
+    return NULL;
+  }
+  self->temporary = g_steal_pointer (&temporary);
+  self->store = hv_store_create (self->temporary, path, error);
+  if (self->store == NULL || !hv_writer_create_tables (self, error))
+    return NULL;
+  self->spill = hv_spill_new (folder, self->store);
+  return g_steal_pointer (&self);
+}
+
+void
+hv_writer_free (HvWriter *self)
+{
+  if (self->trace.free != NULL)
+    self->trace.free (self->trace.data);
+  g_clear_pointer (&self->spill, hv_spill_free);
+  g_clear_pointer (&self->store, hv_store_unref);
+  if (self->fd >= 0)
+    close (self->fd);
+  if (self->temporary != NULL)
+    unlink (self->temporary);
+
+  g_clear_pointer (&self->builder, hv_tree_builder_free);
+  g_clear_pointer (&self->tree, hv_tree_free);
+  g_free (self->final_ids);
+  g_free ((gpointer) self->has_cost);
+  g_hash_table_unref (self->notes);
+  g_hash_table_unref (self->properties);
+  g_hash_table_unref (self->metric_names);
+  g_array_unref (self->metric_data);
+  g_array_unref (self->metrics);
+  g_array_unref (self->locations);
+  g_array_unref (self->nodes);
+  g_hash_table_unref (self->function_ids);
+  g_array_unref (self->functions);
+  g_hash_table_unref (self->string_ids);
+  g_ptr_array_unref (self->strings);
+  g_string_chunk_free (self->text);
+  g_mutex_clear (&self->lock);
+  hv_job_unref (self->job);
+  g_free (self->temporary);
+  g_free (self->path);
+  g_free (self);
+}
+
+HvJob *
+hv_writer_get_job (HvWriter *self)
+{
+  return self->job;
+}
+
+HvStore *
+hv_writer_get_store (HvWriter *self)
+{
+  return self->store;
+}
+
+HvSpill *
+hv_writer_get_spill (HvWriter *self)
+{
+  return self->spill;
+}
+
+HvWriterPart *
+hv_writer_get_trace_part (HvWriter *self)
+{
+  return &self->trace;
+}
+
+gboolean
+hv_writer_check (HvWriter *self, GError **error)
+{
+  return hv_store_check (self->store, error) && hv_job_check (self->job, error);
+}
+
+static gboolean
+store_once (HvWriter *self, GError **error)
+{
+  self->definitions_stored = TRUE;
+  hv_writer_seal_contexts (self);
+  return (self->trace.finish == NULL || self->trace.finish (self->trace.data, error)) &&
+         hv_writer_store_sunk_values (self, error) && hv_writer_store_definitions (self, error);
+}
+
+static gboolean
+store_all (HvWriter *self, GError **error)
+{
+  return hv_writer_check (self, error) && (self->definitions_stored || store_once (self, error)) &&
+         hv_writer_store_state (self, error) && hv_store_flush (self->store, error);
+}
+
+HvDb *
+hv_writer_finish (HvWriter *self, GError **error)
+{
+  return store_all (self, error) ? hv_db_new_for_store (self->store, error) : NULL;
+}
+
+/* Makes the rename last. Some file systems cannot sync a folder, and the file is whole either way. */
+static void
+sync_folder (const char *path)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+  int fd = open (folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+  if (fd >= 0) {
+    fsync (fd);
+    close (fd);
+  }
+}
+
+gboolean
+hv_writer_commit (HvWriter *self, GError **error)
+{
+  g_autoptr (HvDb) db = hv_writer_finish (self, error);
+
+  if (db == NULL)
+    return FALSE;
+  hv_job_begin (self->job, "Saving", 0);
+  if (!hv_writer_store_plain_totals (self, db, error) || !hv_store_commit (self->store, error))
+    return FALSE;
+  if (fsync (self->fd) != 0)
+    return hv_fail_errno (error, self->path, "write");
+  if (!hv_writer_check (self, error))
+    return FALSE;
+  if (rename (self->temporary, self->path) != 0)
+    return hv_fail_errno (error, self->path, "write");
+  g_clear_pointer (&self->temporary, g_free);
+  sync_folder (self->path);
+  return TRUE;
+}
