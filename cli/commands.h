@@ -14,4 +14,7 @@ typedef struct {
 } HvCommand;
 
 extern const HvCommand hv_import_command;
+extern const HvCommand hv_info_command;
 extern const HvCommand hv_query_command;
+extern const HvCommand hv_report_command;
+extern const HvCommand hv_export_command;

@@ -11,6 +11,7 @@
 
 struct _HvInput {
   GCancellable *cancellable;
+  gboolean warns;
   guint n_threads;
   GStrv include_dirs;
   GStrv replacements;
@@ -60,10 +61,12 @@ hv_input_new (HvParser *parser, HvInputOptions options, GCancellable *cancellabl
   HvInput *self = g_new0 (HvInput, 1);
 
   self->cancellable = cancellable;
+  self->warns = !(options & HV_INPUT_NO_WARNINGS);
   self->filters = g_array_new (FALSE, FALSE, sizeof (HvFilter));
 
   const HvOption derive[] = {
-      {"derive", 0, "NAME=EXPR", store_assignment, &self->derived, "add a metric, like 'per_call=time/visits'"},
+      {"derive", 0, "NAME=EXPR", store_assignment, &self->derived,
+       "add a metric, like 'per_call=time/visits'"},
       {NULL},
   };
   const HvOption locations[] = {
@@ -75,7 +78,8 @@ hv_input_new (HvParser *parser, HvInputOptions options, GCancellable *cancellabl
       {"fold", 0, "PATTERN", store_filter, self->filters, "fold matching functions into their callers"},
       {"fold-children", 0, "PATTERN", store_filter, self->filters, "fold what they call into them"},
       {"drop", 0, "PATTERN", store_filter, self->filters, "leave them out, with all that they call"},
-      {"fold-recursion", 0, NULL, hv_option_flag, &self->fold_recursion, "join recursive calls to the outermost"},
+      {"fold-recursion", 0, NULL, hv_option_flag, &self->fold_recursion,
+       "join recursive calls to the outermost"},
       {NULL},
   };
   const HvOption loading[] = {
@@ -135,7 +139,8 @@ static HvDb *
 load (HvInput *self, const char *path, const char *output, GError **error)
 {
   g_autoptr (HvJob) job = hv_job_new (MIN (self->n_threads, MAX_THREADS), self->cancellable);
-  HvLoadOptions options = {(const char *const *) self->include_dirs, (const char *const *) self->replacements};
+  HvLoadOptions options = {(const char *const *) self->include_dirs,
+                           (const char *const *) self->replacements};
   HvProgress *progress = hv_progress_start (job);
   g_auto (GStrv) others = NULL;
   HvDb *db = NULL;
@@ -148,7 +153,7 @@ load (HvInput *self, const char *path, const char *output, GError **error)
 
   tell_of_others (path, others);
   /* Whoever names a database was warned when it was made. */
-  if (db != NULL && !g_str_equal (path, hv_db_get_path (db)))
+  if (db != NULL && self->warns && !g_str_equal (path, hv_db_get_path (db)))
     tell_of_warnings (db);
   return db;
 }
@@ -170,7 +175,8 @@ hv_input_open (HvInput *self, const char *path, GError **error)
 {
   HvDb *db = load (self, path, NULL, error);
 
-  for (GStrv assignment = self->derived; db != NULL && assignment != NULL && *assignment != NULL; assignment++) {
+  for (GStrv assignment = self->derived; db != NULL && assignment != NULL && *assignment != NULL;
+       assignment++) {
     g_autoptr (HvDb) before = db;
 
     db = derive (before, *assignment, error);

@@ -16,6 +16,7 @@ typedef enum {
   HV_INPUT_LOCATIONS = 1 << 1, /* --ranks, --threads */
   HV_INPUT_FILTERS = 1 << 2,   /* --fold, --fold-children, --drop, --fold-recursion */
   HV_INPUT_ALL = HV_INPUT_DERIVE | HV_INPUT_LOCATIONS | HV_INPUT_FILTERS,
+  HV_INPUT_NO_WARNINGS = 1 << 3, /* the command shows the notes itself */
 } HvInputOptions;
 
 typedef struct _HvInput HvInput;

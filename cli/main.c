@@ -11,10 +11,15 @@
 #define EXIT_USAGE 2
 #define MAX_TYPOS 2
 
+/* clang-format off */
 static const HvCommand *const commands[] = {
     &hv_import_command,
+    &hv_info_command,
     &hv_query_command,
+    &hv_report_command,
+    &hv_export_command,
 };
+/* clang-format on */
 
 static gboolean
 print (const char *text, GError **error)
@@ -36,8 +41,9 @@ print_help (GError **error)
   for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
     g_string_append_printf (help, "  %-8s %-10s %s\n", commands[i]->name, commands[i]->operands,
                             commands[i]->summary);
-  g_string_append (help, "\nPATH is a tool's output folder, any file of a run, or a .hpcdb database.\n"
-                         "'hpcview COMMAND --help' lists a command's options; --version shows the version.\n");
+  g_string_append (help,
+                   "\nPATH is a tool's output folder, any file of a run, or a .hpcdb database.\n"
+                   "'hpcview COMMAND --help' lists a command's options; --version shows the version.\n");
   return print (help->str, error);
 }
 
@@ -130,7 +136,8 @@ main (int argc, char **argv)
   const HvCommand *command = argc > 1 ? find_command (argv[1]) : NULL;
   g_autoptr (GError) error = NULL;
 
-  if (command != NULL ? run_command (command, argc - 1, argv + 1, &error) : run_without_command (argv, &error))
+  if (command != NULL ? run_command (command, argc - 1, argv + 1, &error)
+                      : run_without_command (argv, &error))
     return EXIT_SUCCESS;
 
   /* After `| head` or Ctrl-C, the user knows why. */

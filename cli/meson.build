@@ -18,15 +18,23 @@ endforeach
 
 hpcview = executable('hpcview',
   files(
+    'excerpt.c',
+    'export.c',
+    'guides.c',
     'import.c',
+    'info.c',
     'input.c',
     'main.c',
     'options.c',
     'progress.c',
     'query.c',
+    'report-table.c',
+    'report.c',
+    'run-facts.c',
     'signals.c',
     'table.c',
     'terminal.c',
+    'view-options.c',
     'window.c',
   ),
   c_args: [

@@ -101,7 +101,7 @@ hv_parser_new (const char *operands, const char *summary, int argc, char **argv)
 {
   HvParser *self = g_new (HvParser, 1);
 
-  *self = (HvParser){operands, summary, argc, argv, g_array_new (FALSE, FALSE, sizeof (HvOption)),
+  *self = (HvParser){operands,          summary, argc, argv, g_array_new (FALSE, FALSE, sizeof (HvOption)),
                      g_ptr_array_new ()};
   return self;
 }

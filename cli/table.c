@@ -65,7 +65,8 @@ void
 hv_table_add_column (HvTable *self, const char *title, HvCellKind kind)
 {
   self->columns = g_renew (Column, self->columns, self->n_columns + 1);
-  self->columns[self->n_columns++] = (Column){.title = title != NULL ? dup_harmless (title) : NULL, .kind = kind};
+  self->columns[self->n_columns++] =
+      (Column){.title = title != NULL ? dup_harmless (title) : NULL, .kind = kind};
 }
 
 void

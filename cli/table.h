@@ -1,5 +1,5 @@
-/* A table for people: aligned by display width, fitted to the terminal, and coloured there. Rows are streamed:
- * the first two thousand decide the widths. */
+/* A table for people: aligned by display width, fitted to the terminal, and coloured there. Rows are
+ * streamed: the first two thousand decide the widths. */
 #pragma once
 
 #include "exporters/records.h"

@@ -69,6 +69,30 @@ hv_append_fitted (GString *out, const char *text, guint width)
   return used;
 }
 
+void
+hv_append_paragraph (GString *out, const char *text)
+{
+  g_autoptr (GString) harmless = g_string_new (NULL);
+  guint width = hv_terminal_get_width (STDOUT_FILENO);
+  guint64 used = 0;
+
+  hv_append_harmless (harmless, text);
+  g_auto (GStrv) words = g_strsplit (harmless->str, " ", -1);
+  for (GStrv word = words; *word != NULL; word++) {
+    guint length = hv_text_get_width (*word);
+
+    if (word != words) {
+      gboolean fits = used + 1 + length <= width;
+
+      g_string_append_c (out, fits ? ' ' : '\n');
+      used = fits ? used + 1 : 0;
+    }
+    g_string_append (out, *word);
+    used += length;
+  }
+  g_string_append_c (out, '\n');
+}
+
 guint
 hv_terminal_get_width (int fd)
 {

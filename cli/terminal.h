@@ -11,6 +11,9 @@ guint hv_text_get_width (const char *text);
 /* Appends at most `width` columns of it, ending in an ellipsis when it is cut. Returns how many. */
 guint hv_append_fitted (GString *out, const char *text, guint width);
 
+/* Appends any text, made harmless, broken at blanks to the width of stdout, and ended by a newline. */
+void hv_append_paragraph (GString *out, const char *text);
+
 /* $COLUMNS, or else the width of the terminal at `fd`; G_MAXUINT when there is neither. */
 guint hv_terminal_get_width (int fd);
 /* Whether `fd` is a terminal that knows escape sequences. */

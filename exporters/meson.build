@@ -1,6 +1,13 @@
 exporters_lib = static_library('hv-exporters',
   files(
+    'call-graph.c',
+    'callgrind.c',
+    'export.c',
+    'folded.c',
+    'numbering.c',
     'records.c',
+    'view.c',
+    'whole-costs.c',
   ),
   dependencies: loader_dep,
 )

@@ -12,7 +12,8 @@ typedef enum {
 typedef struct _HvRecords HvRecords;
 
 /* In JSON, a name that repeats gets ":2", ":3"... */
-HvRecords *hv_records_new (HvOutput *output, HvRecordFormat format, const char *const *names, guint n_columns);
+HvRecords *hv_records_new (HvOutput *output, HvRecordFormat format, const char *const *names,
+                           guint n_columns);
 void hv_records_free (HvRecords *self);
 gboolean hv_records_add (HvRecords *self, const HvValue *row, GError **error);
 void hv_records_end (HvRecords *self);

@@ -200,11 +200,11 @@ discover_in_folder (const char *path, GStrv *others, GCancellable *cancellable, 
   if (entries->len == 0)
     hv_fail (error, HV_ERROR_UNSUPPORTED, "%s: the folder is empty", path);
   else if (search.n_looks >= MAX_LOOKS)
-    hv_fail (error, HV_ERROR_UNSUPPORTED, "%s: no run among its first %d files; name the run's own folder", path,
-             MAX_LOOKS);
+    hv_fail (error, HV_ERROR_UNSUPPORTED, "%s: no run among its first %d files; name the run's own folder",
+             path, MAX_LOOKS);
   else
-    hv_fail (error, HV_ERROR_UNSUPPORTED, "%s: no run of a known format in this folder; hpcview reads %s", path,
-             formats);
+    hv_fail (error, HV_ERROR_UNSUPPORTED, "%s: no run of a known format in this folder; hpcview reads %s",
+             path, formats);
   return NULL;
 }
 

@@ -37,7 +37,8 @@ hv_run_new_for_member (const char *path)
   gsize size = hv_file_peek (path, head, HEAD_SIZE);
   HvRun *run = hv_run_new_for_main_file (path);
 
-  for (const HvImporter *const *importer = hv_get_importers (); run == NULL && *importer != NULL; importer++) {
+  for (const HvImporter *const *importer = hv_get_importers (); run == NULL && *importer != NULL;
+       importer++) {
     if ((*importer)->find_main_file == NULL)
       continue;
 

@@ -23,7 +23,7 @@ GPtrArray *hv_run_dup_parts (const HvRun *self);
 typedef void (*HvRunFileFunc) (const char *path, const struct stat *status, gpointer data);
 
 /* Calls `func` for each file of the run, those in its folders too, in an order that does not vary. */
-gboolean hv_run_for_each_file (const HvRun *self, HvRunFileFunc func, gpointer data, GCancellable *cancellable,
-                               GError **error);
+gboolean hv_run_for_each_file (const HvRun *self, HvRunFileFunc func, gpointer data,
+                               GCancellable *cancellable, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvRun, hv_run_free)

@@ -52,8 +52,9 @@ char *
 hv_cache_dup_entry (const HvRun *run, const HvLoadOptions *options, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GChecksum) key = g_checksum_new (G_CHECKSUM_SHA256);
-  g_autofree char *versions = g_strdup_printf ("%s %u %d %s %u", HV_VERSION, hv_db_format_version (),
-                                               HV_ANALYSIS_VERSION, run->importer->name, run->importer->version);
+  g_autofree char *versions =
+      g_strdup_printf ("%s %u %d %s %u", HV_VERSION, hv_db_format_version (), HV_ANALYSIS_VERSION,
+                       run->importer->name, run->importer->version);
 
   add_text (key, versions);
   if (options != NULL && (options->include_dirs != NULL || options->replacements != NULL)) {

@@ -1,7 +1,8 @@
 /* The import cache in $XDG_CACHE_HOME/hpcview. Private to loader/.
  *
  * An entry is KEY.hpcdb and KEY.stamp. The stamp holds the database's size and time of change, so that one
- * that was cut or written over is noticed without reading it; the stamp's own time is that of the last use. */
+ * that was cut or written over is noticed without reading it; the stamp's own time is that of the last use.
+ */
 #pragma once
 
 #include "importers/run.h"

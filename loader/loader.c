@@ -90,7 +90,8 @@ check_output (const HvRun *run, const char *output, GError **error)
 
   if (stat (output, &existing) != 0)
     return errno == ENOENT || hv_fail_errno (error, output, "write");
-  if (stat (run->main_file, &input) == 0 && input.st_dev == existing.st_dev && input.st_ino == existing.st_ino)
+  if (stat (run->main_file, &input) == 0 && input.st_dev == existing.st_dev &&
+      input.st_ino == existing.st_ino)
     return hv_fail (error, HV_ERROR_IO, "%s: is the input, which is never written to", output);
   if (!S_ISREG (existing.st_mode) || !hv_db_recognise (output))
     return hv_fail (error, HV_ERROR_IO, "%s: exists and is not an hpcview database, so it is not replaced",

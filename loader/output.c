@@ -120,7 +120,8 @@ hv_output_new_export (const char *path, HvDb *db, GCancellable *cancellable, GEr
 {
   if (g_str_equal (path, "-"))
     return hv_output_new_stdout (cancellable);
-  return check_replaceable (path, db, cancellable, error) ? hv_output_new_file (path, cancellable, error) : NULL;
+  return check_replaceable (path, db, cancellable, error) ? hv_output_new_file (path, cancellable, error)
+                                                          : NULL;
 }
 
 void

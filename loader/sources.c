@@ -59,8 +59,8 @@ carry_source (HvWriter *writer, HvDb *db, HvStringId file, const HvLoadOptions *
   if (text != NULL)
     hv_writer_add_source (writer, hv_writer_intern (writer, recorded), text);
   else
-    hv_writer_note (writer, HV_SEVERITY_INFO, "source_unreadable", 1, "%s is unreadable or too large to store",
-                    path);
+    hv_writer_note (writer, HV_SEVERITY_INFO, "source_unreadable", 1,
+                    "%s is unreadable or too large to store", path);
 }
 
 gboolean

@@ -1,0 +1,111 @@
+#include "cli/view-options.h"
+
+#define GROUP_BY_FUNCTION 2
+
+HvViewOptions *
+hv_view_options_new (HvParser *parser)
+{
+  HvViewOptions *self = g_new (HvViewOptions, 1);
+  const HvOption options[] = {
+      {"view", 0, "top-down|bottom-up|flat", hv_option_choice, &self->view, "which tree (default: top-down)"},
+      {"metric", 'm', "NAME", hv_option_list, &self->metric_names, "show this metric; may be repeated"},
+      {"depth", 0, "N", hv_option_count, &self->depth, "only N levels below the top row"},
+      {"group-by", 0, "module|file|function", hv_option_choice, &self->group_by,
+       "the flat view's first level (default: function)"},
+      {"stats", 0, NULL, hv_option_flag, &self->statistics, "add min, mean, max, stddev and imbalance"},
+      {"sort", 0, "inclusive|exclusive|name|none|min|mean|max|stddev|imbalance", hv_option_choice,
+       &self->sort, "order rows by this, of the first metric"},
+      {NULL},
+  };
+
+  *self = (HvViewOptions){.depth = G_MAXUINT,
+                          .group_by = GROUP_BY_FUNCTION,
+                          .sort = HV_SORT_UNSET,
+                          .metrics = g_array_new (FALSE, FALSE, sizeof (HvMetricId))};
+  hv_parser_add (parser, options);
+  return self;
+}
+
+void
+hv_view_options_free (HvViewOptions *self)
+{
+  g_strfreev (self->metric_names);
+  g_array_unref (self->metrics);
+  g_clear_pointer (&self->columns, g_array_unref);
+  g_free (self);
+}
+
+gboolean
+hv_view_options_shape_rows (const HvViewOptions *self)
+{
+  return self->view != HV_VIEW_TOP_DOWN || self->depth != G_MAXUINT || self->group_by != GROUP_BY_FUNCTION ||
+         self->statistics || self->sort != HV_SORT_UNSET;
+}
+
+static gboolean
+find_metrics (HvViewOptions *self, HvDb *db, GError **error)
+{
+  for (GStrv name = self->metric_names; *name != NULL; name++) {
+    g_autofree char *valid = g_utf8_make_valid (*name, -1);
+    HvMetricId metric = hv_db_find_metric (db, valid, error);
+
+    if (metric == HV_NONE)
+      return FALSE;
+    g_array_append_val (self->metrics, metric);
+  }
+  return TRUE;
+}
+
+static void
+add_default_metrics (HvViewOptions *self, HvDb *db, HvViewDefaults defaults)
+{
+  guint32 n;
+  const HvMetric *metrics = hv_db_get_metrics (db, &n);
+
+  for (HvMetricId id = 0; id < n; id++)
+    if (id == hv_db_get_default_metric (db) || metrics[id].origin == HV_ORIGIN_USER ||
+        (defaults == HV_DEFAULTS_OF_EXPORT && !metrics[id].hidden))
+      g_array_append_val (self->metrics, id);
+}
+
+static void
+choose_order (HvViewOptions *self, HvMetricId metric, HvViewDefaults defaults)
+{
+  HvSort sort = self->sort;
+
+  self->flavour = self->view == HV_VIEW_TOP_DOWN ? HV_INCLUSIVE : HV_EXCLUSIVE;
+  if (sort == HV_SORT_INCLUSIVE || sort == HV_SORT_EXCLUSIVE)
+    self->flavour = sort == HV_SORT_INCLUSIVE ? HV_INCLUSIVE : HV_EXCLUSIVE;
+  self->spec.sort_column = (HvColumn){{metric, self->flavour}, HV_STATISTIC_TOTAL};
+  if (sort >= HV_SORT_MIN && sort != HV_SORT_UNSET) {
+    self->spec.sort_column.statistic = HV_STATISTIC_MIN + (sort - HV_SORT_MIN);
+    self->statistics = TRUE;
+  }
+
+  if (sort == HV_SORT_NAME)
+    self->spec.order = HV_ORDER_BY_NAME;
+  else if (metric == HV_NONE || sort == HV_SORT_NONE ||
+           (sort == HV_SORT_UNSET && defaults == HV_DEFAULTS_OF_EXPORT))
+    self->spec.order = HV_ORDER_OF_RUN;
+  else
+    self->spec.order = HV_ORDER_BY_COLUMN;
+}
+
+gboolean
+hv_view_options_resolve (HvViewOptions *self, HvDb *db, HvViewDefaults defaults, GError **error)
+{
+  if (self->metric_names == NULL)
+    add_default_metrics (self, db, defaults);
+  else if (!find_metrics (self, db, error))
+    return FALSE;
+
+  const HvMetricId *metrics = (const HvMetricId *) self->metrics->data;
+  choose_order (self, self->metric_names != NULL ? metrics[0] : hv_db_get_default_metric (db), defaults);
+  self->columns = hv_columns_new (metrics, self->metrics->len, self->statistics);
+  self->spec.view = self->view;
+  self->spec.flattening = self->group_by;
+  self->spec.n_levels = self->depth != G_MAXUINT ? self->depth + 1 : 0;
+  self->spec.columns = (const HvColumn *) self->columns->data;
+  self->spec.n_columns = self->columns->len;
+  return TRUE;
+}

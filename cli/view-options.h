@@ -1,0 +1,45 @@
+/* The options that `report` and `export` share: which tree, which metrics, how deep and in what order. */
+#pragma once
+
+#include "cli/options.h"
+#include "exporters/view.h"
+
+/* The values of --sort. */
+typedef enum {
+  HV_SORT_INCLUSIVE,
+  HV_SORT_EXCLUSIVE,
+  HV_SORT_NAME,
+  HV_SORT_NONE,
+  HV_SORT_MIN, /* from here as in HvStatistic */
+  HV_SORT_UNSET = HV_SORT_MIN + HV_STATISTIC_IMBALANCE,
+} HvSort;
+
+typedef struct {
+  HvTreeView view;
+  GStrv metric_names;
+  guint depth;    /* G_MAXUINT: all */
+  guint group_by; /* the flat view's flattening */
+  gboolean statistics;
+  HvSort sort;
+
+  /* After hv_view_options_resolve(): */
+  GArray *metrics; /* HvMetricId */
+  GArray *columns;
+  HvFlavour flavour; /* the one that the view is about */
+  HvViewSpec spec;
+} HvViewOptions;
+
+typedef enum {
+  HV_DEFAULTS_OF_REPORT, /* the default metric and the derived ones, sorted by cost */
+  HV_DEFAULTS_OF_EXPORT, /* all metrics, in the order of the run */
+} HvViewDefaults;
+
+/* Adds its options to the parser. */
+HvViewOptions *hv_view_options_new (HvParser *parser);
+void hv_view_options_free (HvViewOptions *self);
+
+/* Whether any but --metric was given. */
+gboolean hv_view_options_shape_rows (const HvViewOptions *self);
+gboolean hv_view_options_resolve (HvViewOptions *self, HvDb *db, HvViewDefaults defaults, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvViewOptions, hv_view_options_free)

@@ -1,0 +1,95 @@
+#include "exporters/export.h"
+
+#include "base/error.h"
+#include "exporters/callgrind.h"
+#include "exporters/folded.h"
+
+/* Other tools open with the first metric, so the default one goes there. */
+static void
+add_summable_metrics (GArray *chosen, HvDb *db)
+{
+  guint32 n;
+  const HvMetric *metrics = hv_db_get_metrics (db, &n);
+
+  for (HvMetricId id = 0; id < n; id++)
+    if (!metrics[id].hidden && !metrics[id].empty && metrics[id].aggregation == HV_AGGREGATE_SUM)
+      g_array_insert_val (chosen, id == hv_db_get_default_metric (db) ? 0 : chosen->len, id);
+}
+
+static GArray *
+choose_metrics (HvDb *db, const HvExportSpec *spec)
+{
+  GArray *chosen = g_array_new (FALSE, FALSE, sizeof (HvMetricId));
+  guint32 n;
+  const HvMetric *metrics = hv_db_get_metrics (db, &n);
+
+  if (spec->n_metrics > 0)
+    return g_array_append_vals (chosen, spec->metrics, spec->n_metrics);
+  if (spec->format != HV_EXPORT_CSV) {
+    add_summable_metrics (chosen, db);
+    return spec->format == HV_EXPORT_FOLDED ? g_array_set_size (chosen, MIN (chosen->len, 1)) : chosen;
+  }
+  for (HvMetricId id = 0; id < n; id++)
+    if (!metrics[id].hidden)
+      g_array_append_val (chosen, id);
+  return chosen;
+}
+
+static gboolean
+check_summable (HvDb *db, const HvMetricId *ids, guint n, GError **error)
+{
+  const HvMetric *metrics = hv_db_get_metrics (db, NULL);
+
+  if (n == 0)
+    return hv_fail (error, HV_ERROR_INVALID,
+                    "the run has no metric with values that add up, as this format needs");
+  for (guint i = 0; i < n; i++)
+    if (metrics[ids[i]].aggregation != HV_AGGREGATE_SUM)
+      return hv_fail (error, HV_ERROR_INVALID, "the values of '%s' do not add up, as this format needs",
+                      metrics[ids[i]].name);
+  return TRUE;
+}
+
+static gboolean
+write_csv (HvProfile *profile, const HvExportSpec *spec, const HvMetricId *metrics, guint n_metrics,
+           HvOutput *output, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GArray) columns = hv_columns_new (metrics, n_metrics, FALSE);
+  HvViewSpec view = spec->view;
+
+  if (view.n_columns == 0) {
+    view.columns = (const HvColumn *) columns->data;
+    view.n_columns = columns->len;
+  }
+  return hv_export_view (profile, &view, HV_RECORDS_CSV, output, cancellable, error);
+}
+
+gboolean
+hv_export (HvProfile *profile, const HvExportSpec *spec, const char *path, GPtrArray *warnings,
+           GCancellable *cancellable, GError **error)
+{
+  HvDb *db = hv_profile_get_db (profile);
+  g_autoptr (GArray) chosen = choose_metrics (db, spec);
+  const HvMetricId *metrics = (const HvMetricId *) chosen->data;
+  g_autoptr (GPtrArray) found = g_ptr_array_new_with_free_func (g_free);
+  gboolean written;
+
+  if (spec->format != HV_EXPORT_CSV && !check_summable (db, metrics, chosen->len, error))
+    return FALSE;
+  if (spec->format == HV_EXPORT_FOLDED && chosen->len > 1)
+    return hv_fail (error, HV_ERROR_INVALID, "folded stacks hold one metric, not %u", chosen->len);
+
+  g_autoptr (HvOutput) output = hv_output_new_export (path, db, cancellable, error);
+  if (output == NULL)
+    return FALSE;
+  if (spec->format == HV_EXPORT_CALLGRIND)
+    written = hv_export_callgrind (profile, metrics, chosen->len, output, found, cancellable, error);
+  else if (spec->format == HV_EXPORT_FOLDED)
+    written = hv_export_folded (profile, metrics[0], output, found, cancellable, error);
+  else
+    written = write_csv (profile, spec, metrics, chosen->len, output, cancellable, error);
+
+  if (warnings != NULL)
+    g_ptr_array_extend_and_steal (warnings, g_steal_pointer (&found));
+  return written && hv_output_finish (output, error);
+}

@@ -1,0 +1,25 @@
+/* Writes a profile for other programs. These block and may run on any thread. */
+#pragma once
+
+#include "exporters/view.h"
+
+typedef enum {
+  HV_EXPORT_CSV,
+  HV_EXPORT_CALLGRIND,
+  HV_EXPORT_FOLDED,
+} HvExportFormat;
+
+/* All zeros is the top-down view as CSV, whole and in the order of the run. */
+typedef struct {
+  HvExportFormat format;
+  /* With none: for CSV every metric, for callgrind all that add up, for folded stacks the default one. */
+  const HvMetricId *metrics;
+  guint n_metrics;
+  HvViewSpec view; /* CSV only; without columns, each metric gets an inclusive and an exclusive one */
+} HvExportSpec;
+
+/* `path` "-" is stdout. A file appears whole or not at all, and never in the place of a database or of the
+ * input. `warnings`, which may be NULL, gets a string to free for each thing that the format could not hold.
+ */
+gboolean hv_export (HvProfile *profile, const HvExportSpec *spec, const char *path, GPtrArray *warnings,
+                    GCancellable *cancellable, GError **error);

@@ -1,0 +1,203 @@
+"""Builds hpcview with -Werror and runs its tests and checks: all parts, or those named.
+
+The last line counts test cases. One that runs on several builds counts once, and passes only if it passes on all.
+A build or a linter that fails counts as one failure.
+"""
+
+import argparse
+import functools
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from xml.etree import ElementTree
+
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = Path(os.environ.get("HPCVIEW_SHARED", ROOT.parent / "shared")).resolve()
+N_JOBS = min(len(os.sched_getaffinity(0)), 8)
+
+RELEASE = ROOT / "build-check"
+SANITIZED = ROOT / "build-sanitize"
+BUILD_OPTIONS = {
+    RELEASE: ["-Dbuildtype=release"],
+    SANITIZED: ["-Dgui=false", "-Doptimization=1", "-Ddebug=true", "-Db_sanitize=address,undefined",
+                "-Dc_args=-fno-sanitize-recover=all -fsanitize=float-cast-overflow -g1"],
+}
+TEST_ENVIRONMENT = {
+    "ASAN_OPTIONS": "detect_leaks=1",
+    "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1",
+    "G_SLICE": "always-malloc",
+}
+CORPUS_FOLDERS = ["hpctoolkit", "cube", "otf2"]
+
+Outcome = tuple[str, bool]  # a name, and whether it passed
+
+
+class BuildFailed(Exception):
+    pass
+
+
+def run(*command: str | Path, **environment: str) -> bool:
+    sys.stdout.flush()
+    return subprocess.run(command, cwd=ROOT, env={**os.environ, **environment}, check=False).returncode == 0
+
+
+def capture(*command: str | Path) -> tuple[bool, str]:
+    done = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8",
+                          errors="replace", check=False)
+    return done.returncode == 0, done.stdout
+
+
+def run_quietly(*command: str | Path) -> bool:
+    passed, output = capture(*command)
+    if not passed:
+        print(output, flush=True)
+    return passed
+
+
+@functools.cache
+def try_build(folder: Path) -> bool:
+    again = ["--reconfigure"] if (folder / "build.ninja").exists() else []
+    return (run_quietly("meson", "setup", *again, "-Dwerror=true", *BUILD_OPTIONS[folder], folder)
+            and run("ninja", "--quiet", "-C", folder))
+
+
+def build(folder: Path) -> Path:
+    if not try_build(folder):
+        raise BuildFailed(folder.name)
+    return folder / "cli/hpcview"
+
+
+def run_reporting(title: str, report: Path, *command: str | Path, **environment: str) -> Iterator[Outcome]:
+    """The cases in the JUnit file that the command writes, and a failure of its own if no case explains one."""
+    report.unlink(missing_ok=True)
+    passed = run(*command, **TEST_ENVIRONMENT, **environment)
+    cases = ElementTree.parse(report).iter("testcase") if report.exists() else iter(())
+    outcomes = [(f"{case.get('classname')} {case.get('name')}", all(case.find(tag) is None for tag in ("failure", "error")))
+                for case in cases if case.find("skipped") is None]
+    yield from outcomes
+    if not outcomes or (not passed and all(good for _, good in outcomes)):
+        yield title, False
+
+
+def run_c_tests(folder: Path) -> Iterator[Outcome]:
+    build(folder)
+    yield from run_reporting(f"C tests in {folder.name}", folder / "meson-logs/testlog.junit.xml",
+                             "meson", "test", "-C", folder, "--no-rebuild", "--quiet", "--print-errorlogs")
+
+
+def run_pytest(folder: Path, selection: str, *options: str) -> Iterator[Outcome]:
+    report = folder / "pytest.xml"
+    yield from run_reporting(f"pytest -m '{selection}' in {folder.name}", report, sys.executable, "-m", "pytest", "-q",
+                             "-m", selection, f"--junitxml={report}", *options, HPCVIEW=str(build(folder)))
+
+
+def tests() -> Iterator[Outcome]:
+    """the C tests and those through the command line"""
+    yield from run_c_tests(RELEASE)
+    yield from run_pytest(RELEASE, "not window and not install", f"-n{N_JOBS}")
+
+
+def window() -> Iterator[Outcome]:
+    """the tests that drive the window"""
+    yield from run_pytest(RELEASE, "window and not install")
+
+
+def sanitize() -> Iterator[Outcome]:
+    """`tests` again under ASan and UBSan, built without the window"""
+    yield from run_c_tests(SANITIZED)
+    yield from run_pytest(SANITIZED, "not window and not install", f"-n{N_JOBS}")
+
+
+def install() -> Iterator[Outcome]:
+    """an installed copy, moved to another prefix"""
+    yield from run_pytest(RELEASE, "install")
+
+
+def find_sources(*suffixes: str) -> list[Path]:
+    folders = [path for path in ROOT.iterdir() if path.is_dir() and not path.name.startswith((".", "build"))]
+    return sorted(path.relative_to(ROOT) for folder in folders for path in folder.rglob("*")
+                  if path.suffix in suffixes and ROOT / "data/example" not in path.parents)
+
+
+def run_clang_tidy() -> bool:
+    build(RELEASE)
+    commands = json.loads((RELEASE / "compile_commands.json").read_text(encoding="utf-8"))
+    # It would look at a file once for each program that the file is part of.
+    unique = {(RELEASE / command["file"]).resolve(): command for command in commands}
+    folder = RELEASE / "tidy"
+    folder.mkdir(exist_ok=True)
+    (folder / "compile_commands.json").write_text(json.dumps(list(unique.values())), encoding="utf-8")
+    with ThreadPoolExecutor(N_JOBS) as pool:
+        verdicts = list(pool.map(lambda path: run_quietly("clang-tidy", "-p", folder, "--quiet", path),
+                                 find_sources(".c")))
+    return all(verdicts)
+
+
+def lint() -> Iterator[Outcome]:
+    """clang-format, mypy and clang-tidy"""
+    if not run("clang-format", "--dry-run", "--Werror", *find_sources(".c", ".h")):
+        yield "clang-format", False
+    scripts = [path for path in find_sources(".py") if path.parts[0] != "tests"]
+    if not run_quietly(sys.executable, "-m", "mypy", "--strict", *scripts):
+        yield "mypy", False
+    if not run_clang_tidy():
+        yield "clang-tidy", False
+
+
+def corpus() -> Iterator[Outcome]:
+    """real runs against independent answers, if they are in ../shared or $HPCVIEW_SHARED"""
+    if not (SHARED / "check-corpus").exists():
+        print(f"skipped: there is no {SHARED / 'check-corpus'}")
+        return
+    passed, output = capture(sys.executable, SHARED / "check-corpus", build(RELEASE), "--skip", "wait_states",
+                             *(SHARED / "corpus" / name for name in CORPUS_FOLDERS))
+    lines = output.splitlines()
+    outcomes = [(f"corpus {line[5:]}", line.startswith("ok")) for line in lines if line.startswith(("ok ", "FAIL "))]
+    print("\n".join(line for line in lines if not line.startswith("ok ")))
+    yield from outcomes
+    if not passed and all(good for _, good in outcomes):
+        yield "check-corpus", False
+
+
+PARTS: dict[str, Callable[[], Iterator[Outcome]]] = {
+    part.__name__: part for part in (tests, window, corpus, install, sanitize, lint)}
+
+
+def parse_parts() -> list[str]:
+    parser = argparse.ArgumentParser(
+        prog="./check", description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter,
+        epilog="parts:\n" + "\n".join(f"  {name:10}{part.__doc__}" for name, part in PARTS.items()))
+    parser.add_argument("parts", nargs="*", metavar="PART")
+    names: list[str] = parser.parse_args().parts
+    for name in names:
+        if name not in PARTS:
+            parser.error(f"there is no part '{name}'; there are {', '.join(PARTS)}")
+    return names or list(PARTS)
+
+
+def main() -> int:
+    results: dict[str, bool] = {}
+    for name in parse_parts():
+        print(f"== {name}: {PARTS[name].__doc__}", flush=True)
+        start = time.monotonic()
+        try:
+            for case, passed in PARTS[name]():
+                results[case] = results.get(case, True) and passed
+        except BuildFailed as failure:
+            results[f"building {failure}"] = False
+        print(f"== {name} took {time.monotonic() - start:.0f} s\n", flush=True)
+
+    failed = [case for case, passed in results.items() if not passed]
+    for case in failed:
+        print("FAILED", case)
+    print(f"{len(results) - len(failed)} passed, {len(failed)} failed")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
