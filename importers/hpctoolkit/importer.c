@@ -1,4 +1,5 @@
-#include "importers/hpctoolkit/importer.h"
+/* Recognises the databases that HPCToolkit's hpcprof writes, of both generations. */
+#include "importers/importer.h"
 
 #include "importers/hpctoolkit/v4/database.h"
 #include "importers/hpctoolkit/v4/file.h"
