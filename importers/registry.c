@@ -4,6 +4,7 @@
 /* clang-format off */
 #define FOR_EACH_IMPORTER(X) \
   X (hv_otf2_importer) \
+  X (hv_hpctoolkit_importer) \
   /* end of the list */
 /* clang-format on */
 

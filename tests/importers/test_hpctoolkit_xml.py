@@ -255,7 +255,7 @@ def test_only_sources_inside_the_database_are_carried(hpcview, folder, tmp_path)
     hpcview.run("import", folder, "-o", tmp_path / "run.hpcdb")
     assert notes(hpcview, tmp_path / "run.hpcdb") == {"missing_source": 3}
     with closing(sqlite3.connect(tmp_path / "run.hpcdb")) as database:
-        assert database.execute("SELECT count(*) FROM hv_sources").fetchall() == [(1,)]
+        assert database.execute("SELECT count(*) FROM sources").fetchall() == [(1,)]
 
 
 def test_deep_and_wide(hpcview, folder):
