@@ -32,7 +32,7 @@ typedef struct {
   guint32 db, column;
 } DbColumn;
 
-struct _HvColumns {
+struct _HvXmlColumns {
   GPtrArray *metrics;
   GHashTable *metrics_by_name;
   GArray *columns;
@@ -62,10 +62,10 @@ clear_db (gpointer data)
   g_array_unref (db->metrics);
 }
 
-HvColumns *
-hv_columns_new (void)
+HvXmlColumns *
+hv_xml_columns_new (void)
 {
-  HvColumns *self = g_new0 (HvColumns, 1);
+  HvXmlColumns *self = g_new0 (HvXmlColumns, 1);
 
   self->metrics = g_ptr_array_new_with_free_func (free_metric);
   self->metrics_by_name = g_hash_table_new (g_str_hash, g_str_equal);
@@ -80,7 +80,7 @@ hv_columns_new (void)
 }
 
 void
-hv_columns_free (HvColumns *self)
+hv_xml_columns_free (HvXmlColumns *self)
 {
   g_hash_table_unref (self->metrics_by_name);
   g_ptr_array_unref (self->metrics);
@@ -95,7 +95,8 @@ hv_columns_free (HvColumns *self)
 
 /* Parses the element's name, and gives the metric that it belongs to. */
 static Metric *
-read_name (HvColumns *self, const HvXmlElement *element, gboolean summary, HvColumnName *name, GError **error)
+read_name (HvXmlColumns *self, const HvXmlElement *element, gboolean summary, HvColumnName *name,
+           GError **error)
 {
   const char *text = hv_xml_require (element, "n", error);
   const char *type = hv_xml_get (element, "t");
@@ -134,7 +135,7 @@ dup_description (const char *text)
 }
 
 static gboolean
-read_metric (HvColumns *self, const HvXmlElement *element, GError **error)
+read_metric (HvXmlColumns *self, const HvXmlElement *element, GError **error)
 {
   const char *kind = hv_xml_get (element, "v");
   Column column = {.raw = kind == NULL || g_str_equal (kind, "raw")};
@@ -163,7 +164,7 @@ read_metric (HvColumns *self, const HvXmlElement *element, GError **error)
 }
 
 static void
-read_formula (HvColumns *self, const HvXmlElement *element)
+read_formula (HvXmlColumns *self, const HvXmlElement *element)
 {
   if (self->columns->len == 0 || g_strcmp0 (hv_xml_get (element, "t"), "view") != 0)
     return;
@@ -174,7 +175,7 @@ read_formula (HvColumns *self, const HvXmlElement *element)
 }
 
 static gboolean
-read_metric_db (HvColumns *self, const HvXmlElement *element, GError **error)
+read_metric_db (HvXmlColumns *self, const HvXmlElement *element, GError **error)
 {
   const char *glob = hv_xml_get (element, "db-glob");
   HvColumnName name;
@@ -204,7 +205,7 @@ read_metric_db (HvColumns *self, const HvXmlElement *element, GError **error)
 }
 
 gboolean
-hv_columns_read (HvColumns *self, const HvXmlElement *element, GError **error)
+hv_xml_columns_read (HvXmlColumns *self, const HvXmlElement *element, GError **error)
 {
   if (g_str_equal (element->name, "Metric"))
     return read_metric (self, element, error);
@@ -217,7 +218,7 @@ hv_columns_read (HvColumns *self, const HvXmlElement *element, GError **error)
 
 /* In a formula, $N is the column with id N, @N its total, and #N the column whose `o` is N. */
 static gboolean
-append_reference (const HvColumns *self, GString *out, char sign, guint64 number)
+append_reference (const HvXmlColumns *self, GString *out, char sign, guint64 number)
 {
   guint32 index =
       number < HV_NONE ? hv_id_map_get (sign == '#' ? &self->orders : &self->ids, (guint32) number) : HV_NONE;
@@ -236,7 +237,7 @@ append_reference (const HvColumns *self, GString *out, char sign, guint64 number
 }
 
 static char *
-translate_formula (const HvColumns *self, const char *text)
+translate_formula (const HvXmlColumns *self, const char *text)
 {
   g_autoptr (GString) out = g_string_new (NULL);
 
@@ -264,7 +265,7 @@ translate_formula (const HvColumns *self, const char *text)
 }
 
 static void
-define_metric (const HvColumns *self, Metric *metric, HvWriter *writer)
+define_metric (const HvXmlColumns *self, Metric *metric, HvWriter *writer)
 {
   g_autofree char *formula = metric->formula != NULL ? translate_formula (self, metric->formula) : NULL;
 
@@ -312,7 +313,7 @@ get_natural_use (const Column *column)
 /* A series takes own costs, or else one inclusive and one exclusive column. Raw columns of one name all
  * count: they are those of processes that were forked, and so have the same rank. */
 static void
-add_series (HvColumns *self, Column *const *columns, guint n)
+add_series (HvXmlColumns *self, Column *const *columns, guint n)
 {
   HvSeries series = {columns[0]->metric->id, columns[0]->name.rank, columns[0]->name.thread,
                      HV_ALL_LOCATIONS};
@@ -340,7 +341,7 @@ takes_values (const Metric *metric)
 }
 
 static void
-choose_columns (HvColumns *self)
+choose_columns (HvXmlColumns *self)
 {
   g_autoptr (GPtrArray) sorted = g_ptr_array_new ();
 
@@ -361,7 +362,7 @@ choose_columns (HvColumns *self)
 }
 
 static void
-choose_db_columns (HvColumns *self, gboolean inclusive)
+choose_db_columns (HvXmlColumns *self, gboolean inclusive)
 {
   for (guint i = 0; i < self->db_columns->len; i++) {
     const DbColumn *column = &g_array_index (self->db_columns, DbColumn, i);
@@ -376,7 +377,7 @@ choose_db_columns (HvColumns *self, gboolean inclusive)
 }
 
 gboolean
-hv_columns_define (HvColumns *self, HvWriter *writer, GError **error)
+hv_xml_columns_define (HvXmlColumns *self, HvWriter *writer, GError **error)
 {
   guint32 repeated;
 
@@ -400,7 +401,7 @@ hv_columns_define (HvColumns *self, HvWriter *writer, GError **error)
 }
 
 const HvColumn *
-hv_columns_find (const HvColumns *self, guint32 id)
+hv_xml_columns_find (const HvXmlColumns *self, guint32 id)
 {
   guint32 index = hv_id_map_get (&self->ids, id);
 
@@ -408,13 +409,13 @@ hv_columns_find (const HvColumns *self, guint32 id)
 }
 
 GArray *
-hv_columns_get_series (HvColumns *self)
+hv_xml_columns_get_series (HvXmlColumns *self)
 {
   return self->series;
 }
 
 const GArray *
-hv_columns_get_metric_dbs (const HvColumns *self)
+hv_xml_columns_get_metric_dbs (const HvXmlColumns *self)
 {
   return self->dbs;
 }

@@ -33,21 +33,21 @@ typedef struct {
   GArray *metrics; /* HvIdPair: a column and its HvMetricId */
 } HvMetricDb;
 
-typedef struct _HvColumns HvColumns;
+typedef struct _HvXmlColumns HvXmlColumns;
 
-HvColumns *hv_columns_new (void);
-void hv_columns_free (HvColumns *self);
+HvXmlColumns *hv_xml_columns_new (void);
+void hv_xml_columns_free (HvXmlColumns *self);
 
 /* <Metric>, <MetricFormula> or <MetricDB>; any other element is passed over. */
-gboolean hv_columns_read (HvColumns *self, const HvXmlElement *element, GError **error);
+gboolean hv_xml_columns_read (HvXmlColumns *self, const HvXmlElement *element, GError **error);
 /* Adds the metrics, after which the functions below answer. */
-gboolean hv_columns_define (HvColumns *self, HvWriter *writer, GError **error);
+gboolean hv_xml_columns_define (HvXmlColumns *self, HvWriter *writer, GError **error);
 
 /* NULL for an id that was not declared. */
-const HvColumn *hv_columns_find (const HvColumns *self, guint32 id);
+const HvColumn *hv_xml_columns_find (const HvXmlColumns *self, guint32 id);
 /* HvSeries, whose locations are the caller's to set. */
-GArray *hv_columns_get_series (HvColumns *self);
+GArray *hv_xml_columns_get_series (HvXmlColumns *self);
 /* HvMetricDb */
-const GArray *hv_columns_get_metric_dbs (const HvColumns *self);
+const GArray *hv_xml_columns_get_metric_dbs (const HvXmlColumns *self);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvColumns, hv_columns_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvXmlColumns, hv_xml_columns_free)

@@ -23,7 +23,7 @@ typedef struct {
   gboolean has_children;
 } Element;
 
-struct _HvCosts {
+struct _HvXmlCosts {
   HvWriter *writer;
   HvScopes *scopes;
   const HvSeries *series;
@@ -34,10 +34,10 @@ struct _HvCosts {
   guint64 n_pruned;
 };
 
-HvCosts *
-hv_costs_new (HvWriter *writer, HvScopes *scopes, const GArray *series)
+HvXmlCosts *
+hv_xml_costs_new (HvWriter *writer, HvScopes *scopes, const GArray *series)
 {
-  HvCosts *self = g_new0 (HvCosts, 1);
+  HvXmlCosts *self = g_new0 (HvXmlCosts, 1);
 
   self->writer = writer;
   self->scopes = scopes;
@@ -52,7 +52,7 @@ hv_costs_new (HvWriter *writer, HvScopes *scopes, const GArray *series)
 }
 
 void
-hv_costs_free (HvCosts *self)
+hv_xml_costs_free (HvXmlCosts *self)
 {
   if (self->n_pruned > 0)
     hv_writer_note (self->writer, HV_SEVERITY_INFO, "pruned_contexts", self->n_pruned,
@@ -65,13 +65,13 @@ hv_costs_free (HvCosts *self)
 }
 
 static Element *
-get_element (const HvCosts *self)
+get_element (const HvXmlCosts *self)
 {
   return &g_array_index (self->elements, Element, self->elements->len - 1);
 }
 
 void
-hv_costs_enter (HvCosts *self, HvElementKind kind, HvScope scope)
+hv_xml_costs_enter (HvXmlCosts *self, HvElementKind kind, HvScope scope)
 {
   Element element = {kind, scope, HV_NONE, self->accounts->len, FALSE};
 
@@ -81,7 +81,7 @@ hv_costs_enter (HvCosts *self, HvElementKind kind, HvScope scope)
 }
 
 static void
-book (HvCosts *self, guint32 series, HvScope scope, double value)
+book (HvXmlCosts *self, guint32 series, HvScope scope, double value)
 {
   if (value != 0)
     hv_value_sink_add (self->sink, self->series[series].metric,
@@ -90,7 +90,7 @@ book (HvCosts *self, guint32 series, HvScope scope, double value)
 }
 
 static Account *
-get_account (HvCosts *self, const Element *element, guint32 series)
+get_account (HvXmlCosts *self, const Element *element, guint32 series)
 {
   guint32 *innermost = &self->innermost[series];
 
@@ -104,7 +104,7 @@ get_account (HvCosts *self, const Element *element, guint32 series)
 }
 
 void
-hv_costs_add (HvCosts *self, const HvColumn *column, double value)
+hv_xml_costs_add (HvXmlCosts *self, const HvColumn *column, double value)
 {
   const Element *element = get_element (self);
 
@@ -120,7 +120,7 @@ hv_costs_add (HvCosts *self, const HvColumn *column, double value)
 }
 
 static void
-book_own (HvCosts *self, const Element *element, Account *account, double value)
+book_own (HvXmlCosts *self, const Element *element, Account *account, double value)
 {
   book (self, account->series, element->scope, value);
   if (!isfinite (value))
@@ -131,7 +131,7 @@ book_own (HvCosts *self, const Element *element, Account *account, double value)
 }
 
 static void
-book_pruned (HvCosts *self, Element *element, Account *account, double value)
+book_pruned (HvXmlCosts *self, Element *element, Account *account, double value)
 {
   if (element->pruned == HV_NONE) {
     HvProcedure pruned = hv_scopes_define_pseudo_procedure (self->scopes, "<pruned>");
@@ -144,7 +144,7 @@ book_pruned (HvCosts *self, Element *element, Account *account, double value)
 }
 
 static void
-book_remainder (HvCosts *self, Element *element, Account *account)
+book_remainder (HvXmlCosts *self, Element *element, Account *account)
 {
   double noise = ROUNDING * fabs (account->inclusive);
   double remainder = account->inclusive - account->in_subtree;
@@ -164,7 +164,7 @@ book_remainder (HvCosts *self, Element *element, Account *account)
 }
 
 static void
-close_account (HvCosts *self, Element *element, Account *account)
+close_account (HvXmlCosts *self, Element *element, Account *account)
 {
   if (element->kind == HV_ELEMENT_STATEMENT && !element->has_children)
     book_own (self, element, account, account->exclusive != 0 ? account->exclusive : account->inclusive);
@@ -184,7 +184,7 @@ close_account (HvCosts *self, Element *element, Account *account)
 }
 
 void
-hv_costs_leave (HvCosts *self)
+hv_xml_costs_leave (HvXmlCosts *self)
 {
   Element *element = get_element (self);
 

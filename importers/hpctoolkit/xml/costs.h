@@ -17,13 +17,13 @@ typedef enum {
   HV_ELEMENT_STATEMENT,
 } HvElementKind;
 
-typedef struct _HvCosts HvCosts;
+typedef struct _HvXmlCosts HvXmlCosts;
 
 /* `series` (HvSeries) and `scopes` are borrowed. */
-HvCosts *hv_costs_new (HvWriter *writer, HvScopes *scopes, const GArray *series);
-void hv_costs_free (HvCosts *self);
+HvXmlCosts *hv_xml_costs_new (HvWriter *writer, HvScopes *scopes, const GArray *series);
+void hv_xml_costs_free (HvXmlCosts *self);
 
-void hv_costs_enter (HvCosts *self, HvElementKind kind, HvScope scope);
+void hv_xml_costs_enter (HvXmlCosts *self, HvElementKind kind, HvScope scope);
 /* A value of the innermost element. */
-void hv_costs_add (HvCosts *self, const HvColumn *column, double value);
-void hv_costs_leave (HvCosts *self);
+void hv_xml_costs_add (HvXmlCosts *self, const HvColumn *column, double value);
+void hv_xml_costs_leave (HvXmlCosts *self);

@@ -40,7 +40,7 @@ typedef struct {
   HvWriter *writer;
   char *folder;
   Stage stage;
-  HvColumns *columns;
+  HvXmlColumns *columns;
   Table modules, files, procedures;
   char *trace_glob;
   guint64 ticks_per_second;
@@ -48,7 +48,7 @@ typedef struct {
   HvScopes *scopes;
   HvPerThread *per_thread;
   GError *side_file_error; /* kept apart, because it is about no line of the XML */
-  HvCosts *costs;
+  HvXmlCosts *costs;
   GArray *levels;
   gboolean in_value; /* inside an <M> */
   HvIdMap statements, trace_ids;
@@ -109,7 +109,7 @@ static void
 enter (Experiment *self, HvElementKind kind, const Level *level)
 {
   g_array_append_vals (self->levels, level, 1);
-  hv_costs_enter (self->costs, kind, level->scope);
+  hv_xml_costs_enter (self->costs, kind, level->scope);
 }
 
 static gboolean
@@ -121,14 +121,14 @@ begin_tree (Experiment *self, GError **error)
   hv_id_map_seal (&self->modules.ids, &repeated);
   hv_id_map_seal (&self->files.ids, &repeated);
   hv_id_map_seal (&self->procedures.ids, &repeated);
-  if (!hv_columns_define (self->columns, self->writer, error))
+  if (!hv_xml_columns_define (self->columns, self->writer, error))
     return FALSE;
   self->per_thread =
       hv_per_thread_new (self->writer, self->folder, self->columns, self->trace_glob, &self->side_file_error);
   if (self->per_thread == NULL)
     return hv_fail (error, HV_ERROR_CORRUPT, "a side file is damaged");
 
-  self->costs = hv_costs_new (self->writer, self->scopes, hv_columns_get_series (self->columns));
+  self->costs = hv_xml_costs_new (self->writer, self->scopes, hv_xml_columns_get_series (self->columns));
   self->stage = IN_TREE;
   enter (self, HV_ELEMENT_ROOT, &(Level){.scope = HV_SCOPE_ROOT});
   return TRUE;
@@ -153,7 +153,7 @@ read_header_element (Experiment *self, const HvXmlElement *element, GError **err
     return hv_fail (error, HV_ERROR_UNSUPPORTED, "the flat profiles of hpcprof-flat are not supported");
   if (g_str_equal (name, "Header") && hv_xml_get (element, "n") != NULL)
     hv_writer_set_property (self->writer, "title", hv_xml_get (element, "n"));
-  return hv_columns_read (self->columns, element, error);
+  return hv_xml_columns_read (self->columns, element, error);
 }
 
 static Entry *
@@ -295,14 +295,14 @@ read_value (Experiment *self, const HvXmlElement *element, GError **error)
   if (!hv_xml_require_uint (element, "n", G_MAXUINT32, &id, error))
     return FALSE;
 
-  const HvColumn *column = hv_columns_find (self->columns, (guint32) id);
+  const HvColumn *column = hv_xml_columns_find (self->columns, (guint32) id);
   if (column == NULL)
     return hv_fail (error, HV_ERROR_CORRUPT, "n=\"%u\" of <M> is not declared", (guint) id);
   if (column->use == HV_COLUMN_UNUSED)
     return TRUE;
   if (!hv_xml_require_double (element, "v", &value, error))
     return FALSE;
-  hv_costs_add (self->costs, column, value);
+  hv_xml_costs_add (self->costs, column, value);
   return TRUE;
 }
 
@@ -358,7 +358,7 @@ on_end (G_GNUC_UNUSED const char *name, gpointer data, G_GNUC_UNUSED GError **er
   if (self->in_value) {
     self->in_value = FALSE;
   } else if (self->stage == IN_TREE) {
-    hv_costs_leave (self->costs);
+    hv_xml_costs_leave (self->costs);
     g_array_set_size (self->levels, self->levels->len - 1);
     if (self->levels->len == 0)
       self->stage = AFTER_TREE;
@@ -391,7 +391,7 @@ read_other_files (Experiment *self, GError **error)
   g_autoptr (GArray) files = g_array_new (FALSE, FALSE, sizeof (HvStringId));
   guint32 repeated;
 
-  g_clear_pointer (&self->costs, hv_costs_free);
+  g_clear_pointer (&self->costs, hv_xml_costs_free);
   hv_id_map_seal (&self->statements, &repeated);
   hv_id_map_seal (&self->trace_ids, &repeated);
   for (guint i = 0; i < self->files.entries->len; i++)
@@ -420,7 +420,7 @@ gboolean
 hv_experiment_import (const char *path, HvWriter *writer, GError **error)
 {
   g_autofree char *folder = g_path_get_dirname (path);
-  g_autoptr (HvColumns) columns = hv_columns_new ();
+  g_autoptr (HvXmlColumns) columns = hv_xml_columns_new ();
   g_autoptr (HvScopes) scopes = hv_scopes_new (writer);
   g_autoptr (GArray) levels = g_array_new (FALSE, FALSE, sizeof (Level));
   Experiment self = {
@@ -440,7 +440,7 @@ hv_experiment_import (const char *path, HvWriter *writer, GError **error)
 
   gboolean ok = parse (&self, path, error) && read_other_files (&self, error);
 
-  g_clear_pointer (&self.costs, hv_costs_free);
+  g_clear_pointer (&self.costs, hv_xml_costs_free);
   g_clear_pointer (&self.per_thread, hv_per_thread_free);
   g_free (self.trace_glob);
   clear_table (&self.modules);

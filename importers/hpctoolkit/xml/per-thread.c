@@ -82,11 +82,12 @@ claim_files (HvPerThread *self, GArray *files, const HvMetricDb *db)
 }
 
 static gboolean
-claim_all (HvPerThread *self, const char *folder, HvColumns *columns, const char *trace_glob, GError **error)
+claim_all (HvPerThread *self, const char *folder, HvXmlColumns *columns, const char *trace_glob,
+           GError **error)
 {
   g_autoptr (GPtrArray) names = hv_side_files_list_names (folder);
-  const GArray *dbs = hv_columns_get_metric_dbs (columns);
-  GArray *all_series = hv_columns_get_series (columns);
+  const GArray *dbs = hv_xml_columns_get_metric_dbs (columns);
+  GArray *all_series = hv_xml_columns_get_series (columns);
 
   for (guint i = 0; i < dbs->len; i++) {
     const HvMetricDb *db = &g_array_index (dbs, HvMetricDb, i);
@@ -152,7 +153,7 @@ get_location (const HvPerThread *self, const Claim *claim)
 }
 
 HvPerThread *
-hv_per_thread_new (HvWriter *writer, const char *folder, HvColumns *columns, const char *trace_glob,
+hv_per_thread_new (HvWriter *writer, const char *folder, HvXmlColumns *columns, const char *trace_glob,
                    GError **error)
 {
   HvPerThread *self = g_new0 (HvPerThread, 1);

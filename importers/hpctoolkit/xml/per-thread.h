@@ -8,7 +8,7 @@ typedef struct _HvPerThread HvPerThread;
 
 /* Finds the side files in `folder`, and adds a location for each thread that has one or has columns of its
  * own, whose series get that location. `trace_glob` is NULL when no trace is declared. */
-HvPerThread *hv_per_thread_new (HvWriter *writer, const char *folder, HvColumns *columns,
+HvPerThread *hv_per_thread_new (HvWriter *writer, const char *folder, HvXmlColumns *columns,
                                 const char *trace_glob, GError **error);
 void hv_per_thread_free (HvPerThread *self);
 
