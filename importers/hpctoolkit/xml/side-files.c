@@ -71,7 +71,8 @@ parse_fields (char *const *fields, HvSideFile *file)
 static gboolean
 parse_name (const char *name, HvSideFile *file)
 {
-  g_auto (GStrv) fields = g_strsplit (name, "-", -1);
+  g_autofree char *stem = g_strndup (name, (gsize) (strrchr (name, '.') - name));
+  g_auto (GStrv) fields = g_strsplit (stem, "-", -1);
   guint n = g_strv_length (fields);
 
   if (n >= 5 && strlen (fields[n - 4]) >= 6 && strlen (fields[n - 3]) == 3 &&
