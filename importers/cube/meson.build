@@ -1,1 +1,19 @@
-importer_sources += files()
+importer_sources += files(
+  'archive.c',
+  'call-tree.c',
+  'clusters.c',
+  'cube.c',
+  'cubepl/builtins.c',
+  'cubepl/machine.c',
+  'cubepl/parser.c',
+  'cubepl/script.c',
+  'cubepl/translate.c',
+  'data.c',
+  'metrics.c',
+  'report.c',
+  'rows.c',
+  'system.c',
+  'text-report.c',
+  'value-type.c',
+  'values.c',
+)
