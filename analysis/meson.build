@@ -1,5 +1,11 @@
 analysis_sources = files(
   'passes.c',
+  'ready-made.c',
+  'remap/balance.c',
+  'remap/categories.c',
+  'remap/partition.c',
+  'remap/remap.c',
+  'remap/rules.c',
 )
 
 analysis_lib = static_library('hv-analysis', analysis_sources, dependencies: db_dep)
