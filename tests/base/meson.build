@@ -1,1 +1,2 @@
 c_tests += {'names': files('test-names.c')}
+c_tests += {'job': files('test-job.c'), 'units': files('test-units.c')}

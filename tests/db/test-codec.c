@@ -1,0 +1,95 @@
+#include "base/error.h"
+#include "db/store/codec.h"
+#include "db/trace/hooks-private.h"
+#include "tests/db/scratch.h"
+
+static guint64
+random_bits (GRand *rand, guint bits)
+{
+  guint64 value = (guint64) g_rand_int (rand) << 32 | g_rand_int (rand);
+
+  return bits == 0 ? 0 : value >> (64 - bits);
+}
+
+static void
+round_trip (HvStore *store, GRand *rand, gsize n, guint bits)
+{
+  g_autoptr (HvPacker) packer = hv_packer_new ();
+  g_autoptr (HvUnpacker) unpacker = hv_unpacker_new ();
+  g_autofree guint64 *wide = g_new (guint64, 2 * n + 1);
+  g_autofree guint32 *narrow = g_new (guint32, 2 * n + 1);
+  g_autofree double *reals = g_new (double, 6 * n + 1);
+
+  for (gsize i = 0; i < n; i++) {
+    wide[i] = random_bits (rand, bits);
+    narrow[i] = (guint32) wide[i];
+    reals[i] = (double) wide[i];
+    reals[n + i] = 7 - reals[i];
+    reals[2 * n + i] = reals[i] / 3;
+  }
+  hv_packer_add_u64 (packer, wide, n);
+  hv_packer_add_u32 (packer, narrow, n);
+  for (gsize k = 0; k < 3; k++)
+    hv_packer_add_doubles (packer, reals + k * n, n);
+  hv_packer_add_varint (packer, G_MAXUINT64);
+
+  HvBlob blob = hv_packer_store (packer, store);
+  g_assert_true (hv_store_flush (store, NULL) && hv_unpacker_load (unpacker, store, blob, NULL));
+  hv_unpacker_read_u64 (unpacker, wide + n, n);
+  hv_unpacker_read_u32 (unpacker, narrow + n, n);
+  for (gsize k = 3; k < 6; k++)
+    hv_unpacker_read_doubles (unpacker, reals + k * n, n);
+  g_assert_cmpuint (hv_unpacker_read_varint (unpacker), ==, G_MAXUINT64);
+  g_assert_true (hv_unpacker_check (unpacker, NULL));
+  g_assert_cmpmem (wide, n * sizeof *wide, wide + n, n * sizeof *wide);
+  g_assert_cmpmem (narrow, n * sizeof *narrow, narrow + n, n * sizeof *narrow);
+  g_assert_cmpmem (reals, 3 * n * sizeof *reals, reals + 3 * n, 3 * n * sizeof *reals);
+
+  hv_unpacker_read_varint (unpacker);
+  g_assert_false (hv_unpacker_check (unpacker, NULL));
+}
+
+static void
+test_columns (void)
+{
+  static const gsize lengths[] = {0, 1, 255, 256, 1025, 5000};
+  g_autoptr (Scratch) scratch = scratch_new (1, 0);
+  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (lengths); i++)
+    for (guint bits = 0; bits <= 64; bits += 4)
+      round_trip (hv_writer_get_store (scratch->writer), rand, lengths[i], bits);
+}
+
+static void
+test_wrong_blobs (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new (1, 0);
+  HvStore *store = hv_writer_get_store (scratch->writer);
+  HvBlob blob = hv_store_append (store, "some bytes", 10);
+  const HvBlob wrong[] = {{blob.offset + 1, blob.size - 1},
+                          {blob.offset, blob.size + 1},
+                          {G_MAXUINT64, blob.size},
+                          {blob.offset, G_MAXUINT64},
+                          {blob.offset, 0},
+                          blob /* whole, but no chunk */};
+  g_autoptr (HvUnpacker) unpacker = hv_unpacker_new ();
+
+  g_assert_true (hv_store_flush (store, NULL));
+  for (gsize i = 0; i < G_N_ELEMENTS (wrong); i++) {
+    g_autoptr (GError) error = NULL;
+
+    g_assert_false (hv_unpacker_load (unpacker, store, wrong[i], &error));
+    g_assert_error (error, HV_ERROR, HV_ERROR_CORRUPT);
+    g_assert_true (g_str_has_prefix (error->message, scratch->path));
+  }
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/codec/columns", test_columns);
+  g_test_add_func ("/codec/wrong-blobs", test_wrong_blobs);
+  return g_test_run ();
+}
