@@ -59,8 +59,9 @@ test_many_values (void)
   check_range (cells, 0, N_CONTEXTS + 1);
   for (guint i = 0; i < 30; i++) {
     HvContextId first = (HvContextId) g_rand_int_range (rand, 0, N_CONTEXTS);
+    HvContextId end = first + (HvContextId) g_rand_int_range (rand, 0, 500);
 
-    check_range (cells, first, MIN (N_CONTEXTS + 1, first + (HvContextId) g_rand_int_range (rand, 0, 500)));
+    check_range (cells, first, MIN (N_CONTEXTS + 1, end));
   }
   for (HvContextId c = 1; c <= N_CONTEXTS; c++) {
     g_assert_true (hv_cells_read_row (cells, c, &row, NULL));
