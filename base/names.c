@@ -131,6 +131,11 @@ skip_noise (Scan *scan)
       scan->at += strlen (namespaces[i]);
       return TRUE;
     }
+  /* What nvcc makes of an anonymous namespace. */
+  if (starts_with (scan->at, "_INTERNAL") && starts_with (skip_word (scan->at), "::")) {
+    scan->at = skip_word (scan->at) + strlen ("::");
+    return TRUE;
+  }
   if (!starts_with (scan->at, "[abi:") && !starts_with (scan->at, " [with "))
     return FALSE;
 
@@ -233,6 +238,17 @@ is_at_suffix (const Scan *scan)
   return *scan->at == ' ' && (scan->named || (scan->at[1] != '\0' && strchr ("[@", scan->at[1]) != NULL));
 }
 
+/* Without parameters to go by, a type is known by the template or the qualified name after it. */
+static gboolean
+has_return_type (const Scan *scan)
+{
+  const char *first_space = strchr (scan->out->str + scan->start, ' ');
+  const char *word = scan->out->str + scan->word;
+
+  return scan->named || scan->templated ||
+         (first_space != NULL && first_space + 1 == word && strstr (word, "::") != NULL);
+}
+
 static char *
 dup_cxx_name (const char *name)
 {
@@ -254,7 +270,7 @@ dup_cxx_name (const char *name)
     }
     copy_to (&scan, scan.at + 1);
   }
-  if (scan.named || scan.templated)
+  if (has_return_type (&scan))
     g_string_erase (scan.out, scan.start, scan.word - scan.start);
   g_string_append (scan.out, scan.at);
   return g_string_free (scan.out, FALSE);
@@ -294,5 +310,6 @@ hv_name_needs_place (const char *name)
   for (gsize i = 0; i < G_N_ELEMENTS (marks); i++)
     if (strstr (bare, marks[i]) != NULL)
       return TRUE;
-  return FALSE;
+  /* Score-P cuts some names at their first bracket. */
+  return g_str_has_suffix (bare, "::operator") || strstr (bare, "::operator<…>") != NULL;
 }

@@ -26,6 +26,8 @@ static const char *const shortened[][2] = {
     {"integrate(double*, double*, int) [clone ._omp_fn.2]", "integrate(…) [clone ._omp_fn.2]"},
     {"non-virtual thunk to Stream::~Stream(int)", "non-virtual thunk to Stream::~Stream(…)"},
     {"[SAMPLE] int main(int, char **) C [{a.c} {1,1}-{9,1}]", "[SAMPLE] main(…) C [{a.c} {1,1}-{9,1}]"},
+    {"cudaError _INTERNALbb6aa09e::cudaLaunchKernel<char>", "cudaLaunchKernel<…>"},
+    {"cub::Cache::Payload cub::Cache::operator", "cub::Cache::operator"},
     {"void Kokkos::Impl::launch<Kokkos::Policy<Cuda, Funct", "Kokkos::Impl::launch<…>"},
 };
 
@@ -80,6 +82,7 @@ test_needs_place (void)
   g_assert_true (hv_name_needs_place ("main()::<lambda(int)>"));
   g_assert_true (hv_name_needs_place ("<lambda>"));
   g_assert_false (hv_name_needs_place ("forall<main::{lambda(int)#1}>(int)"));
+  g_assert_true (hv_name_needs_place ("void fill_functor<double>::operator"));
   g_assert_false (hv_name_needs_place ("compute_lambda"));
   g_assert_false (hv_name_needs_place ("operator+(A, A)"));
 }
