@@ -14,8 +14,8 @@ typedef enum {
   VERDICT_BY_NUMBER, /* the stem ends with all of the text but its last digits */
 } Verdict;
 
-/* The names that one string can stand for: a function, and a loop or line with or without a number. */
-#define USES_OF_STRING 5
+/* The names that one string can stand for: a function, a line and a loop. */
+#define USES_OF_STRING 3
 
 typedef struct {
   HvOutline *outline;
@@ -105,11 +105,10 @@ judge_stem (const Search *self, HvContextId context)
   g_autofree char *name = hv_db_dup_context_name (self->outline->db, tree, context);
   g_autofree char *stem = fold_case (name);
 
-  if (tree->line[context] != 0)
-    stem[count_before_digits (stem)] = '\0';
+  stem[count_before_digits (stem)] = '\0';
   if (strstr (stem, self->text) != NULL)
     return VERDICT_YES;
-  return tree->line[context] != 0 && g_str_has_suffix (stem, self->head) ? VERDICT_BY_NUMBER : VERDICT_NO;
+  return g_str_has_suffix (stem, self->head) ? VERDICT_BY_NUMBER : VERDICT_NO;
 }
 
 static gboolean
@@ -118,10 +117,11 @@ number_matches (const Search *self, guint32 line)
   char buffer[12] = "";
   char *number = buffer + sizeof buffer - 1;
 
-  for (; line > 0; line /= 10)
+  do
     *--number = (char) ('0' + line % 10);
+  while ((line /= 10) > 0);
   return *self->head == '\0' ? strstr (number, self->digits) != NULL
-                             : g_str_has_prefix (number, self->digits);
+                             : strncmp (number, self->digits, strlen (self->digits)) == 0;
 }
 
 static inline gboolean
@@ -138,7 +138,7 @@ context_matches (Search *self, HvContextId context)
     return *verdict == VERDICT_YES;
   }
 
-  guint use = 1 + (tree->kind[context] == HV_CONTEXT_LOOP) + 2 * (tree->line[context] == 0);
+  guint use = 1 + (tree->kind[context] == HV_CONTEXT_LOOP);
   guint8 *verdict = &self->verdicts[(gsize) tree->file[context] * USES_OF_STRING + use];
   if (*verdict == VERDICT_UNKNOWN)
     *verdict = judge_stem (self, context);

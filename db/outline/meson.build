@@ -1,11 +1,12 @@
 db_sources += files(
   'branches.c',
   'find.c',
+  'items.c',
   'order.c',
   'outline.c',
   'page.c',
   'rows.c',
-  'statistics.c',
+  'spread.c',
   'target.c',
   'values.c',
 )

@@ -2,90 +2,15 @@
 #include "db/outline/outline-private.h"
 
 #include "base/names.h"
+#include "db/outline/items.h"
 
 #include <math.h>
 #include <string.h>
-
-#define FEW_SIBLINGS 24
-#define MANY_SIBLINGS 400
-
-typedef struct {
-  guint64 key;
-  HvRowId row;
-} Item;
 
 typedef struct {
   char *text;
   HvStringId id;
 } Name;
-
-static int
-compare_items (const void *a, const void *b)
-{
-  const Item *left = a, *right = b;
-
-  if (left->key != right->key)
-    return left->key < right->key ? -1 : 1;
-  return (left->row > right->row) - (left->row < right->row);
-}
-
-static void
-sort_by_insertion (Item *items, guint32 n)
-{
-  for (guint32 i = 1; i < n; i++) {
-    Item item = items[i];
-    guint32 k = i;
-
-    for (; k > 0 && compare_items (&item, &items[k - 1]) < 0; k--)
-      items[k] = items[k - 1];
-    items[k] = item;
-  }
-}
-
-/* The four bytes of the row, which breaks ties, and then the eight of the key. */
-static inline guint8
-get_digit (const Item *item, guint place)
-{
-  return place < 4 ? item->row >> (8 * place) : item->key >> (8 * (place - 4));
-}
-
-/* Several times faster than qsort() on 100,000 siblings. */
-static void
-sort_by_radix (Item *items, guint32 n)
-{
-  g_autofree Item *spare = g_new (Item, n);
-  Item *from = items, *to = spare;
-
-  for (guint place = 0; place < 12; place++) {
-    guint32 starts[257] = {0};
-
-    for (guint32 i = 0; i < n; i++)
-      starts[get_digit (&from[i], place) + 1]++;
-    if (starts[get_digit (&from[0], place) + 1] == n)
-      continue;
-    for (guint digit = 1; digit < 256; digit++)
-      starts[digit] += starts[digit - 1];
-    for (guint32 i = 0; i < n; i++)
-      to[starts[get_digit (&from[i], place)]++] = from[i];
-
-    Item *sorted = to;
-    to = from;
-    from = sorted;
-  }
-  if (from != items)
-    memcpy (items, from, n * sizeof (Item));
-}
-
-static void
-sort_items (Item *items, guint32 n)
-{
-  if (n <= FEW_SIBLINGS)
-    sort_by_insertion (items, n);
-  else if (n <= MANY_SIBLINGS)
-    qsort (items, n, sizeof (Item), compare_items);
-  else
-    sort_by_radix (items, n);
-}
 
 static int
 compare_names (const void *a, const void *b)
@@ -165,7 +90,7 @@ get_value_key (double value, gboolean descending)
 }
 
 static gboolean
-make_items (HvOutline *self, const HvRowId *rows, guint32 n, Item *items, GCancellable *cancellable,
+make_items (HvOutline *self, const HvRowId *rows, guint32 n, HvItem *items, GCancellable *cancellable,
             GError **error)
 {
   const HvSort *sort = &self->sort;
@@ -176,7 +101,7 @@ make_items (HvOutline *self, const HvRowId *rows, guint32 n, Item *items, GCance
   if (sort->by == HV_SORT_NAME && self->name_ranks == NULL)
     rank_names (self);
   for (guint32 i = 0; i < n; i++) {
-    items[i] = (Item){0, rows[i]};
+    items[i] = (HvItem){0, rows[i]};
     if (values != NULL)
       items[i].key = get_value_key (values[i], sort->descending);
     else if (sort->by == HV_SORT_NAME)
@@ -211,20 +136,20 @@ hv_outline_arrange (HvOutline *self, const HvRowId *parents, guint32 n, GCancell
   if (rows == NULL)
     return TRUE;
 
-  g_autofree Item *items = g_new (Item, rows->len);
+  g_autofree HvItem *items = g_new (HvItem, rows->len);
   if (!make_items (self, &g_array_index (rows, HvRowId, 0), rows->len, items, cancellable, error))
     return FALSE;
 
-  Item *next = items;
+  HvItem *next = items;
   for (guint32 i = 0; i < n; i++) {
     HvSiblings *siblings = hv_outline_list_children (self, parents[i]);
     HvRowId *ids = hv_outline_get_ids (self, *siblings);
 
     if (!needs_sorting (self, siblings))
       continue;
-    sort_items (next, siblings->n);
+    hv_items_sort (next, siblings->n);
     for (guint32 k = 0; k < siblings->n; k++)
-      ids[k] = next++->row;
+      ids[k] = next++->id;
     siblings->order = self->order;
   }
   return TRUE;

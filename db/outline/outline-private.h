@@ -113,19 +113,15 @@ GArray *hv_outline_get_lines (HvOutline *self);
 gboolean hv_outline_arrange (HvOutline *self, const HvRowId *parents, guint32 n, GCancellable *cancellable,
                              GError **error);
 
-/* values.c and statistics.c */
+/* values.c */
 
 gboolean hv_outline_read_spans (HvOutline *self, const HvColumn *column, const HvSpan *spans, guint32 n,
                                 double *out, GCancellable *cancellable, GError **error);
 gboolean hv_outline_read_rows (HvOutline *self, const HvColumn *column, const HvRowId *rows, guint32 n,
                                double *out, GCancellable *cancellable, GError **error);
-gboolean hv_outline_read_statistic (HvOutline *self, const HvColumn *column, const HvSpan *spans, guint32 n,
-                                    double *out, GCancellable *cancellable, GError **error);
 
 /* target.c */
 
-/* Sorts `all` and picks the outermost. One block: g_free() it. */
-HvInstances *hv_instances_new (const HvTree *tree, const HvContextId *all, gsize n);
 /* The row of `outline` that fits best, in sight or not; HV_NONE when there is none. */
 gboolean hv_target_find_row (const HvTarget *self, HvOutline *outline, HvMeasure measure, HvRowId *row,
                              GCancellable *cancellable, GError **error);

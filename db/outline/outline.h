@@ -12,7 +12,8 @@ typedef enum {
   HV_VIEW_FLAT,
 } HvTreeView;
 
-/* Over the locations in scope, those with a zero included. */
+/* Over the locations in scope, those with a zero included. Those with no value are left out: a zero in a MIN
+ * or MAX metric, or a formula that is not defined there. */
 typedef enum {
   HV_STATISTIC_TOTAL,
   HV_STATISTIC_MIN,

@@ -4,11 +4,8 @@
 #include "base/error.h"
 
 #include <math.h>
-#include <string.h>
 
-/* A walk's pages are long because each reads every column's metric, and not all may fit in the cache. */
-#define WALK_MAX_ROWS 131072
-#define WALK_MAX_VALUES (8 << 20)
+#define WALK_PAGE_ROWS 4096
 
 typedef struct {
   HvPage page;
@@ -187,14 +184,13 @@ enter (Walk *walk, HvRowId id, Page *page, GError **error)
 static gboolean
 walk_pages (Walk *walk, HvPageFunc func, gpointer data, GError **error)
 {
-  guint32 page_rows = CLAMP (WALK_MAX_VALUES / MAX (walk->n_columns, 1), 1, WALK_MAX_ROWS);
   HvRowId row = walk->outline->zoom.top;
 
-  for (guint32 first = 0; row != HV_NONE; first += page_rows) {
+  for (guint32 first = 0; row != HV_NONE; first += WALK_PAGE_ROWS) {
     Page *page = page_new (walk->outline, first);
     g_autoptr (HvPage) done = &page->page;
 
-    for (; row != HV_NONE && page->rows->len < page_rows; row = take_next_row (walk))
+    for (; row != HV_NONE && page->rows->len < WALK_PAGE_ROWS; row = take_next_row (walk))
       if (!enter (walk, row, page, error))
         return FALSE;
     if (!page_fill (page, walk->outline, walk->columns, walk->n_columns, walk->cancellable, error) ||

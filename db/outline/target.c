@@ -2,7 +2,6 @@
 #include "db/outline/outline-private.h"
 
 #include <math.h>
-#include <string.h>
 
 typedef enum {
   TARGET_CONTEXT,
@@ -121,7 +120,7 @@ hv_target_new_line (HvProfile *profile, HvStringId file, guint32 line)
     hv_row_describe_function (&self->row, self->db, tree->function[tree->parent[context]]);
 
   g_autofree char *base = g_path_get_basename (hv_db_get_string (self->db, file));
-  g_autofree char *name = g_strdup_printf ("%s:%u", file != 0 ? base : "<unknown file>", line);
+  g_autofree char *name = g_strdup_printf ("%s:%u", file != 0 ? base : "?", line);
   self->row.kind = HV_ROW_LINE;
   self->row.name = g_string_chunk_insert (self->names, name);
   self->row.file = file;
@@ -227,34 +226,22 @@ list_contexts (const HvTarget *self, HvProfile *profile)
   return contexts;
 }
 
-static int
-compare_ids (const void *a, const void *b)
-{
-  HvContextId left = *(const HvContextId *) a, right = *(const HvContextId *) b;
-
-  return (left > right) - (left < right);
-}
-
-HvInstances *
-hv_instances_new (const HvTree *tree, const HvContextId *all, gsize n)
+/* `all` ascends. */
+static HvInstances *
+instances_new (const HvTree *tree, const HvContextId *all, gsize n)
 {
   HvInstances *self = g_malloc (sizeof (HvInstances) + 2 * n * sizeof (HvContextId));
-  HvContextId *sorted = (HvContextId *) (self + 1), *outermost = sorted + n;
+  HvContextId *copy = (HvContextId *) (self + 1), *outermost = copy + n;
   HvContextId covered = 0;
-  gboolean ascending = TRUE;
 
-  *self = (HvInstances){outermost, 0, sorted, n};
+  *self = (HvInstances){outermost, 0, copy, n};
   for (gsize i = 0; i < n; i++) {
-    sorted[i] = all[i];
-    ascending &= i == 0 || all[i - 1] < all[i];
-  }
-  if (!ascending)
-    qsort (sorted, n, sizeof (HvContextId), compare_ids);
-  for (gsize i = 0; i < n; i++)
-    if (sorted[i] >= covered) {
-      outermost[self->n_outermost++] = sorted[i];
-      covered = tree->end[sorted[i]];
+    copy[i] = all[i];
+    if (copy[i] >= covered) {
+      outermost[self->n_outermost++] = copy[i];
+      covered = tree->end[copy[i]];
     }
+  }
   return self;
 }
 
@@ -263,7 +250,7 @@ hv_target_dup_instances (const HvTarget *self, HvProfile *profile)
 {
   const HvTree *tree = hv_profile_get_tree (profile);
   g_autoptr (GArray) contexts = list_contexts (self, profile);
-  HvInstances *instances = hv_instances_new (tree, (HvContextId *) contexts->data, contexts->len);
+  HvInstances *instances = instances_new (tree, (HvContextId *) contexts->data, contexts->len);
 
   if (self->type == TARGET_PLACE) {
     HvContextId *lines = (HvContextId *) (instances + 1);

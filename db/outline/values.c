@@ -1,5 +1,22 @@
-/* The figures of rows, over all locations in scope. */
+/* The figures of rows: totals over the locations in scope, and statistics. */
 #include "db/outline/outline-private.h"
+
+#include "db/outline/spread.h"
+
+#include <string.h>
+
+/* Statistics are slow to read and come five at a time, so those of so many rows are kept. */
+#define MAX_KEPT_SPREADS 65536
+
+typedef struct {
+  HvSpan span;
+  HvMeasure measure;
+} SpreadKey;
+
+typedef struct {
+  SpreadKey key;
+  HvSpread spread;
+} KeptSpread;
 
 typedef struct {
   HvOutline *outline;
@@ -51,6 +68,67 @@ read_stored (HvMetricId metric, HvFlavour flavour, double *out, gpointer data, G
   return TRUE;
 }
 
+static guint
+hash_spread_key (gconstpointer data)
+{
+  const SpreadKey *key = data;
+
+  return ((key->span.first * 31 + key->span.level) * 127 + key->measure.metric) * 2 + key->measure.flavour;
+}
+
+static gboolean
+equal_spread_keys (gconstpointer a, gconstpointer b)
+{
+  return memcmp (a, b, sizeof (SpreadKey)) == 0;
+}
+
+static void
+keep_spreads (HvOutline *self, HvMeasure measure, const HvSpan *spans, const HvSpread *spreads, guint32 n)
+{
+  if (n > MAX_KEPT_SPREADS / 2)
+    return;
+  if (g_hash_table_size (self->spreads) + n > MAX_KEPT_SPREADS)
+    g_hash_table_remove_all (self->spreads);
+  for (guint32 i = 0; i < n; i++)
+    g_hash_table_add (self->spreads,
+                      g_memdup2 (&(KeptSpread){{spans[i], measure}, spreads[i]}, sizeof (KeptSpread)));
+}
+
+static gboolean
+read_statistic (const Request *request, const HvColumn *column, double *out, GError **error)
+{
+  HvOutline *self = request->outline;
+  g_autofree HvSpan *missing = g_new (HvSpan, request->n);
+  g_autofree guint32 *places = g_new (guint32, request->n);
+  guint32 n = 0;
+
+  if (self->spreads == NULL)
+    self->spreads = g_hash_table_new_full (hash_spread_key, equal_spread_keys, g_free, NULL);
+  for (guint32 i = 0; i < request->n; i++) {
+    const KeptSpread *kept =
+        g_hash_table_lookup (self->spreads, &(SpreadKey){request->spans[i], column->measure});
+
+    if (kept != NULL) {
+      out[i] = kept->spread.of[column->statistic];
+    } else {
+      missing[n] = request->spans[i];
+      places[n++] = i;
+    }
+  }
+  if (n == 0)
+    return TRUE;
+
+  const HvMember *members = self->branches != NULL ? hv_branches_get_members (self->branches) : NULL;
+  g_autofree HvSpread *spreads = g_new (HvSpread, n);
+  if (!hv_spreads_read (self->profile, column->measure, members, missing, n, spreads, request->cancellable,
+                        error))
+    return FALSE;
+  for (guint32 i = 0; i < n; i++)
+    out[places[i]] = spreads[i].of[column->statistic];
+  keep_spreads (self, column->measure, missing, spreads, n);
+  return TRUE;
+}
+
 gboolean
 hv_outline_read_spans (HvOutline *self, const HvColumn *column, const HvSpan *spans, guint32 n, double *out,
                        GCancellable *cancellable, GError **error)
@@ -62,7 +140,7 @@ hv_outline_read_spans (HvOutline *self, const HvColumn *column, const HvSpan *sp
   if (n == 0)
     return TRUE;
   if (column->statistic != HV_STATISTIC_TOTAL)
-    return hv_outline_read_statistic (self, column, spans, n, out, cancellable, error);
+    return read_statistic (&request, column, out, error);
   return hv_db_evaluate (self->db, column->measure, n, read_stored, &request, out, error);
 }
 

@@ -1,0 +1,287 @@
+#include "db/outline/spread.h"
+
+#include "db/outline/items.h"
+#include "db/profile/cells.h"
+#include "db/profile/profile-private.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Rows times locations that are summed in one pass over the file. */
+#define BATCH_CELLS (2 << 20)
+/* A row of so few contexts has values on few locations as a rule, so only those are looked at. */
+#define SMALL_ROW 16
+
+typedef struct {
+  HvProfile *profile;
+  const HvMember *members;
+  const HvSpan *spans;
+  HvSpread *out;
+  GCancellable *cancellable;
+  guint32 n_locations;   /* of the database */
+  gboolean zero_is_none; /* as in MIN and MAX metrics */
+  guint8 *in_scope;
+  double *found; /* scratch: the values of one row that are not 0 */
+
+  GArray *batch;  /* indices of the rows that wait */
+  GArray *ranges; /* of HvItem: the key is the first of some contexts of the database and their end */
+} Reader;
+
+static void
+reader_clear (Reader *self)
+{
+  g_free (self->in_scope);
+  g_free (self->found);
+  g_array_unref (self->batch);
+  g_array_unref (self->ranges);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Reader, reader_clear)
+
+/* Of the `n` values in `found`, and 0 on all other locations. */
+static HvSpread
+summarise (const Reader *self, guint32 n)
+{
+  guint32 n_zeros = self->zero_is_none ? 0 : self->profile->locations->n - n, count = n_zeros;
+  double min = n_zeros > 0 ? 0 : INFINITY, max = n_zeros > 0 ? 0 : -INFINITY, sum = 0;
+  const double *values = self->found;
+
+  for (guint32 i = 0; i < n; i++)
+    if (!isnan (values[i])) {
+      min = MIN (min, values[i]);
+      max = MAX (max, values[i]);
+      sum += values[i];
+      count++;
+    }
+  if (count == 0)
+    return (HvSpread){{NAN, NAN, NAN, NAN, NAN, NAN}};
+
+  /* Rounding must not make equal values look unbalanced. */
+  double mean = CLAMP (sum / count, min, max);
+  double squares = n_zeros * mean * mean;
+  for (guint32 i = 0; i < n; i++)
+    if (!isnan (values[i]))
+      squares += (values[i] - mean) * (values[i] - mean);
+  return (HvSpread){{sum, min, mean, max, sqrt (squares / count), max > 0 ? (max - mean) / max : 0}};
+}
+
+static void
+append_range (Reader *self, guint32 slot, HvContextId first, HvContextId end)
+{
+  HvItem *last = self->ranges->len > 0 ? &g_array_index (self->ranges, HvItem, self->ranges->len - 1) : NULL;
+  HvItem range = {(guint64) first << 32 | end, slot};
+
+  if (last != NULL && last->id == slot && (HvContextId) last->key == first)
+    last->key += end - first;
+  else
+    g_array_append_val (self->ranges, range);
+}
+
+/* `first` and `end` are the profile's. */
+static void
+add_contexts (Reader *self, guint32 slot, HvContextId first, HvContextId end)
+{
+  const HvFiltered *filtered = self->profile->filtered;
+
+  if (filtered == NULL) {
+    append_range (self, slot, first, end);
+    return;
+  }
+  for (guint32 i = filtered->first_source[first]; i < filtered->first_source[end]; i++)
+    append_range (self, slot, filtered->sources[i], filtered->sources[i] + 1);
+}
+
+static void
+add_instance (Reader *self, guint32 slot, HvContextId context, HvFlavour flavour)
+{
+  const HvTree *tree = self->profile->tree;
+  HvContextKind kind = tree->kind[context];
+  HvContextId first = context, end = tree->end[context];
+
+  /* An exclusive cost is that of the subtree, less the subtrees that are costs of their own. */
+  for (HvContextId c = context + 1; flavour == HV_EXCLUSIVE && c < end;) {
+    if (hv_context_kind_is_frame (kind)
+            ? !hv_context_kind_is_frame (tree->kind[c])
+            : kind == HV_CONTEXT_LOOP && tree->kind[c] == HV_CONTEXT_LINE && tree->parent[c] == context) {
+      c++;
+      continue;
+    }
+    if (first < c)
+      add_contexts (self, slot, first, c);
+    first = c = tree->end[c];
+  }
+  if (first < end)
+    add_contexts (self, slot, first, end);
+}
+
+static void
+add_row (Reader *self, guint32 slot, HvSpan span, HvFlavour flavour)
+{
+  if (self->members == NULL || span.level == 0) {
+    add_instance (self, slot, span.first, self->members == NULL ? flavour : HV_INCLUSIVE);
+    return;
+  }
+  for (guint32 i = span.first; i < span.first + span.n; i++)
+    if (flavour == HV_EXCLUSIVE || self->members[i].outermost_from <= span.level)
+      add_instance (self, slot, self->members[i].context, flavour);
+}
+
+static gboolean
+sum_batch (HvMetricId metric, HvFlavour flavour, double *out, gpointer data, GError **error)
+{
+  Reader *self = data;
+  gsize size = (gsize) self->batch->len * self->n_locations;
+
+  if (!hv_db_get_metrics (self->profile->db, NULL)[metric].by_location) {
+    for (gsize i = 0; i < size; i++)
+      out[i] = NAN;
+    return TRUE;
+  }
+
+  g_autoptr (HvCells) cells = hv_cells_open (self->profile->db, metric, error);
+  if (cells == NULL)
+    return FALSE;
+
+  g_array_set_size (self->ranges, 0);
+  for (guint32 slot = 0; slot < self->batch->len; slot++) {
+    if (slot % 64 == 0 && g_cancellable_set_error_if_cancelled (self->cancellable, error))
+      return FALSE;
+    add_row (self, slot, self->spans[g_array_index (self->batch, guint32, slot)], flavour);
+  }
+
+  HvItem *ranges = (HvItem *) self->ranges->data;
+  hv_items_sort (ranges, self->ranges->len);
+  memset (out, 0, size * sizeof (double));
+  for (guint i = 0; i < self->ranges->len; i++)
+    if ((i % 64 == 0 && g_cancellable_set_error_if_cancelled (self->cancellable, error)) ||
+        !hv_cells_add_range (cells, ranges[i].key >> 32, (HvContextId) ranges[i].key,
+                             out + (gsize) ranges[i].id * self->n_locations, error))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+read_batch (Reader *self, HvMeasure measure, double *sums, GError **error)
+{
+  const HvLocationSet *locations = self->profile->locations;
+
+  if (!hv_db_evaluate (self->profile->db, measure, (gsize) self->batch->len * self->n_locations, sum_batch,
+                       self, sums, error))
+    return FALSE;
+  for (guint32 slot = 0; slot < self->batch->len; slot++, sums += self->n_locations) {
+    guint32 n = 0;
+
+    for (guint32 i = 0; i < locations->n; i++) {
+      self->found[n] = sums[locations->ids[i]];
+      n += self->found[n] != 0;
+    }
+    self->out[g_array_index (self->batch, guint32, slot)] = summarise (self, n);
+  }
+  return TRUE;
+}
+
+static gboolean
+read_in_batches (Reader *self, HvMeasure measure, const HvItem *rows, guint32 n, GError **error)
+{
+  guint32 batch_size = CLAMP (BATCH_CELLS / MAX (self->n_locations, 1), 1, MAX (n, 1));
+  g_autofree double *sums = g_new (double, (gsize) batch_size * self->n_locations + 1);
+
+  for (guint32 first = 0; first < n; first += batch_size) {
+    g_array_set_size (self->batch, 0);
+    for (guint32 i = first; i < MIN (n, first + batch_size); i++)
+      g_array_append_val (self->batch, rows[i].id);
+    if (!read_batch (self, measure, sums, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* Sums the ranges into `found`. `places` has each location's index there plus one, and is left all 0. */
+static gboolean
+sum_small_row (Reader *self, HvCells *cells, HvAggregation how, guint32 *places, HvLocationId *touched,
+               guint32 *n, GError **error)
+{
+  *n = 0;
+  for (guint i = 0; i < self->ranges->len; i++) {
+    guint64 range = g_array_index (self->ranges, HvItem, i).key;
+
+    for (HvContextId c = range >> 32; c < (HvContextId) range; c++) {
+      HvCellRow row;
+
+      if (!hv_cells_read_row (cells, c, &row, error))
+        return FALSE;
+      for (guint32 k = 0; k < row.n; k++) {
+        HvLocationId l = row.locations[k];
+
+        if (places[l] != 0) {
+          self->found[places[l] - 1] = hv_aggregate (how, self->found[places[l] - 1], row.values[k]);
+        } else if (self->in_scope[l]) {
+          touched[*n] = l;
+          self->found[*n] = row.values[k];
+          places[l] = ++*n;
+        }
+      }
+    }
+  }
+  for (guint32 i = 0; i < *n; i++)
+    places[touched[i]] = 0;
+  return TRUE;
+}
+
+/* Reads the small ones among top-down `rows`, and leaves the others in the list. */
+static gboolean
+read_small_rows (Reader *self, HvMeasure measure, HvItem *rows, guint32 *n, GError **error)
+{
+  HvAggregation how = hv_db_get_metrics (self->profile->db, NULL)[measure.metric].aggregation;
+  g_autoptr (HvCells) cells = hv_cells_open (self->profile->db, measure.metric, error);
+  g_autofree guint32 *places = g_new0 (guint32, self->n_locations);
+  g_autofree HvLocationId *touched = g_new (HvLocationId, self->n_locations);
+  guint32 n_left = 0, n_found;
+
+  if (cells == NULL)
+    return FALSE;
+  for (guint32 i = 0; i < *n; i++) {
+    HvContextId context = self->spans[rows[i].id].first;
+
+    if (self->profile->tree->end[context] - context > SMALL_ROW) {
+      rows[n_left++] = rows[i];
+      continue;
+    }
+    g_array_set_size (self->ranges, 0);
+    add_instance (self, 0, context, measure.flavour);
+    if ((i % 256 == 0 && g_cancellable_set_error_if_cancelled (self->cancellable, error)) ||
+        !sum_small_row (self, cells, how, places, touched, &n_found, error))
+      return FALSE;
+    self->out[rows[i].id] = summarise (self, n_found);
+  }
+  *n = n_left;
+  return TRUE;
+}
+
+gboolean
+hv_spreads_read (HvProfile *profile, HvMeasure measure, const HvMember *members, const HvSpan *spans,
+                 guint32 n, HvSpread *out, GCancellable *cancellable, GError **error)
+{
+  const HvMetric *metric = &hv_db_get_metrics (profile->db, NULL)[measure.metric];
+  g_auto (Reader) self = {profile, members, spans, out, cancellable};
+  g_autofree HvItem *rows = g_new (HvItem, n);
+
+  hv_db_get_locations (profile->db, &self.n_locations);
+  self.zero_is_none = metric->aggregation == HV_AGGREGATE_MIN || metric->aggregation == HV_AGGREGATE_MAX;
+  self.found = g_new (double, self.n_locations + 1);
+  self.batch = g_array_new (FALSE, FALSE, sizeof (guint32));
+  self.ranges = g_array_new (FALSE, FALSE, sizeof (HvItem));
+  self.in_scope = g_new0 (guint8, self.n_locations);
+  for (guint32 i = 0; i < profile->locations->n; i++)
+    self.in_scope[profile->locations->ids[i]] = TRUE;
+
+  /* In the order of the file, as far as rows have one. */
+  for (guint32 i = 0; i < n; i++)
+    rows[i] = (HvItem){spans[i].first, i};
+  hv_items_sort (rows, n);
+
+  gboolean is_stored = metric->formula == NULL && !measure.own && metric->by_location;
+  if (members == NULL && is_stored && !read_small_rows (&self, measure, rows, &n, error))
+    return FALSE;
+  return read_in_batches (&self, measure, rows, n, error);
+}

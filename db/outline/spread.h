@@ -1,0 +1,13 @@
+/* How the figures of many rows are spread over the locations. Asking hv_profile_read_distribution() for each
+ * would go through the file once a row; this goes through it once for thousands. Private to db/outline/. */
+#pragma once
+
+#include "db/outline/branches.h"
+
+typedef struct {
+  double of[HV_STATISTIC_IMBALANCE + 1]; /* by HvStatistic; NaN when no location has a value */
+} HvSpread;
+
+/* `members` is NULL for the top-down view. */
+gboolean hv_spreads_read (HvProfile *profile, HvMeasure measure, const HvMember *members, const HvSpan *spans,
+                          guint32 n, HvSpread *out, GCancellable *cancellable, GError **error);
