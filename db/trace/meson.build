@@ -1,1 +1,22 @@
-db_sources += files('placeholder.c')
+db_sources += files(
+  'changes.c',
+  'digest.c',
+  'ledger.c',
+  'map.c',
+  'match.c',
+  'noise.c',
+  'paths.c',
+  'raster.c',
+  'reader.c',
+  'rows.c',
+  'scan.c',
+  'stream-messages.c',
+  'stream-records.c',
+  'stream.c',
+  'summaries.c',
+  'table-records.c',
+  'table-slices.c',
+  'trace.c',
+  'track-writer.c',
+  'writer.c',
+)

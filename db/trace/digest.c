@@ -1,0 +1,265 @@
+#include "db/trace/digest-private.h"
+
+#include "db/trace/map-private.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A digest has between half this many cells and this many, and a node HV_FAN_OUT times that: about one for
+ * each pixel of a screen, so that a row is never drawn from much more than one node's worth of chunks. */
+#define MAX_CELLS 384
+#define EXTREMES_PER_DIGEST 128
+
+/* Sizes and times come from the input, and may be absurd. */
+static inline gint64
+add_wrapping (gint64 a, gint64 b)
+{
+  return (gint64) ((guint64) a + (guint64) b);
+}
+
+HvTrafficRow
+hv_traffic_of_message (const HvMessageRow *message)
+{
+  gint64 time = message->received - message->sent;
+
+  return (HvTrafficRow){message->receiver,
+                        1,
+                        message->bytes,
+                        message->bytes,
+                        message->bytes,
+                        message->flags & HV_MESSAGE_MATCHED,
+                        time,
+                        time,
+                        time};
+}
+
+void
+hv_traffic_add (HvTrafficRow *self, const HvTrafficRow *other)
+{
+  self->count = add_wrapping (self->count, other->count);
+  self->bytes = add_wrapping (self->bytes, other->bytes);
+  self->min_bytes = MIN (self->min_bytes, other->min_bytes);
+  self->max_bytes = MAX (self->max_bytes, other->max_bytes);
+  if (other->n_matched == 0)
+    return;
+  self->min_time = self->n_matched > 0 ? MIN (self->min_time, other->min_time) : other->min_time;
+  self->max_time = self->n_matched > 0 ? MAX (self->max_time, other->max_time) : other->max_time;
+  self->n_matched = add_wrapping (self->n_matched, other->n_matched);
+  self->time = add_wrapping (self->time, other->time);
+}
+
+void
+hv_digest_messages (HvRows *digest, const HvMessageRow *messages, gsize n)
+{
+  g_auto (HvMap) by_receiver;
+
+  hv_map_init (&by_receiver);
+  for (gsize i = 0; i < n; i++) {
+    HvTrafficRow traffic = hv_traffic_of_message (&messages[i]);
+    guint32 row = hv_map_lookup (&by_receiver, (guint64) traffic.receiver);
+
+    if (row != HV_NONE) {
+      hv_traffic_add ((HvTrafficRow *) hv_rows_get (digest, row), &traffic);
+    } else {
+      hv_map_insert (&by_receiver, (guint64) traffic.receiver, (guint32) digest->n);
+      *(HvTrafficRow *) hv_rows_add (digest) = traffic;
+    }
+  }
+}
+
+HvExtremesRow
+hv_extremes_of_reading (const HvCounterRow *reading)
+{
+  gboolean finite = isfinite (hv_real_from_bits (reading->value)) != 0;
+  gint64 value = finite ? reading->value : 0;
+
+  return (HvExtremesRow){reading->time, reading->time, finite, value, value, value};
+}
+
+void
+hv_extremes_add (HvExtremesRow *self, const HvExtremesRow *later)
+{
+  self->last = later->last;
+  if (later->count == 0)
+    return;
+  if (self->count == 0 || hv_real_from_bits (later->min) < hv_real_from_bits (self->min))
+    self->min = later->min;
+  if (self->count == 0 || hv_real_from_bits (later->max) > hv_real_from_bits (self->max))
+    self->max = later->max;
+  self->sum = hv_real_to_bits (hv_real_from_bits (self->sum) + hv_real_from_bits (later->sum));
+  self->count = add_wrapping (self->count, later->count);
+}
+
+static gint64
+find_longest_group (const HvRows *rows)
+{
+  const HvExtremesRow *groups = (const HvExtremesRow *) rows->values;
+  gint64 longest = 0;
+
+  for (gsize i = 0; i < rows->n; i++)
+    longest = MAX (longest, groups[i].last - groups[i].first);
+  return longest;
+}
+
+gint64
+hv_digest_readings (HvRows *digest, const HvCounterRow *readings, gsize n)
+{
+  for (gsize i = 0; i < n; i++) {
+    HvExtremesRow extremes = hv_extremes_of_reading (&readings[i]);
+
+    if (i % (HV_CHUNK_SIZE / EXTREMES_PER_DIGEST) == 0)
+      *(HvExtremesRow *) hv_rows_add (digest) = extremes;
+    else
+      hv_extremes_add ((HvExtremesRow *) hv_rows_get (digest, digest->n - 1), &extremes);
+  }
+  return find_longest_group (digest);
+}
+
+static void
+coarsen_extremes (HvRows *rows, HvChunkInfo *span)
+{
+  HvExtremesRow *extremes = (HvExtremesRow *) rows->values;
+
+  for (gsize i = 0; i < rows->n; i++)
+    if (i % HV_FAN_OUT == 0)
+      extremes[i / HV_FAN_OUT] = extremes[i];
+    else
+      hv_extremes_add (&extremes[i / HV_FAN_OUT], &extremes[i]);
+  rows->n = (rows->n + HV_FAN_OUT - 1) / HV_FAN_OUT;
+  span->grain = find_longest_group (rows);
+}
+
+/* Cells lie on a grid of a power of two, so those of a coarser sketch are made of whole finer ones. */
+gint64
+hv_digest_changes (HvRows *digest, const HvChanges *changes, HvShares *shares)
+{
+  gint64 first = changes->time[0], last = changes->time[changes->n];
+  gint64 edges[MAX_CELLS + 1];
+  HvPath winners[MAX_CELLS];
+  guint shift = 0, n;
+  HvRaster raster;
+
+  while ((last >> shift) - (first >> shift) >= MAX_CELLS)
+    shift++;
+  n = (guint) ((last >> shift) - (first >> shift)) + 1;
+  for (guint i = 0; i <= n; i++)
+    edges[i] = ((first >> shift) + i) << shift;
+  raster = hv_raster (shares, edges, winners, n);
+  hv_raster_add (&raster, changes->time, changes->path, changes->n);
+
+  for (guint start = 0, end; start + 1 < n; start = end) {
+    for (end = start + 1; end + 1 < n && winners[end] == winners[start];)
+      end++;
+    *(HvSketchRow *) hv_rows_add (digest) = (HvSketchRow){shift, end - start, winners[start]};
+  }
+  /* The last cell is cut off where the chunk ends. */
+  *(HvSketchRow *) hv_rows_add (digest) = (HvSketchRow){0, last - MAX (edges[n - 1], first), winners[n - 1]};
+  return G_GINT64_CONSTANT (1) << shift;
+}
+
+gboolean
+hv_sketch_expand (const HvRows *rows, const HvChunkInfo *span, gint64 *time, HvPath *path)
+{
+  const HvSketchRow *sketch = (const HvSketchRow *) rows->values;
+
+  time[0] = span->first;
+  for (gsize i = 0; i < rows->n; i++) {
+    guint64 shift = (guint64) sketch[i].shift;
+
+    if (shift > 62 || sketch[i].cells < (shift > 0) ||
+        sketch[i].cells > (span->last >> shift) - (time[i] >> shift))
+      return FALSE;
+    time[i + 1] = ((time[i] >> shift) + sketch[i].cells) << shift;
+    path[i] = (HvPath) sketch[i].path;
+  }
+  return time[rows->n] == span->last;
+}
+
+static void
+coarsen_sketch (HvRows *rows, HvChunkInfo *span)
+{
+  g_autofree gint64 *time = g_new (gint64, rows->n + 1);
+  g_autofree HvPath *path = g_new (HvPath, rows->n);
+  HvChanges stretches = {.n = (guint) rows->n, .time = time, .path = path};
+  g_autofree HvPath *original = g_new (HvPath, rows->n + 1);
+  g_auto (HvShares) shares = {0};
+  g_auto (HvMap) numbers;
+
+  if (!hv_sketch_expand (rows, span, time, path))
+    g_assert_not_reached ();
+
+  /* Numbered afresh, so that the work does not depend on how many paths the location has. */
+  hv_map_init (&numbers);
+  hv_map_insert (&numbers, HV_PATH_IDLE, HV_PATH_IDLE);
+  original[HV_PATH_IDLE] = HV_PATH_IDLE;
+  for (gsize i = 0; i < rows->n; i++) {
+    if (hv_map_lookup (&numbers, path[i]) == HV_NONE) {
+      original[numbers.n] = path[i];
+      hv_map_insert (&numbers, path[i], (guint32) numbers.n);
+    }
+    path[i] = hv_map_lookup (&numbers, path[i]);
+  }
+  hv_shares_reserve (&shares, numbers.n);
+
+  rows->n = 0;
+  span->grain = hv_digest_changes (rows, &stretches, &shares);
+  for (gsize i = 0; i < rows->n; i++) {
+    HvSketchRow *row = (HvSketchRow *) hv_rows_get (rows, i);
+
+    row->path = original[row->path];
+  }
+}
+
+static int
+compare_first_column (const void *a, const void *b)
+{
+  gint64 left = *(const gint64 *) a, right = *(const gint64 *) b;
+
+  return (left > right) - (left < right);
+}
+
+static void
+add_row (HvTrackKind kind, gint64 *sum, const gint64 *row)
+{
+  if (kind == HV_TRACK_TRAFFIC) {
+    hv_traffic_add ((HvTrafficRow *) sum, (const HvTrafficRow *) row);
+  } else {
+    ((HvTotalRow *) sum)->time += ((const HvTotalRow *) row)->time;
+    ((HvTotalRow *) sum)->visits += ((const HvTotalRow *) row)->visits;
+  }
+}
+
+void
+hv_digest_join (HvTrackKind kind, HvRows *rows)
+{
+  g_auto (HvMap) by_key = {0};
+  gsize row_size = rows->width * sizeof (gint64);
+
+  if ((kind != HV_TRACK_TOTALS && kind != HV_TRACK_TRAFFIC) || rows->n == 0)
+    return;
+
+  hv_map_init (&by_key);
+  for (gsize i = 0; i < rows->n; i++) {
+    const gint64 *row = hv_rows_get (rows, i);
+    guint64 key = (guint64) row[0];
+    guint32 known = hv_map_lookup (&by_key, key);
+
+    if (known != HV_NONE) {
+      add_row (kind, hv_rows_get (rows, known), row);
+    } else {
+      memmove (hv_rows_get (rows, by_key.n), row, row_size);
+      hv_map_insert (&by_key, key, (guint32) by_key.n);
+    }
+  }
+  rows->n = by_key.n;
+  qsort (rows->values, rows->n, row_size, compare_first_column);
+}
+
+void
+hv_digest_coarsen (HvTrackKind kind, HvRows *rows, HvChunkInfo *span)
+{
+  if (kind == HV_TRACK_SKETCH)
+    coarsen_sketch (rows, span);
+  else if (kind == HV_TRACK_EXTREMES)
+    coarsen_extremes (rows, span);
+}

@@ -1,0 +1,183 @@
+/* What a trace stores; docs/trace-storage.md tells why. All times are nanoseconds, and all numbers here are
+ * in databases: add at the end.
+ *
+ * A track is one location's records of one kind, in order of time and cut into chunks. Its directory, a blob
+ * of its own, lists the chunks; the table `trace_tracks` lists the directories. */
+#pragma once
+
+#include "db/model.h"
+#include "db/store/store.h"
+
+typedef enum {
+  HV_TRACK_CHANGES,
+  HV_TRACK_PATHS,    /* one chunk: the context of each path */
+  HV_TRACK_MESSAGES, /* on the sender, matched or not */
+  HV_TRACK_RECEIVES, /* those with no send; the key tells senders apart */
+  HV_TRACK_COUNTER,  /* the key is the counter */
+  HV_TRACK_COLLECTIVES,
+  HV_TRACK_IO,
+  HV_TRACK_TRANSFERS,
+  HV_TRACK_MARKERS,
+  HV_TRACK_ATTRIBUTES,
+  /* Summaries. Chunk i of level l covers HV_FAN_OUT^l chunks of the track below, whose key it has. */
+  HV_TRACK_TOTALS,   /* of changes */
+  HV_TRACK_SKETCH,   /* of changes */
+  HV_TRACK_TRAFFIC,  /* of messages */
+  HV_TRACK_EXTREMES, /* of a counter */
+  HV_N_TRACK_KINDS,
+} HvTrackKind;
+
+#define HV_FAN_OUT_BITS 3
+#define HV_FAN_OUT (1 << HV_FAN_OUT_BITS)
+#define HV_MAX_LEVELS 12
+
+/* A row of `trace_tracks`. */
+typedef struct {
+  HvLocationId location;
+  guint32 kind; /* HvTrackKind */
+  guint32 key;
+  guint32 level; /* 0 but for summaries */
+  gint64 n_chunks;
+  HvBlob directory;
+} HvTrack;
+
+/* The order of the table. */
+static inline int
+hv_track_compare (const HvTrack *a, const HvTrack *b)
+{
+  if (a->location != b->location)
+    return a->location < b->location ? -1 : 1;
+  if (a->kind != b->kind)
+    return a->kind < b->kind ? -1 : 1;
+  if (a->key != b->key)
+    return a->key < b->key ? -1 : 1;
+  return (a->level > b->level) - (a->level < b->level);
+}
+
+/* A row of a directory. */
+typedef struct {
+  gint64 first, last;      /* of the times that the track is ordered by */
+  gint64 earliest, latest; /* of all times in the chunk */
+  gint64 count;
+  gint64 offset, size;
+  gint64 depth;  /* changes: the calls open at its end */
+  gint64 lowest; /* changes: the fewest open at any point, its start included */
+  gint64 grain;  /* sketch, extremes: the longest that a cell or a group of readings lasts */
+} HvChunkInfo;
+
+#define HV_DIRECTORY_LAYOUT "tqoonnnnnn"
+
+/* Timestamps can be equal. A record's `tie` says how many changes of its location and nanosecond came before
+ * it, and so which call it lies in. */
+#define HV_MAX_TIE G_MAXUINT16
+
+typedef enum {
+  HV_MESSAGE_MATCHED = 1 << 0,
+  HV_MESSAGE_SEND_BEGUN = 1 << 1,    /* by a non-blocking call */
+  HV_MESSAGE_SEND_ENDED = 1 << 2,    /* blocking, or seen to complete */
+  HV_MESSAGE_RECEIVE_BEGUN = 1 << 3, /* posted by a non-blocking call */
+} HvMessageFlags;
+
+/* Times that are not known equal `sent`. */
+typedef struct {
+  gint64 sent, completed;
+  gint64 received, posted;
+  gint64 receiver; /* a location; unmatched: the peer's first, or HV_NONE */
+  gint64 peer;     /* its rank, as 32 unsigned bits */
+  gint64 flags;
+  gint64 communicator, tag, bytes;
+  gint64 ties; /* 16 bits each for the four times, the first lowest */
+} HvMessageRow;
+
+typedef struct {
+  gint64 posted, received;
+  gint64 sender; /* the peer's first location, or HV_NONE */
+  gint64 peer;
+  gint64 communicator, tag, bytes;
+} HvReceiveRow;
+
+typedef struct {
+  gint64 time;
+  gint64 value; /* the bits of a double */
+} HvCounterRow;
+
+typedef struct {
+  gint64 end, begin;
+  gint64 path, operation, communicator;
+  gint64 root; /* plus one */
+  gint64 bytes_sent, bytes_received;
+  gint64 tie;
+} HvCollectiveRow;
+
+typedef struct {
+  gint64 end, begin;
+  gint64 path, operation, file, bytes;
+} HvIoRow;
+
+typedef struct {
+  gint64 end, begin;
+  gint64 path, operation, window, target, bytes;
+} HvTransferRow;
+
+typedef struct {
+  gint64 time;
+  gint64 path, name, text, value;
+} HvMarkerRow;
+
+typedef struct {
+  gint64 time, call_start;
+  gint64 path;
+  gint64 n_open; /* 0 outside all calls */
+  gint64 name, type, value;
+} HvAttributeRow;
+
+/* One for each path that occurs, ascending. */
+typedef struct {
+  gint64 path;
+  gint64 time, visits;
+} HvTotalRow;
+
+/* A stretch in which one path dominates every cell. It ends at the `cells`-th multiple of 2^`shift` after its
+ * start, which is the end of the one before. */
+typedef struct {
+  gint64 shift, cells;
+  gint64 path;
+} HvSketchRow;
+
+/* One for each receiver, ascending. The times are from send to receive, of matched messages. */
+typedef struct {
+  gint64 receiver;
+  gint64 count, bytes, min_bytes, max_bytes;
+  gint64 n_matched, time, min_time, max_time;
+} HvTrafficRow;
+
+/* Of readings that follow each other; those that are not finite are left out. */
+typedef struct {
+  gint64 first, last;
+  gint64 count;
+  gint64 min, max, sum; /* the bits of doubles */
+} HvExtremesRow;
+
+/* See rows-private.h. */
+static inline const char *
+hv_track_kind_get_layout (HvTrackKind kind)
+{
+  static const char *const layouts[HV_N_TRACK_KINDS] = {
+      [HV_TRACK_CHANGES] = "",
+      [HV_TRACK_PATHS] = "t",
+      [HV_TRACK_MESSAGES] = "tooqkpkpppp",
+      [HV_TRACK_RECEIVES] = "toppppp",
+      [HV_TRACK_COUNTER] = "tr",
+      [HV_TRACK_COLLECTIVES] = "tokpppppp",
+      [HV_TRACK_IO] = "tokkpp",
+      [HV_TRACK_TRANSFERS] = "tokpppp",
+      [HV_TRACK_MARKERS] = "tkkpp",
+      [HV_TRACK_ATTRIBUTES] = "tokpkpp",
+      [HV_TRACK_TOTALS] = "tnn",
+      [HV_TRACK_SKETCH] = "ppp",
+      [HV_TRACK_TRAFFIC] = "tnnnnnnnn",
+      [HV_TRACK_EXTREMES] = "tqnrrr",
+  };
+
+  return layouts[kind];
+}

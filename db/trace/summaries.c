@@ -1,0 +1,298 @@
+/* Answers questions about a range from the highest summaries that are good enough, and from chunks elsewhere.
+ */
+#include "db/trace/trace.h"
+
+#include "db/trace/clock-private.h"
+#include "db/trace/digest-private.h"
+#include "db/trace/reader-private.h"
+
+/* Goes through a range of a track, piece by piece. */
+typedef struct {
+  HvTrace *trace;
+  HvLevels levels;
+  gint64 from, to;
+  guint64 next, end; /* chunks */
+
+  HvChunk *piece;
+  guint level; /* of the piece */
+} Walk;
+
+/* Whether a node will do in place of the chunks below it. */
+typedef gboolean (*FitsFunc) (const Walk *walk, guint level, guint32 index, gint64 pixel_width);
+
+static void
+walk_clear (Walk *self)
+{
+  g_clear_pointer (&self->piece, hv_chunk_unref);
+  hv_levels_clear (&self->levels);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Walk, walk_clear)
+
+static gboolean
+walk_start (Walk *self, HvDb *db, const HvTrack *wanted, HvTrackKind summary, gint64 from, gint64 to,
+            GError **error)
+{
+  const HvTrack *track;
+  guint32 first = 0, end = 0;
+
+  self->trace = hv_trace_get (db, error);
+  if (self->trace == NULL)
+    return FALSE;
+  track = hv_trace_find_track (self->trace, wanted->location, wanted->kind, wanted->key, 0);
+  if (!hv_trace_load_levels (self->trace, track, summary, &self->levels, error))
+    return FALSE;
+  if (track != NULL && from < to)
+    hv_directory_find (self->levels.levels[0], from, to - 1, &first, &end);
+  self->from = from;
+  self->to = to;
+  self->next = first;
+  self->end = end;
+  return TRUE;
+}
+
+/* Loads the next piece; there must be one. */
+static gboolean
+walk_step (Walk *self, FitsFunc fits, gint64 pixel_width, GError **error)
+{
+  guint level = self->levels.n_levels - 1;
+  guint64 index;
+
+  while (level > 0 && !fits (self, level, (guint32) (self->next >> (level * HV_FAN_OUT_BITS)), pixel_width))
+    level--;
+  index = self->next >> (level * HV_FAN_OUT_BITS);
+  self->next = (index + 1) << (level * HV_FAN_OUT_BITS);
+  self->level = level;
+  g_clear_pointer (&self->piece, hv_chunk_unref);
+  self->piece = hv_trace_load_chunk (self->trace, self->levels.levels[level], (guint32) index, error);
+  return self->piece != NULL;
+}
+
+static gboolean
+lies_within (const Walk *walk, guint level, guint32 index, G_GNUC_UNUSED gint64 pixel_width)
+{
+  const HvChunkInfo *node = &walk->levels.levels[level]->chunks[index];
+
+  return node->first >= walk->from && node->last < walk->to;
+}
+
+/* Wraps, since only a damaged file could overflow. */
+static inline void
+add_to (gint64 *sum, gint64 value)
+{
+  *sum = (gint64) ((guint64) *sum + (guint64) value);
+}
+
+static void
+sum_changes (const Walk *walk, const HvChunk *paths, gint64 *time, gint64 *visits)
+{
+  const HvChanges *changes = &walk->piece->changes;
+  gsize first = MAX (hv_times_seek (changes->time, changes->n + 1, 1, walk->from), 1);
+
+  for (gsize i = first; i <= changes->n && changes->time[i - 1] < walk->to; i++) {
+    add_to (&time[hv_chunk_get_context (paths, changes->path[i - 1])],
+            MIN (changes->time[i], walk->to) - MAX (changes->time[i - 1], walk->from));
+    add_to (&visits[hv_chunk_get_context (paths, changes->path[i])],
+            changes->kind[i] == HV_CHANGE_ENTER && changes->time[i] < walk->to);
+  }
+}
+
+static void
+sum_totals (const HvRows *rows, const HvChunk *paths, gint64 *time, gint64 *visits)
+{
+  for (gsize i = 0; i < rows->n; i++) {
+    const HvTotalRow *row = (const HvTotalRow *) hv_rows_get (rows, i);
+
+    add_to (&time[hv_chunk_get_context (paths, row->path)], row->time);
+    add_to (&visits[hv_chunk_get_context (paths, row->path)], row->visits);
+  }
+}
+
+static gboolean
+sum_location (HvDb *db, HvLocationId location, gint64 from, gint64 to, gint64 *time, gint64 *visits,
+              GError **error)
+{
+  g_auto (Walk) walk = {0};
+  g_autoptr (HvChunk) paths = NULL;
+
+  if (!walk_start (&walk, db, &(HvTrack){location, HV_TRACK_CHANGES}, HV_TRACK_TOTALS, from, to, error))
+    return FALSE;
+  if (walk.next < walk.end && (paths = hv_trace_load_paths (walk.trace, location, error)) == NULL)
+    return FALSE;
+  while (walk.next < walk.end) {
+    if (!walk_step (&walk, lies_within, 0, error))
+      return FALSE;
+    if (walk.level == 0)
+      sum_changes (&walk, paths, time, visits);
+    else
+      sum_totals (&walk.piece->rows, paths, time, visits);
+  }
+  return TRUE;
+}
+
+gboolean
+hv_trace_sum_contexts (HvDb *db, const HvLocationSet *locations, gint64 from, gint64 to, gint64 *time,
+                       gint64 *visits, GCancellable *cancellable, GError **error)
+{
+  gint64 root_time = time[HV_ROOT], root_visits = visits[HV_ROOT];
+  guint32 n;
+
+  hv_db_get_locations (db, &n);
+  if (locations != NULL)
+    n = locations->n;
+  for (guint32 i = 0; i < n; i++)
+    if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
+        !sum_location (db, locations != NULL ? locations->ids[i] : i, from, to, time, visits, error))
+      return FALSE;
+  time[HV_ROOT] = root_time;
+  visits[HV_ROOT] = root_visits;
+  return TRUE;
+}
+
+/* The starts of the pixels, and the range's end. */
+static gint64 *
+make_edges (const HvPixels *pixels)
+{
+  gint64 from = CLAMP (pixels->from, 1 - HV_MAX_TIME, HV_MAX_TIME);
+  gint64 length = CLAMP (pixels->to, from, HV_MAX_TIME) - from;
+  gint64 *edges = g_new (gint64, (gsize) pixels->n + 1);
+
+  for (guint64 i = 0; i <= pixels->n; i++)
+    edges[i] =
+        from + length / pixels->n * (gint64) i + (gint64) ((guint64) (length % pixels->n) * i / pixels->n);
+  return edges;
+}
+
+static gboolean
+has_fine_cells (const Walk *walk, guint level, guint32 index, gint64 pixel_width)
+{
+  return walk->levels.levels[level]->chunks[index].grain <= pixel_width;
+}
+
+gboolean
+hv_trace_sample_contexts (HvDb *db, HvLocationId location, const HvPixels *pixels, HvContextId *contexts,
+                          GError **error)
+{
+  g_autofree gint64 *edges = pixels->n > 0 ? make_edges (pixels) : NULL;
+  g_auto (Walk) walk = {0};
+  g_auto (HvShares) shares = {0};
+  g_autoptr (HvChunk) paths = NULL;
+  HvRaster raster;
+
+  if (pixels->n == 0)
+    return TRUE;
+  if (!walk_start (&walk, db, &(HvTrack){location, HV_TRACK_CHANGES}, HV_TRACK_SKETCH, edges[0],
+                   edges[pixels->n] + 1, error))
+    return FALSE;
+  paths = hv_trace_load_paths (walk.trace, location, error);
+  if (paths == NULL)
+    return FALSE;
+
+  hv_shares_reserve (&shares, paths->rows.n);
+  raster = hv_raster (&shares, edges, contexts, pixels->n);
+  while (walk.next < walk.end) {
+    if (!walk_step (&walk, has_fine_cells, edges[1] - edges[0], error))
+      return FALSE;
+    hv_raster_add (&raster, walk.piece->changes.time, walk.piece->changes.path, walk.piece->changes.n);
+  }
+  for (guint i = 0; i < pixels->n; i++)
+    contexts[i] = hv_chunk_get_context (paths, contexts[i]);
+  return TRUE;
+}
+
+/* The rows of a chunk of records whose first time is within the range. */
+static void
+find_rows (const Walk *walk, gsize *first, gsize *end)
+{
+  const HvRows *rows = &walk->piece->rows;
+
+  *first = hv_times_seek (rows->values, rows->n, rows->width, walk->from);
+  *end = hv_times_seek (rows->values, rows->n, rows->width, walk->to);
+}
+
+GArray *
+hv_trace_sum_traffic (HvDb *db, HvLocationId sender, gint64 from, gint64 to, GError **error)
+{
+  g_auto (Walk) walk = {0};
+  g_auto (HvRows) sums = hv_rows_for_layout (hv_track_kind_get_layout (HV_TRACK_TRAFFIC));
+  GArray *traffic;
+  gsize first, end;
+
+  if (!walk_start (&walk, db, &(HvTrack){sender, HV_TRACK_MESSAGES}, HV_TRACK_TRAFFIC, from, to, error))
+    return NULL;
+  while (walk.next < walk.end) {
+    if (!walk_step (&walk, lies_within, 0, error))
+      return NULL;
+    if (walk.level > 0) {
+      hv_rows_append (&sums, &walk.piece->rows);
+    } else {
+      find_rows (&walk, &first, &end);
+      hv_digest_messages (&sums, (const HvMessageRow *) hv_rows_get (&walk.piece->rows, first), end - first);
+    }
+  }
+  hv_digest_join (HV_TRACK_TRAFFIC, &sums);
+
+  traffic = g_array_sized_new (FALSE, FALSE, sizeof (HvTraffic), (guint) sums.n);
+  for (gsize i = 0; i < sums.n; i++) {
+    const HvTrafficRow *row = (const HvTrafficRow *) hv_rows_get (&sums, i);
+    HvTraffic item = {(HvLocationId) row->receiver,
+                      row->count,
+                      row->bytes,
+                      row->min_bytes,
+                      row->max_bytes,
+                      row->n_matched,
+                      row->time,
+                      row->min_time,
+                      row->max_time};
+
+    g_array_append_val (traffic, item);
+  }
+  return traffic;
+}
+
+static gboolean
+has_fine_groups (const Walk *walk, guint level, guint32 index, gint64 pixel_width)
+{
+  return lies_within (walk, level, index, pixel_width) && has_fine_cells (walk, level, index, pixel_width);
+}
+
+/* Adds a group of readings to the pixel where it starts, which is not before `*pixel`. */
+static void
+add_group (const HvExtremesRow *group, const gint64 *edges, guint n, guint *pixel, HvExtremesRow *sums)
+{
+  while (*pixel + 1 < n && edges[*pixel + 1] <= group->first)
+    ++*pixel;
+  hv_extremes_add (&sums[*pixel], group);
+}
+
+gboolean
+hv_trace_sample_counter (HvDb *db, HvLocationId location, guint32 counter, const HvPixels *pixels,
+                         HvReadings *readings, GError **error)
+{
+  g_autofree gint64 *edges = pixels->n > 0 ? make_edges (pixels) : NULL;
+  g_autofree HvExtremesRow *sums = g_new0 (HvExtremesRow, pixels->n);
+  g_auto (Walk) walk = {0};
+  guint pixel = 0;
+  gsize first, end;
+
+  if (pixels->n == 0)
+    return TRUE;
+  if (!walk_start (&walk, db, &(HvTrack){location, HV_TRACK_COUNTER, counter}, HV_TRACK_EXTREMES, edges[0],
+                   edges[pixels->n], error))
+    return FALSE;
+  while (walk.next < walk.end) {
+    if (!walk_step (&walk, has_fine_groups, edges[1] - edges[0], error))
+      return FALSE;
+    for (find_rows (&walk, &first, &end); first < end; first++) {
+      const gint64 *row = hv_rows_get (&walk.piece->rows, first);
+      HvExtremesRow group =
+          walk.level > 0 ? *(const HvExtremesRow *) row : hv_extremes_of_reading ((const HvCounterRow *) row);
+
+      add_group (&group, edges, pixels->n, &pixel, sums);
+    }
+  }
+  for (guint i = 0; i < pixels->n; i++)
+    readings[i] = (HvReadings){sums[i].count, hv_real_from_bits (sums[i].min),
+                               hv_real_from_bits (sums[i].max), hv_real_from_bits (sums[i].sum)};
+  return TRUE;
+}
