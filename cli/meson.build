@@ -42,5 +42,5 @@ hpcview = executable('hpcview',
     '-DHV_HAS_WINDOW=@0@'.format(get_option('gui').to_int()),
   ],
   dependencies: exporters_dep,
-  build_by_default: false,
+  install: true,
 )

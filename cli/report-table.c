@@ -129,7 +129,7 @@ add_place (Printer *self, const HvRow *row)
   guint32 line = at_call ? row->call_line : row->line;
   g_autoptr (GString) text = g_string_new (NULL);
 
-  if (file != 0 && (row->kind == HV_ROW_FUNCTION || row->kind == HV_ROW_INLINED))
+  if (file != 0 && (line != 0 || !at_call) && (row->kind == HV_ROW_FUNCTION || row->kind == HV_ROW_INLINED))
     append_place (self, text, file, line);
   hv_table_add_cell (self->table, text->str);
 }

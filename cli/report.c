@@ -25,15 +25,23 @@ adds_up (const Report *self, HvMetricId metric)
   return metric != HV_NONE && hv_db_get_metrics (self->db, NULL)[metric].aggregation == HV_AGGREGATE_SUM;
 }
 
+/* In the flat view, below modules and files. */
+static guint
+get_function_depth (const Report *self)
+{
+  return 3 - self->view->group_by;
+}
+
 /* The columns that say which rows matter. A ratio or a maximum has no shares, so the default metric stands
  * in. */
 static GArray *
 choose_weights (const Report *self)
 {
   GArray *weights = g_array_new (FALSE, FALSE, sizeof (HvColumn));
-  /* Only in the bottom-up view does a row's exclusive cost bound that of the rows below it. */
-  HvColumn column = {.measure.flavour =
-                         self->view->view == HV_VIEW_BOTTOM_UP ? self->view->flavour : HV_INCLUSIVE};
+  /* A row's exclusive cost bounds that of the rows below it, unless those are callees or inner loops. */
+  gboolean bounds = self->view->view == HV_VIEW_BOTTOM_UP ||
+                    (self->view->view == HV_VIEW_FLAT && self->view->depth <= get_function_depth (self));
+  HvColumn column = {.measure.flavour = bounds ? self->view->flavour : HV_INCLUSIVE};
 
   for (guint i = 0; i < self->view->metrics->len; i++) {
     column.measure.metric = g_array_index (self->view->metrics, HvMetricId, i);
@@ -125,6 +133,10 @@ print_report (Report *self, GError **error)
 {
   if (self->min_percent < 0)
     self->min_percent = self->format == HV_FORMAT_TABLE ? DEFAULT_MIN_PERCENT : 0;
+  /* The lines of the costliest function would push the second one off the screen. */
+  if (self->format == HV_FORMAT_TABLE && self->view->view == HV_VIEW_FLAT && !self->hot_path &&
+      self->view->depth == G_MAXUINT)
+    self->view->depth = get_function_depth (self);
   if (self->format == HV_FORMAT_TABLE || self->hot_path || self->min_percent > 0)
     return print_excerpt (self, error);
   return hv_export_view (self->profile, &self->view->spec, hv_format_to_records (self->format), self->output,

@@ -1,5 +1,7 @@
 #include "cli/run-facts.h"
 
+#include "db/trace/trace.h"
+
 static void
 add_fact (GArray *facts, const char *key, HvValue value)
 {
@@ -57,6 +59,26 @@ add_code (GArray *facts, HvDb *db)
 }
 
 static gboolean
+add_trace (GArray *facts, HvDb *db, GError **error)
+{
+  HvTraceInfo trace;
+
+  if (!hv_trace_get_info (db, &trace, error))
+    return FALSE;
+  add_fact (facts, "duration",
+            trace.present ? hv_value_real ((double) (trace.end - trace.start) / 1e9) : (HvValue){0});
+  add_fact (facts, "calls", hv_value_integer (trace.n_slices));
+  add_fact (facts, "samples", hv_value_integer (trace.n_samples));
+  add_fact (facts, "messages", hv_value_integer (trace.n_messages));
+  add_fact (facts, "collectives", hv_value_integer (trace.n_collectives));
+  add_titled_fact (facts, "counter_readings", "counter readings",
+                   hv_value_integer (trace.n_counter_readings));
+  add_titled_fact (facts, "io_operations", "I/O operations", hv_value_integer (trace.n_io));
+  add_titled_fact (facts, "transfers", "one-sided transfers", hv_value_integer (trace.n_transfers));
+  return TRUE;
+}
+
+static gboolean
 is_taken (const GArray *facts, guint n, const char *key)
 {
   for (guint i = 0; i < n; i++)
@@ -66,7 +88,7 @@ is_taken (const GArray *facts, guint n, const char *key)
 }
 
 GArray *
-hv_collect_run_facts (HvDb *db, G_GNUC_UNUSED GError **error)
+hv_collect_run_facts (HvDb *db, GError **error)
 {
   static const char *const known[] = {"input", "format", "title", "creator"};
   g_autoptr (GArray) facts = g_array_new (FALSE, FALSE, sizeof (HvFact));
@@ -75,6 +97,8 @@ hv_collect_run_facts (HvDb *db, G_GNUC_UNUSED GError **error)
     add_fact (facts, known[i], hv_value_text (hv_db_get_property (db, known[i])));
   add_system (facts, db);
   add_code (facts, db);
+  if (!add_trace (facts, db, error))
+    return NULL;
 
   guint n_own = facts->len;
   for (const char *const *key = hv_db_get_property_keys (db); *key != NULL; key++)

@@ -9,6 +9,7 @@ static const char *const fixed_names[] = {"id",   "parent_id", "depth", "path", 
 struct _HvViewWriter {
   HvDb *db;
   HvTreeView view;
+  char *root_name; /* as SQL has it, rather than as a display words it */
   HvRecords *records;
   HvValue *values;
   GString *path;
@@ -73,6 +74,7 @@ hv_view_writer_new (HvDb *db, const HvViewSpec *spec, HvRecordFormat format, HvO
   *self = (HvViewWriter){
       .db = db,
       .view = spec->view,
+      .root_name = hv_db_dup_context_name (db, hv_db_get_tree (db), HV_ROOT),
       .records = hv_records_new (output, format, (const char *const *) names, n),
       .values = g_new (HvValue, n),
       .path = g_string_new (NULL),
@@ -85,6 +87,7 @@ void
 hv_view_writer_free (HvViewWriter *self)
 {
   hv_records_free (self->records);
+  g_free (self->root_name);
   g_free (self->values);
   g_string_free (self->path, TRUE);
   g_array_unref (self->path_ends);
@@ -119,7 +122,7 @@ describe_row (HvViewWriter *self, const HvRow *row)
       hv_value_id (row->depth),
       hv_value_text (step_to (self, row)),
       hv_value_text (hv_row_kind_name (row->kind)),
-      hv_value_text (row->name),
+      hv_value_text (row->kind == HV_ROW_ROOT ? self->root_name : row->name),
       hv_value_text (
           hv_db_get_string (self->db, at_call && row->call_file != 0 ? row->call_file : row->file)),
       hv_value_id (line != 0 ? line : HV_NONE),
