@@ -65,11 +65,11 @@ open_reader (const char *anchor, GError **error)
   return g_steal_pointer (&reader);
 }
 
-/* Files that went through an editor or a version control system may have gained a line end. */
+/* An anchor has a zero after the mark, and a file that went through an editor may have gained a line end. */
 static gboolean
 check_end (const HvFile *file, guint64 *size, GError **error)
 {
-  guint8 tail[4];
+  guint8 tail[8];
   gsize length = sizeof tail;
 
   *size = hv_file_get_size (file);
@@ -77,7 +77,7 @@ check_end (const HvFile *file, guint64 *size, GError **error)
     return hv_fail_corrupt (error, hv_file_get_path (file), "the file is %s", *size ? "truncated" : "empty");
   if (!hv_file_read (file, *size - length, tail, length, error))
     return FALSE;
-  for (; length > sizeof END_MARK && (tail[length - 1] == '\n' || tail[length - 1] == '\r'); length--)
+  for (; length > sizeof END_MARK && memchr ("\0\r\n", tail[length - 1], 3) != NULL; length--)
     (*size)--;
   if (memcmp (tail + length - sizeof END_MARK, END_MARK, sizeof END_MARK) != 0)
     return hv_fail_corrupt (error, hv_file_get_path (file), "the file is truncated: it has no end mark");

@@ -1,4 +1,4 @@
-/* Attributes of events, and parameters. Both are stored with the innermost open call. */
+/* Attributes of events, and parameters. Both are stored with the innermost open call, if there is one. */
 #include "importers/otf2/reader.h"
 
 #include <string.h>
@@ -89,7 +89,7 @@ store (HvOtf2Reader *self, const HvOtf2Table *names, guint32 id, Value value)
 
   if (name == NULL)
     self->oddities[HV_OTF2_UNDEFINED]++;
-  else if (self->depth > 0)
+  else
     hv_stream_attribute (self->stream, self->now, name->text, value.type, value.bits);
   return OTF2_CALLBACK_SUCCESS;
 }

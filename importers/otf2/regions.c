@@ -48,7 +48,7 @@ static const char *const ROLES[] = {
     "artificial",
     "thread create",
     "thread wait",
-    "untied task",
+    "task untied",
     "allocate",
     "deallocate",
     "reallocate",
