@@ -1,0 +1,38 @@
+window_dir = get_option('libexecdir') / 'hpcview'
+
+# The example is found from the program's own place, so an installation can be moved.
+relative_path = [find_program('realpath'), '--canonicalize-missing', '--relative-to']
+example_from_installed = run_command(relative_path, get_option('prefix') / window_dir,
+  get_option('prefix') / example_dir, check: true).stdout().strip()
+example_from_built = run_command(relative_path, meson.current_build_dir(),
+  meson.project_source_root() / 'data' / 'example', check: true).stdout().strip()
+
+executable('hpcview-window',
+  files(
+    'application.c',
+    'environment.c',
+    'filter-editor.c',
+    'fold-pane.c',
+    'main.c',
+    'notes-button.c',
+    'panes.c',
+    'path-list.c',
+    'profile-page.c',
+    'recent.c',
+    'run-tab.c',
+    'search-box.c',
+    'selection-bar.c',
+    'state-file.c',
+    'view-stack.c',
+    'window.c',
+  ),
+  resources,
+  c_args: [
+    '-DHV_EXAMPLE_FROM_INSTALLED="@0@"'.format(example_from_installed),
+    '-DHV_EXAMPLE_FROM_BUILT="@0@"'.format(example_from_built),
+  ],
+  dependencies: [views_dep, loader_dep],
+  build_by_default: false,
+  install: true,
+  install_dir: window_dir,
+)

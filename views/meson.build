@@ -6,3 +6,29 @@ subdir('chart')
 
 chart_lib = static_library('hv-chart', chart_sources, dependencies: [db_dep, cairo, pangocairo])
 chart_dep = declare_dependency(link_with: chart_lib, dependencies: [db_dep, cairo, pangocairo])
+
+if not get_option('gui')
+  subdir_done()
+endif
+
+# With these, nothing newer than Debian 12 has can be called, and what was deprecated since gives no warning.
+gtk_dep = declare_dependency(
+  compile_args: [
+    '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8',
+    '-DGDK_VERSION_MAX_ALLOWED=GDK_VERSION_4_8',
+    '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2',
+    '-DADW_VERSION_MAX_ALLOWED=ADW_VERSION_1_2',
+  ],
+  dependencies: [
+    dependency('gtk4', version: '>= 4.8', include_type: 'system'),
+    dependency('libadwaita-1', version: '>= 1.2', include_type: 'system'),
+  ],
+)
+
+# The widgets. Each folder adds to view_sources, and to view_deps what else it needs.
+view_sources = files()
+view_deps = [chart_dep, gtk_dep]
+subdir('common')
+
+views_lib = static_library('hv-views', view_sources, dependencies: view_deps)
+views_dep = declare_dependency(link_with: views_lib, dependencies: view_deps)

@@ -1,0 +1,89 @@
+#include "app/application.h"
+
+#include "app/window.h"
+#include "views/common/asker.h"
+
+#include <glib-unix.h>
+#include <signal.h>
+
+#define APPLICATION_ID "org.hpcview.Hpcview"
+
+static const struct {
+  const char *action;
+  const char *keys[3];
+} accelerators[] = {
+    {"app.quit", {"<Control>q"}},
+    {"win.open-file", {"<Control>o"}},
+    {"win.open-folder", {"<Control><Shift>o"}},
+    {"win.close-run", {"<Control>w"}},
+    {"win.search", {"<Control>f"}},
+    {"win.search-next", {"<Control>g", "F3"}},
+    {"win.search-previous", {"<Control><Shift>g", "<Shift>F3"}},
+};
+
+static void
+quit (G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant *parameter, gpointer application)
+{
+  for (GList *windows; (windows = gtk_application_get_windows (application)) != NULL;)
+    gtk_window_destroy (windows->data);
+}
+
+static void
+show_about (G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant *parameter, gpointer application)
+{
+  adw_show_about_window (gtk_application_get_active_window (application), "application-name", "hpcview",
+                         "application-icon", APPLICATION_ID, "version", HV_VERSION, "comments",
+                         "Profiles and traces of parallel programs", "license-type", GTK_LICENSE_BSD_3, NULL);
+}
+
+/* Leaves as if by the menu, so that state is saved and an import removes its temporary file. A second signal
+ * finds no handler and ends the program at once. */
+static gboolean
+on_termination_signal (gpointer application)
+{
+  quit (NULL, NULL, application);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+on_startup (GtkApplication *application)
+{
+  static const GActionEntry actions[] = {{"quit", quit}, {"about", show_about}};
+
+  g_action_map_add_action_entries (G_ACTION_MAP (application), actions, G_N_ELEMENTS (actions), application);
+  for (guint i = 0; i < G_N_ELEMENTS (accelerators); i++)
+    gtk_application_set_accels_for_action (application, accelerators[i].action, accelerators[i].keys);
+  gtk_window_set_default_icon_name (APPLICATION_ID);
+  g_unix_signal_add (SIGINT, on_termination_signal, application);
+  g_unix_signal_add (SIGTERM, on_termination_signal, application);
+
+  /* Without a GPU, and above all over ssh, an animation is only a delay. */
+  if (g_strcmp0 (g_getenv ("GSK_RENDERER"), "cairo") == 0)
+    g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, NULL);
+}
+
+static void
+on_activate (GtkApplication *application, const char *const *paths)
+{
+  HvWindow *window = hv_window_new (application);
+
+  for (; *paths != NULL; paths++)
+    hv_window_open (window, *paths);
+  gtk_window_present (GTK_WINDOW (window));
+}
+
+int
+hv_application_run (const char *const *paths)
+{
+  /* Not unique: two logins to a cluster share a bus but not a display. */
+  g_autoptr (AdwApplication) application = adw_application_new (APPLICATION_ID, G_APPLICATION_NON_UNIQUE);
+
+  g_set_application_name ("hpcview");
+  g_application_set_resource_base_path (G_APPLICATION (application), "/hpcview");
+  g_signal_connect (application, "startup", G_CALLBACK (on_startup), NULL);
+  g_signal_connect (application, "activate", G_CALLBACK (on_activate), (gpointer) paths);
+
+  int status = g_application_run (G_APPLICATION (application), 0, NULL);
+  hv_asker_wait_for_all ();
+  return status;
+}

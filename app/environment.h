@@ -1,0 +1,8 @@
+/* Fits GTK to where the program runs, which is often a login node with no GPU and no session bus. */
+#pragma once
+
+/* Before GTK starts and before there are threads. What the user has set is left alone. */
+void hv_environment_prepare (void);
+
+/* The example run's folder, in the installation or the source tree; NULL when it is missing. */
+char *hv_environment_find_example (void);

@@ -1,0 +1,166 @@
+#include "app/fold-pane.h"
+
+#include "views/common/widgets.h"
+
+#define GROUP "layout"
+
+struct _HvFoldPane {
+  GtkWidget parent;
+  HvRun *run;
+  const HvPane *pane;
+  GtkToggleButton *toggle;
+  GtkPaned *paned;
+  GtkWidget *view; /* NULL until it is first unfolded */
+  int size;        /* as the user dragged it; 0 is a share of the window */
+  gboolean allocating;
+};
+
+G_DEFINE_FINAL_TYPE (HvFoldPane, hv_fold_pane, GTK_TYPE_WIDGET)
+
+static char *
+dup_key (HvFoldPane *self, const char *what)
+{
+  return g_strconcat (self->pane->name, "-", what, NULL);
+}
+
+static int
+choose_size (HvFoldPane *self, int length)
+{
+  if (self->size > 0)
+    return MIN (self->size, length * 3 / 4);
+  switch (self->pane->place) {
+  case HV_PLACE_LEFT:
+    return CLAMP (length * 17 / 100, 220, 320);
+  case HV_PLACE_RIGHT:
+    return CLAMP (length * 26 / 100, 280, 440);
+  default:
+    return length * 36 / 100;
+  }
+}
+
+/* The handle's position and the pane's size are each other's mirror image on the right. */
+static int
+mirror (HvFoldPane *self, int value, int length)
+{
+  return self->pane->place == HV_PLACE_RIGHT ? length - 1 - value : value;
+}
+
+static void
+hv_fold_pane_size_allocate (GtkWidget *widget, int width, int height, int baseline)
+{
+  HvFoldPane *self = HV_FOLD_PANE (widget);
+  int length = self->pane->place == HV_PLACE_ABOVE ? height : width;
+
+  self->allocating = TRUE;
+  gtk_paned_set_position (self->paned, MAX (mirror (self, choose_size (self, length), length), 0));
+  gtk_widget_allocate (GTK_WIDGET (self->paned), width, height, baseline, NULL);
+  self->allocating = FALSE;
+}
+
+static void
+hv_fold_pane_measure (GtkWidget *widget, GtkOrientation orientation, G_GNUC_UNUSED int for_size, int *minimum,
+                      int *natural, G_GNUC_UNUSED int *minimum_baseline, G_GNUC_UNUSED int *natural_baseline)
+{
+  gtk_widget_measure (GTK_WIDGET (HV_FOLD_PANE (widget)->paned), orientation, -1, minimum, natural, NULL, NULL);
+}
+
+static void
+on_dragged (HvFoldPane *self)
+{
+  if (self->allocating || !gtk_toggle_button_get_active (self->toggle))
+    return;
+
+  g_autofree char *key = dup_key (self, "size");
+  int length = gtk_widget_get_size (GTK_WIDGET (self), gtk_orientable_get_orientation (GTK_ORIENTABLE (self->paned)));
+
+  self->size = MAX (mirror (self, gtk_paned_get_position (self->paned), length), 1);
+  hv_state_set_int (hv_run_get_state (self->run), GROUP, key, self->size);
+}
+
+static void
+follow_toggle (HvFoldPane *self)
+{
+  gboolean shown = gtk_toggle_button_get_active (self->toggle);
+
+  if (shown && self->view == NULL) {
+    self->view = self->pane->create (self->run);
+    if (self->pane->place == HV_PLACE_RIGHT)
+      gtk_paned_set_end_child (self->paned, self->view);
+    else
+      gtk_paned_set_start_child (self->paned, self->view);
+  }
+  if (self->view != NULL)
+    gtk_widget_set_visible (self->view, shown);
+}
+
+static void
+on_toggled (HvFoldPane *self)
+{
+  g_autofree char *key = dup_key (self, "shown");
+
+  hv_state_set_boolean (hv_run_get_state (self->run), GROUP, key, gtk_toggle_button_get_active (self->toggle));
+  follow_toggle (self);
+}
+
+static void
+on_show_view (HvFoldPane *self, const char *name)
+{
+  if (g_str_equal (name, self->pane->name))
+    gtk_toggle_button_set_active (self->toggle, TRUE);
+}
+
+static void
+hv_fold_pane_dispose (GObject *object)
+{
+  HvFoldPane *self = HV_FOLD_PANE (object);
+
+  hv_widget_unparent_children (GTK_WIDGET (self));
+  g_clear_object (&self->toggle);
+  g_clear_object (&self->run);
+  G_OBJECT_CLASS (hv_fold_pane_parent_class)->dispose (object);
+}
+
+static void
+hv_fold_pane_class_init (HvFoldPaneClass *class)
+{
+  G_OBJECT_CLASS (class)->dispose = hv_fold_pane_dispose;
+  GTK_WIDGET_CLASS (class)->measure = hv_fold_pane_measure;
+  GTK_WIDGET_CLASS (class)->size_allocate = hv_fold_pane_size_allocate;
+}
+
+static void
+hv_fold_pane_init (HvFoldPane *self)
+{
+  self->paned = g_object_new (GTK_TYPE_PANED, "shrink-start-child", FALSE, "shrink-end-child", FALSE,
+                              "resize-start-child", FALSE, NULL);
+  gtk_widget_set_parent (GTK_WIDGET (self->paned), GTK_WIDGET (self));
+}
+
+GtkWidget *
+hv_fold_pane_new (HvRun *run, const HvPane *pane, GtkWidget *content, GtkToggleButton *toggle)
+{
+  HvFoldPane *self = g_object_new (HV_TYPE_FOLD_PANE, NULL);
+  HvState *state = hv_run_get_state (run);
+
+  self->run = g_object_ref (run);
+  self->pane = pane;
+  self->toggle = g_object_ref (toggle);
+  if (pane->place == HV_PLACE_ABOVE)
+    gtk_orientable_set_orientation (GTK_ORIENTABLE (self->paned), GTK_ORIENTATION_VERTICAL);
+  if (pane->place == HV_PLACE_RIGHT)
+    gtk_paned_set_start_child (self->paned, content);
+  else
+    gtk_paned_set_end_child (self->paned, content);
+
+  g_autofree char *size_key = dup_key (self, "size");
+  g_autofree char *shown_key = dup_key (self, "shown");
+  gboolean has_data = pane->has_data == NULL || pane->has_data (run);
+
+  self->size = hv_state_get_int (state, GROUP, size_key, 0, 0, G_MAXINT16);
+  gtk_toggle_button_set_active (toggle, hv_state_get_boolean (state, GROUP, shown_key, has_data));
+  follow_toggle (self);
+  g_signal_connect_object (toggle, "toggled", G_CALLBACK (on_toggled), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->paned, "notify::position", G_CALLBACK (on_dragged), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (run, "show-view", G_CALLBACK (on_show_view), self, G_CONNECT_SWAPPED);
+  return GTK_WIDGET (self);
+}

@@ -1,0 +1,81 @@
+#include "app/view-stack.h"
+
+#include "views/common/widgets.h"
+
+/* AdwViewStack is final, so this rides on one as its data. */
+typedef struct {
+  HvRun *run;
+  const char *key;
+  AdwBin *toolbar_slot;
+} Views;
+
+static void
+views_free (gpointer data)
+{
+  Views *views = data;
+
+  g_object_unref (views->run);
+  g_object_unref (views->toolbar_slot);
+  g_free (views);
+}
+
+/* Each page of the stack is a bin, empty until it is mapped. */
+static void
+on_bin_map (AdwBin *bin, const HvPane *pane)
+{
+  Views *views = g_object_get_data (G_OBJECT (gtk_widget_get_parent (GTK_WIDGET (bin))), "views");
+
+  if (adw_bin_get_child (bin) == NULL)
+    adw_bin_set_child (bin, pane->create (views->run));
+  adw_bin_set_child (views->toolbar_slot, hv_view_get_toolbar (adw_bin_get_child (bin)));
+  hv_state_set_string (hv_run_get_state (views->run), "layout", views->key, pane->name);
+}
+
+static void
+show_view (AdwViewStack *stack, const char *name)
+{
+  if (name != NULL && adw_view_stack_get_child_by_name (stack, name) != NULL)
+    adw_view_stack_set_visible_child_name (stack, name);
+}
+
+static void
+on_show_view (AdwViewStack *stack, const char *name)
+{
+  show_view (stack, name);
+  if (g_strcmp0 (adw_view_stack_get_visible_child_name (stack), name) == 0)
+    hv_view_stack_focus (stack);
+}
+
+AdwViewStack *
+hv_view_stack_new (HvRun *run, HvPlace place, const char *key, AdwBin *toolbar_slot)
+{
+  AdwViewStack *stack =
+      g_object_new (ADW_TYPE_VIEW_STACK, "vexpand", TRUE, "hhomogeneous", FALSE, "vhomogeneous", FALSE, NULL);
+  g_autofree char *saved = hv_state_dup_string (hv_run_get_state (run), "layout", key);
+  Views *views = g_new (Views, 1);
+
+  *views = (Views){g_object_ref (run), key, g_object_ref (toolbar_slot)};
+  g_object_set_data_full (G_OBJECT (stack), "views", views, views_free);
+  for (const HvPane *pane = hv_panes; pane->name != NULL; pane++)
+    if (pane->place == place) {
+      GtkWidget *bin = adw_bin_new ();
+
+      g_signal_connect_after (bin, "map", G_CALLBACK (on_bin_map), (gpointer) pane);
+      adw_view_stack_add_titled_with_icon (stack, bin, pane->name, pane->title,
+                                           pane->icon != NULL ? pane->icon : "hv-profile-symbolic");
+    }
+  show_view (stack, saved);
+  g_signal_connect_object (run, "show-view", G_CALLBACK (on_show_view), stack,
+                           G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+  return stack;
+}
+
+void
+hv_view_stack_focus (AdwViewStack *stack)
+{
+  GtkWidget *bin = adw_view_stack_get_visible_child (stack);
+  GtkWidget *view = bin != NULL ? adw_bin_get_child (ADW_BIN (bin)) : NULL;
+
+  if (view != NULL && !gtk_widget_grab_focus (view))
+    gtk_widget_child_focus (view, GTK_DIR_TAB_FORWARD);
+}

@@ -1,0 +1,11 @@
+/* The pages, or the tabs, of the table of panes: one shows at a time, and each is made when it first does. */
+#pragma once
+
+#include "app/panes.h"
+
+#include <adwaita.h>
+
+/* The current view's toolbar goes into `toolbar_slot`. The choice is remembered under `key`. */
+AdwViewStack *hv_view_stack_new (HvRun *run, HvPlace place, const char *key, AdwBin *toolbar_slot);
+/* Moves the keyboard's focus into the current view. */
+void hv_view_stack_focus (AdwViewStack *stack);

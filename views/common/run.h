@@ -1,0 +1,107 @@
+/* One open run and what is selected in it. Views do not know each other: each gets this object, watches its
+ * signals and tells it what the user chose. It belongs to the main thread, and none of its functions waits.
+ * To read costs, put a reference to its profile into a question (views/common/asker.h).
+ *
+ * Signals without arguments, for g_signal_connect_object (run, NAME, handler, view, G_CONNECT_SWAPPED):
+ *
+ *   "scope-changed"          the scope was set; the profile for it is being made
+ *   "metrics-changed"        there is a new database, in which the ids of derived metrics may differ
+ *   "profile-changed"        there is a new profile: ask again. It follows every "metrics-changed"
+ *   "measure-changed"
+ *   "target-changed"
+ *   "search-changed"         the text
+ *   "search-result-changed"
+ *
+ * and with some:
+ *
+ *   "search-step" (gboolean backwards)    the user wants the next or previous match
+ *   "show-view" (const char *name)
+ *   "message" (const char *text, gboolean is_error)
+ *
+ * All values are up to date before the first signal is emitted. A view that is not mapped should put off its
+ * work until it is. */
+#pragma once
+
+#include "db/outline/outline.h"
+#include "views/common/state.h"
+
+#define HV_TYPE_RUN (hv_run_get_type ())
+G_DECLARE_FINAL_TYPE (HvRun, hv_run, HV, RUN, GObject)
+
+/* Restores derived metrics, filters and the selected metric from `state`. This one reads the database: call
+ * it on a worker thread and hand the run over. `path` is what the user opened. */
+HvRun *hv_run_new (HvDb *db, const char *path, HvState *state, GError **error);
+/* Emits a "message" for each saved metric that could not be restored, now that someone listens. */
+void hv_run_report_restoring (HvRun *self);
+
+const char *hv_run_get_path (HvRun *self);
+/* It is saved for this run, and back when the run is opened again. */
+HvState *hv_run_get_state (HvRun *self);
+
+/* --- The numbers. Both are borrowed until the next "profile-changed", and never NULL. --- */
+
+/* With the user's derived metrics; always the profile's database. */
+HvDb *hv_run_get_db (HvRun *self);
+HvProfile *hv_run_get_profile (HvRun *self);
+/* Whether a new profile is being made. */
+gboolean hv_run_is_busy (HvRun *self);
+
+/* Adds a derived metric, or changes the user's metric of that name, and selects it once it is there. `unit`
+ * may be NULL. A bad formula is reported as a message; a dialog tries it first with hv_db_derive(). */
+void hv_run_add_metric (HvRun *self, const char *name, const char *formula, const char *unit);
+/* Metrics that build on it go too, with a message. */
+void hv_run_remove_metric (HvRun *self, const char *name);
+
+/* The scope last set, which the profile may not have caught up with. Borrowed until the next change. */
+HvScope hv_run_get_scope (HvRun *self);
+/* NULL: all. */
+void hv_run_set_locations (HvRun *self, HvLocationSet *locations);
+void hv_run_set_filters (HvRun *self, const HvFilter *filters, guint n_filters);
+/* At the end, or in place of a filter with the same pattern. */
+void hv_run_add_filter (HvRun *self, HvFilterAction action, const char *pattern);
+void hv_run_remove_filter (HvRun *self, guint index);
+void hv_run_set_fold_recursion (HvRun *self, gboolean fold);
+
+/* --- The selection --- */
+
+/* Its metric is HV_NONE in a run that has no metric. */
+HvMeasure hv_run_get_measure (HvRun *self);
+/* `own` is dropped for a metric that has no children. */
+void hv_run_set_measure (HvRun *self, HvMeasure measure);
+
+/* NULL when nothing is selected. After "profile-changed" it may stem from an earlier profile, until a tree
+ * selects its match; hv_target_dup_instances() carries it over. */
+HvTarget *hv_run_get_target (HvRun *self);
+/* Who selected it, so that a view can ignore the echo of its own choice. Only for comparing. */
+gconstpointer hv_run_get_selector (HvRun *self);
+/* `target` may be NULL. `selector` is the calling view. */
+void hv_run_select_target (HvRun *self, HvTarget *target, gconstpointer selector);
+/* The same, and each tree unfolds and scrolls to its row for the target, now or when it is next shown. */
+void hv_run_reveal_target (HvRun *self, HvTarget *target, gconstpointer selector);
+/* 0 when the target was only selected; otherwise a number that is new for each request to reveal. */
+guint hv_run_get_reveal_request (HvRun *self);
+
+/* Brings the page, tab or pane of that name in app/panes.c into sight, such as "top-down". */
+void hv_run_show_view (HvRun *self, const char *name);
+
+/* --- Search. The window has the box; the view that is mapped searches and reports. --- */
+
+/* "" when there is no search. */
+const char *hv_run_get_search_text (HvRun *self);
+void hv_run_set_search_text (HvRun *self, const char *text);
+void hv_run_step_search (HvRun *self, gboolean backwards);
+/* `index` counts from 0, and is HV_NONE for a view that marks all matches and stands on none. `n_matches` is
+ * HV_NONE while there is no result. */
+void hv_run_set_search_result (HvRun *self, guint32 index, guint32 n_matches);
+void hv_run_get_search_result (HvRun *self, guint32 *index, guint32 *n_matches);
+
+/* --- Telling the user, in a toast. Text is plain, not markup. --- */
+
+void hv_run_toast (HvRun *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
+/* Passes over cancellations. */
+void hv_run_report_error (HvRun *self, const GError *error);
+
+/* --- About metrics --- */
+
+/* By its exact name, as saved state has it; HV_NONE when there is none. */
+HvMetricId hv_run_lookup_metric (HvRun *self, const char *name);

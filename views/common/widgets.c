@@ -1,0 +1,102 @@
+#include "views/common/widgets.h"
+
+#define TOOLBAR_KEY "hv-toolbar"
+
+void
+hv_view_set_toolbar (GtkWidget *view, GtkWidget *toolbar)
+{
+  g_object_set_data_full (G_OBJECT (view), TOOLBAR_KEY, g_object_ref_sink (toolbar), g_object_unref);
+}
+
+GtkWidget *
+hv_view_get_toolbar (GtkWidget *view)
+{
+  return g_object_get_data (G_OBJECT (view), TOOLBAR_KEY);
+}
+
+void
+hv_widget_set_label (gpointer widget, const char *label)
+{
+  gtk_accessible_update_property (GTK_ACCESSIBLE (widget), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
+}
+
+GtkWidget *
+hv_icon_button_new (const char *icon, const char *label)
+{
+  GtkWidget *button = gtk_button_new_from_icon_name (icon);
+
+  gtk_widget_add_css_class (button, "flat");
+  gtk_widget_set_valign (button, GTK_ALIGN_CENTER);
+  gtk_widget_set_tooltip_text (button, label);
+  hv_widget_set_label (button, label);
+  return button;
+}
+
+GtkWidget *
+hv_popover_button_new (const char *label, GtkWidget *content)
+{
+  GtkWidget *scroller =
+      g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", content, "hscrollbar-policy", GTK_POLICY_NEVER,
+                    "propagate-natural-width", TRUE, "propagate-natural-height", TRUE, "max-content-height", 480, NULL);
+  GtkWidget *popover = g_object_new (GTK_TYPE_POPOVER, "child", scroller, NULL);
+  GtkWidget *button = g_object_new (GTK_TYPE_MENU_BUTTON, "label", label, "popover", popover, NULL);
+
+  gtk_widget_add_css_class (button, "flat");
+  return button;
+}
+
+void
+hv_widget_close_popover (GtkWidget *widget)
+{
+  GtkWidget *popover = gtk_widget_get_ancestor (widget, GTK_TYPE_POPOVER);
+
+  if (popover != NULL)
+    gtk_popover_popdown (GTK_POPOVER (popover));
+}
+
+void
+hv_box_clear (GtkBox *box)
+{
+  for (GtkWidget *child; (child = gtk_widget_get_first_child (GTK_WIDGET (box))) != NULL;)
+    gtk_box_remove (box, child);
+}
+
+void
+hv_widget_unparent_children (GtkWidget *widget)
+{
+  for (GtkWidget *child; (child = gtk_widget_get_first_child (widget)) != NULL;)
+    gtk_widget_unparent (child);
+}
+
+GdkRGBA
+hv_widget_get_foreground (GtkWidget *widget)
+{
+  GdkRGBA color;
+
+  gtk_style_context_get_color (gtk_widget_get_style_context (widget), &color);
+  return color;
+}
+
+GdkRGBA
+hv_widget_get_theme_color (GtkWidget *widget, const char *name)
+{
+  GdkRGBA color;
+
+  if (gtk_style_context_lookup_color (gtk_widget_get_style_context (widget), name, &color))
+    return color;
+  return hv_widget_get_foreground (widget);
+}
+
+gboolean
+hv_theme_is_dark (void)
+{
+  return adw_style_manager_get_dark (adw_style_manager_get_default ());
+}
+
+char *
+hv_markup_from_text (const char *text)
+{
+  g_autofree char *valid = g_utf8_make_valid (text, -1);
+
+  return g_markup_escape_text (valid, -1);
+}

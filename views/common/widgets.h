@@ -1,0 +1,30 @@
+/* Small things that all views need from GTK. */
+#pragma once
+
+#include <adwaita.h>
+
+/* Gives a page or a tab a row of buttons, which the window shows at the end of the bar above it for as long
+ * as the view is the current one. They lie outside the view, so its action groups must be inserted in both. */
+void hv_view_set_toolbar (GtkWidget *view, GtkWidget *toolbar);
+/* NULL when it has none. */
+GtkWidget *hv_view_get_toolbar (GtkWidget *view);
+
+/* What screen readers and the tests know a widget by. */
+void hv_widget_set_label (gpointer widget, const char *label);
+/* A flat button whose tooltip is also its label. */
+GtkWidget *hv_icon_button_new (const char *icon, const char *label);
+/* A flat button that shows `content` in a popover, which scrolls when it is long. */
+GtkWidget *hv_popover_button_new (const char *label, GtkWidget *content);
+/* Closes the popover that `widget` is in, if any. */
+void hv_widget_close_popover (GtkWidget *widget);
+void hv_box_clear (GtkBox *box);
+/* For dispose, in a widget that parents its children itself. */
+void hv_widget_unparent_children (GtkWidget *widget);
+
+GdkRGBA hv_widget_get_foreground (GtkWidget *widget);
+/* A named colour of the theme, such as "accent_bg_color"; the foreground when there is none. */
+GdkRGBA hv_widget_get_theme_color (GtkWidget *widget, const char *name);
+gboolean hv_theme_is_dark (void);
+
+/* Any bytes as markup that shows just them. */
+char *hv_markup_from_text (const char *text);
