@@ -227,7 +227,7 @@ hv_cache_dup_temporary (GError **error)
 {
   static GMutex mutex;
   static guint n_given;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&mutex);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&mutex);
 
   if (temporary_folder == NULL) {
     temporary_folder = g_dir_make_tmp ("hpcview-XXXXXX", NULL);

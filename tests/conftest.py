@@ -7,6 +7,7 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
+from support.profiles import write_worked_example
 from support.program import CHECKOUT, Hpcview
 
 WINDOW_FOLDERS = (CHECKOUT / "tests/app", CHECKOUT / "tests/views")
@@ -33,3 +34,9 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.window)
         if "corpus" in item.fixturenames:
             item.add_marker(pytest.mark.corpus)
+
+
+@pytest.fixture
+def worked_example(tmp_path):
+    """The folder of the profile that write_worked_example() describes."""
+    return write_worked_example(tmp_path / "example").parent
