@@ -95,12 +95,18 @@ parse_index (HvCubeData *self, HvCursor cursor, GError **error)
   self->big_endian = cursor.big_endian = one != 1;
   hv_cursor_read_u16 (&cursor);
   guint8 format = hv_cursor_read_u8 (&cursor);
-  self->n_rows = format == FORMAT_SPARSE ? hv_cursor_read_u32 (&cursor) : n_calls;
+  if (!cursor.overrun && ((one != 1 && one != 1U << 24) || (format != FORMAT_SPARSE && format != FORMAT_DENSE)))
+    return fail (self, "index", "has an unknown byte order or format", error);
 
+  /* For a metric without rows, CubeLib leaves out even their number. */
+  const HvCubeMember *data = find_member (self->import, self->metric, "data");
+  if (!cursor.overrun && hv_cursor_get_remaining (&cursor) == 0 && format == FORMAT_SPARSE &&
+      (data == NULL || data->size <= strlen (PACKED_MAGIC) + 8))
+    return TRUE;
+
+  self->n_rows = format == FORMAT_SPARSE ? hv_cursor_read_u32 (&cursor) : n_calls;
   if (cursor.overrun || (format == FORMAT_SPARSE && self->n_rows > hv_cursor_get_remaining (&cursor) / 4))
     return fail (self, "index", "is truncated, or lists more rows than there are call paths", error);
-  if ((one != 1 && one != 1U << 24) || (format != FORMAT_SPARSE && format != FORMAT_DENSE))
-    return fail (self, "index", "has an unknown byte order or format", error);
 
   for (guint32 row = 0; row < self->n_rows; row++) {
     guint32 number = format == FORMAT_SPARSE ? hv_cursor_read_u32 (&cursor) : row;

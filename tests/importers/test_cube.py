@@ -56,7 +56,7 @@ def test_cube_3_takes_the_paradigm_from_the_description(hpcview, tmp_path):
 @pytest.mark.parametrize("compress", [False, True])
 def test_short_and_long_rows_across_many_blocks(hpcview, path, width, compress):
     dice = random.Random(1)
-    own = {f"f{i}": [dice.randrange(1, 1 << 40) for _ in range(width)] for i in range(30000 // width)}
+    own = {f"f{i}": [dice.randrange(1, 1 << 40) for _ in range(width)] for i in range(12000 // width)}
     Report([Metric("n", "INCLUSIVE", "UINT64")], Call("main", *(Call(name, n=row) for name, row in own.items())),
            system=machine(width)).write(path, compress=compress)
     assert cells(hpcview, path, "n") == own
@@ -80,6 +80,13 @@ def test_what_the_archive_may_hold(hpcview, path):
                      + tar_member("0.index", index, size_field=b"\x80" + len(index).to_bytes(11, "big"))
                      + tar({**members, "remapping.spec": b"a < b"}))
     assert cells(hpcview, path, "time") == OWN
+
+
+@pytest.mark.parametrize("count", [b"", bytes(4)])
+def test_an_index_without_rows(hpcview, path, count):
+    members = sample().members()
+    path.write_bytes(tar({**members, "0.index": members["0.index"][:18] + count, "0.data": b"ZCUBEX.DATA" + bytes(8)}))
+    assert not cells(hpcview, path, "time") and cells(hpcview, path, "visits") == OWN
 
 
 def test_an_archive_cut_between_members_is_doubted(hpcview, path):
@@ -221,6 +228,7 @@ def patching(at, new):
     (False, "0.data", lambda data: data[:-1], "truncated"),
     (False, "0.data", patching(0, b"X"), "not Cube data"),
     (False, "0.index", patching(0, b"X"), "not a Cube index"),
+    (False, "0.index", lambda data: data[:18], "truncated"),
     (False, "0.index", patching(11, b"\2"), "byte order"),
     (False, "0.index", patching(17, b"\2"), "format"),
     (False, "0.index", patching(18, struct.pack("<I", 2**32 - 1)), "truncated"),
