@@ -123,10 +123,20 @@ MARKER (on_thread_create, HV_OTF2_WORD_THREAD_CREATE, thread, CONTINGENT, uint64
 MARKER (on_thread_begin, HV_OTF2_WORD_THREAD_BEGIN, thread, CONTINGENT, uint64_t thread)
 MARKER (on_thread_wait, HV_OTF2_WORD_THREAD_WAIT, thread, CONTINGENT, uint64_t thread)
 MARKER (on_thread_end, HV_OTF2_WORD_THREAD_END, thread, CONTINGENT, uint64_t thread)
-/* The library turns the other OpenMP records of OTF2 1.0 into those above. */
+
+/* The OpenMP records of OTF2 1.0 and 1.1. */
+MARKER (on_old_fork, HV_OTF2_WORD_THREAD_FORK, n_threads, uint32_t n_threads)
+MARKER (on_old_acquire, HV_OTF2_WORD_LOCK_ACQUIRED, lock, uint32_t lock, ORDER)
+MARKER (on_old_release, HV_OTF2_WORD_LOCK_RELEASED, lock, uint32_t lock, ORDER)
 MARKER (on_old_task_create, HV_OTF2_WORD_TASK_CREATE, task, uint64_t task)
 MARKER (on_old_task_switch, HV_OTF2_WORD_TASK_SWITCH, task, uint64_t task)
 MARKER (on_old_task_complete, HV_OTF2_WORD_TASK_COMPLETE, task, uint64_t task)
+
+static OTF2_CallbackCode
+on_old_join (HV_OTF2_EVENT)
+{
+  return hv_otf2_mark (hv_otf2_begin_event (data, stamp, attributes), HV_OTF2_WORD_THREAD_JOIN, 0, 0);
+}
 
 void
 hv_otf2_listen_to_markers (OTF2_EvtReaderCallbacks *callbacks)
@@ -144,6 +154,10 @@ hv_otf2_listen_to_markers (OTF2_EvtReaderCallbacks *callbacks)
   HV_OTF2_LISTEN (callbacks, ThreadBegin, on_thread_begin);
   HV_OTF2_LISTEN (callbacks, ThreadWait, on_thread_wait);
   HV_OTF2_LISTEN (callbacks, ThreadEnd, on_thread_end);
+  HV_OTF2_LISTEN (callbacks, OmpFork, on_old_fork);
+  HV_OTF2_LISTEN (callbacks, OmpJoin, on_old_join);
+  HV_OTF2_LISTEN (callbacks, OmpAcquireLock, on_old_acquire);
+  HV_OTF2_LISTEN (callbacks, OmpReleaseLock, on_old_release);
   HV_OTF2_LISTEN (callbacks, OmpTaskCreate, on_old_task_create);
   HV_OTF2_LISTEN (callbacks, OmpTaskSwitch, on_old_task_switch);
   HV_OTF2_LISTEN (callbacks, OmpTaskComplete, on_old_task_complete);
