@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#define FIRST_N_SLOTS 16
+#define FIRST_N_SLOTS 64
+#define PREFETCH_AHEAD 8
 
 /* A child row in the making. */
 typedef struct {
@@ -30,28 +31,6 @@ struct _HvBranches {
   GArray *parts;
   GArray *slots; /* an open hash table of indices into `parts` */
 };
-
-HvKey
-hv_key_for_function (const HvFunction *functions, HvFunctionId function, guint level)
-{
-  if (level == 1)
-    return (HvKey){.kind = HV_ROW_MODULE, .file = functions[function].module};
-  if (level == 2)
-    return (HvKey){.kind = HV_ROW_FILE, .file = functions[function].file};
-  return (HvKey){.kind = HV_ROW_FUNCTION, .function = function};
-}
-
-HvKey
-hv_key_for_code (const HvTree *tree, HvContextId loop_or_line)
-{
-  return (HvKey){tree->kind[loop_or_line], 0, tree->file[loop_or_line], tree->line[loop_or_line]};
-}
-
-HvKey
-hv_key_for_caller (const HvTree *tree, HvContextId caller, HvContextId callee)
-{
-  return (HvKey){HV_ROW_FUNCTION, tree->function[caller], tree->file[callee], tree->line[callee]};
-}
 
 HvContextId *
 hv_tree_dup_hosts (const HvTree *tree)
@@ -212,6 +191,11 @@ assign_parts (HvBranches *self, guint32 n, guint32 level)
     HvMember *member = &self->pending[i];
     HvKey key;
 
+    HvContextId ahead = self->pending[MIN (i + PREFETCH_AHEAD, n - 1)].cursor;
+    __builtin_prefetch (&self->tree->function[ahead]);
+    __builtin_prefetch (&self->tree->end[ahead]);
+    __builtin_prefetch (&kinds[ahead]);
+
     self->part_of[i] = advance (self, member, level, &key) ? find_part (self, &key, member->cursor) : HV_NONE;
     if (self->part_of[i] == HV_NONE)
       continue;
@@ -221,8 +205,7 @@ assign_parts (HvBranches *self, guint32 n, guint32 level)
     if (!part->has_children)
       part->has_children = goes_deeper (self, member->cursor, level);
     /* A function shows as inlined only when it is never called. */
-    if (kinds[member->cursor] == HV_CONTEXT_FUNCTION)
-      part->sample = member->cursor;
+    part->sample = kinds[member->cursor] == HV_CONTEXT_FUNCTION ? member->cursor : part->sample;
   }
 }
 
@@ -285,6 +268,16 @@ compare_members (const void *a, const void *b)
   return (left > right) - (left < right);
 }
 
+/* The instances of a function lie all over the tree, so that waiting for memory is most of the work. */
+static inline void
+prefetch_code (const HvTree *tree, HvContextId host)
+{
+  __builtin_prefetch (&tree->end[host]);
+  __builtin_prefetch (&tree->kind[host]);
+  __builtin_prefetch (&tree->file[host]);
+  __builtin_prefetch (&tree->line[host]);
+}
+
 /* The loops and lines directly inside the members of `span`. */
 static guint32
 gather_code (HvBranches *self, HvSpan span)
@@ -296,6 +289,7 @@ gather_code (HvBranches *self, HvSpan span)
   for (guint32 i = span.first; i < span.first + span.n; i++) {
     HvContextId host = self->members[i].context;
 
+    prefetch_code (tree, self->members[MIN (i + PREFETCH_AHEAD, self->n_members - 1)].context);
     for (HvContextId c = host + 1; c < tree->end[host]; c = tree->end[c])
       if (!hv_context_kind_is_frame (tree->kind[c])) {
         ascending &= n == 0 || self->pending[n - 1].context < c;

@@ -69,9 +69,28 @@ HvRowId hv_branches_follow (HvBranches *self, const GArray *path);
 
 /* A function's key at one of the flat view's levels: 1 is its module, 2 its file and 3 itself. */
 #define HV_FLAT_FUNCTION_LEVEL 3
-HvKey hv_key_for_function (const HvFunction *functions, HvFunctionId function, guint level);
-HvKey hv_key_for_code (const HvTree *tree, HvContextId loop_or_line);
-HvKey hv_key_for_caller (const HvTree *tree, HvContextId caller, HvContextId callee);
+
+static inline HvKey
+hv_key_for_function (const HvFunction *functions, HvFunctionId function, guint level)
+{
+  if (level == 1)
+    return (HvKey){.kind = HV_ROW_MODULE, .file = functions[function].module};
+  if (level == 2)
+    return (HvKey){.kind = HV_ROW_FILE, .file = functions[function].file};
+  return (HvKey){.kind = HV_ROW_FUNCTION, .function = function};
+}
+
+static inline HvKey
+hv_key_for_code (const HvTree *tree, HvContextId loop_or_line)
+{
+  return (HvKey){tree->kind[loop_or_line], 0, tree->file[loop_or_line], tree->line[loop_or_line]};
+}
+
+static inline HvKey
+hv_key_for_caller (const HvTree *tree, HvContextId caller, HvContextId callee)
+{
+  return (HvKey){HV_ROW_FUNCTION, tree->function[caller], tree->file[callee], tree->line[callee]};
+}
 
 /* For each context, the nearest frame above it; the root for the root. */
 HvContextId *hv_tree_dup_hosts (const HvTree *tree);

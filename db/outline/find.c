@@ -3,6 +3,7 @@
 #include "db/outline/outline-private.h"
 
 #include "base/names.h"
+#include "db/outline/places.h"
 
 #include <string.h>
 
@@ -14,19 +15,18 @@ typedef enum {
   VERDICT_BY_NUMBER, /* the stem ends with all of the text but its last digits */
 } Verdict;
 
-/* The names that one string can stand for: a function, a line and a loop. */
-#define USES_OF_STRING 3
-
 typedef struct {
   HvOutline *outline;
   const HvFunction *functions;
+  guint32 n_functions;
   char *text; /* folded */
   char *head; /* without the digits that it ends with */
   const char *digits;
-  gboolean try_short_names;
-  guint8 *verdicts; /* USES_OF_STRING for each string */
-  guint8 *matches;  /* for each row */
-  guint32 *counts;  /* for each row: the matches in its subtree */
+  char *word;           /* the letters that the text starts with; NULL when short names need not be tried */
+  guint8 *verdicts;     /* for each function; then for each string, as the file of a line and of a loop */
+  guint8 *matches;      /* for each row */
+  guint32 *counts;      /* for each row: the matches in its subtree */
+  guint32 *code_counts; /* flat view, for each function: the matches below its row, made or not */
 } Search;
 
 static void
@@ -34,9 +34,11 @@ search_clear (Search *self)
 {
   g_free (self->text);
   g_free (self->head);
+  g_free (self->word);
   g_free (self->verdicts);
   g_free (self->matches);
   g_free (self->counts);
+  g_free (self->code_counts);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Search, search_clear)
@@ -71,13 +73,14 @@ static void
 search_init (Search *self, HvOutline *outline, const char *text)
 {
   self->outline = outline;
-  self->functions = hv_db_get_functions (outline->db, NULL);
+  self->functions = hv_db_get_functions (outline->db, &self->n_functions);
   self->text = fold_case (text);
   self->head = g_strndup (self->text, count_before_digits (self->text));
   self->digits = self->text + strlen (self->head);
   /* Only with these can a short name hold what the whole one does not. */
-  self->try_short_names = strpbrk (text, ":(<") != NULL || strstr (text, "…") != NULL;
-  self->verdicts = g_malloc0_n (hv_db_get_n_strings (outline->db), USES_OF_STRING);
+  if (strpbrk (text, ":(<") != NULL || strstr (text, "…") != NULL)
+    self->word = g_strndup (self->text, strspn (self->text, "abcdefghijklmnopqrstuvwxyz"));
+  self->verdicts = g_malloc0 (self->n_functions + 2 * (gsize) hv_db_get_n_strings (outline->db));
 }
 
 static gboolean
@@ -91,11 +94,15 @@ holds_text (const Search *self, const char *name)
 static Verdict
 judge_function (const Search *self, const char *name)
 {
-  if (holds_text (self, name))
-    return VERDICT_YES;
+  g_autofree char *folded = fold_case (name);
 
-  g_autofree char *shown = self->try_short_names ? hv_name_shorten (name) : NULL;
-  return shown != NULL && holds_text (self, shown) ? VERDICT_YES : VERDICT_NO;
+  if (strstr (folded, self->text) != NULL)
+    return VERDICT_YES;
+  if (self->word == NULL || strstr (folded, self->word) == NULL)
+    return VERDICT_NO;
+
+  g_autofree char *shown = hv_name_shorten (name);
+  return holds_text (self, shown) ? VERDICT_YES : VERDICT_NO;
 }
 
 static Verdict
@@ -124,26 +131,32 @@ number_matches (const Search *self, guint32 line)
                              : strncmp (number, self->digits, strlen (self->digits)) == 0;
 }
 
+static Verdict
+judge (const Search *self, HvContextId context)
+{
+  const HvTree *tree = self->outline->tree;
+
+  if (!hv_context_kind_is_frame (tree->kind[context]))
+    return judge_stem (self, context);
+  return judge_function (self,
+                         hv_db_get_string (self->outline->db, self->functions[tree->function[context]].name));
+}
+
 static inline gboolean
 context_matches (Search *self, HvContextId context)
 {
   const HvTree *tree = self->outline->tree;
+  /* By a table, since a branch on the kind would be guessed wrongly half a million times. */
+  gsize stem = self->n_functions + 2 * (gsize) tree->file[context];
+  const gsize places[] = {tree->function[context], stem, stem + 1};
+  static const guint8 uses[HV_N_CONTEXT_KINDS] = {[HV_CONTEXT_LINE] = 1, [HV_CONTEXT_LOOP] = 2};
+  guint8 *verdict = &self->verdicts[places[uses[tree->kind[context]]]];
 
-  if (hv_context_kind_is_frame (tree->kind[context])) {
-    HvStringId name = self->functions[tree->function[context]].name;
-    guint8 *verdict = &self->verdicts[(gsize) name * USES_OF_STRING];
-
-    if (*verdict == VERDICT_UNKNOWN)
-      *verdict = judge_function (self, hv_db_get_string (self->outline->db, name));
-    return *verdict == VERDICT_YES;
-  }
-
-  guint use = 1 + (tree->kind[context] == HV_CONTEXT_LOOP);
-  guint8 *verdict = &self->verdicts[(gsize) tree->file[context] * USES_OF_STRING + use];
   if (*verdict == VERDICT_UNKNOWN)
-    *verdict = judge_stem (self, context);
-  return *verdict == VERDICT_YES ||
-         (*verdict == VERDICT_BY_NUMBER && number_matches (self, tree->line[context]));
+    *verdict = judge (self, context);
+  if (*verdict == VERDICT_BY_NUMBER)
+    return number_matches (self, tree->line[context]);
+  return *verdict == VERDICT_YES;
 }
 
 static gboolean
@@ -162,29 +175,85 @@ row_matches (Search *self, HvRowId row)
   return context_matches (self, branch != NULL ? branch->sample : row);
 }
 
-/* Makes the flat view down to its functions, and further in those with a loop or line that matches. */
+/* Flat view: how many rows of loops and lines match within each function. */
 static gboolean
-make_flat_rows (Search *self, GCancellable *cancellable, GError **error)
+count_code_matches (Search *self, GCancellable *cancellable, GError **error)
+{
+  const HvTree *tree = self->outline->tree;
+  g_autoptr (HvPlaces) places = hv_places_new (self->n_functions + 1);
+  g_autofree guint32 *owners =
+      g_new (guint32, tree->n); /* for each depth: the function or place open there */
+
+  self->code_counts = g_new0 (guint32, self->n_functions);
+  for (HvContextId c = 1; c < tree->n; c++) {
+    guint32 depth = tree->depth[c];
+    gboolean is_new = FALSE;
+
+    if (c % 65536 == 0 && g_cancellable_set_error_if_cancelled (cancellable, error))
+      return FALSE;
+    owners[depth] = tree->function[c];
+    if (hv_context_kind_is_frame (tree->kind[c]))
+      continue;
+
+    gboolean matches = context_matches (self, c);
+    if (matches || tree->end[c] > c + 1)
+      owners[depth] = hv_places_intern (places, tree, c, owners[depth - 1], &is_new);
+    self->code_counts[tree->function[c]] += matches && is_new;
+  }
+  return TRUE;
+}
+
+static gboolean
+is_flat_function (const Search *self, HvRowId row)
+{
+  return self->code_counts != NULL &&
+         hv_outline_get_span (self->outline, row).level == HV_FLAT_FUNCTION_LEVEL;
+}
+
+/* Flat view: makes all loops and lines of the function that `row` is or lies in. */
+static void
+make_code_rows (Search *self, HvRowId row)
 {
   HvBranches *branches = self->outline->branches;
-  const HvTree *tree = self->outline->tree;
-  guint32 n_functions;
+  g_autoptr (GArray) queue = hv_row_ids_new ();
 
-  hv_db_get_functions (self->outline->db, &n_functions);
-  g_autofree guint8 *wanted = g_new0 (guint8, n_functions);
-  for (HvContextId c = 1; c < tree->n; c++)
-    if (!hv_context_kind_is_frame (tree->kind[c]) && context_matches (self, c))
-      wanted[tree->function[c]] = TRUE;
+  while (hv_branches_get (branches, row)->span.level > HV_FLAT_FUNCTION_LEVEL)
+    row = hv_branches_get (branches, row)->parent;
+  if (is_flat_function (self, row))
+    g_array_append_val (queue, row);
+  for (guint i = 0; i < queue->len; i++) {
+    row = g_array_index (queue, HvRowId, i);
+    hv_branches_make_children (branches, row);
 
-  for (HvRowId row = 0; row < hv_branches_get_n (branches); row++) {
     const HvBranch *branch = hv_branches_get (branches, row);
+    for (HvRowId child = branch->first_child; child < branch->first_child + branch->n_children; child++)
+      if (hv_branches_get (branches, child)->has_children)
+        g_array_append_val (queue, child);
+  }
+}
+
+/* Makes the flat view down to its functions, and further where the search starts or no function is shown. */
+static gboolean
+make_flat_rows (Search *self, HvRowId from, GCancellable *cancellable, GError **error)
+{
+  HvOutline *outline = self->outline;
+  guint32 top_level = hv_outline_get_span (outline, outline->zoom.top).level;
+  gboolean shows_functions =
+      top_level >= HV_FLAT_FUNCTION_LEVEL || top_level + outline->zoom.flattening < HV_FLAT_FUNCTION_LEVEL;
+
+  if (!count_code_matches (self, cancellable, error))
+    return FALSE;
+  for (HvRowId row = 0; row < hv_outline_count_made (outline); row++) {
+    const HvBranch *branch = hv_branches_get (outline->branches, row);
 
     if (row % 256 == 0 && g_cancellable_set_error_if_cancelled (cancellable, error))
       return FALSE;
-    if (branch->has_children &&
-        (branch->span.level < HV_FLAT_FUNCTION_LEVEL || wanted[tree->function[branch->sample]]))
-      hv_branches_make_children (branches, row);
+    if (branch->span.level < HV_FLAT_FUNCTION_LEVEL)
+      hv_branches_make_children (outline->branches, row);
+    else if (!shows_functions && is_flat_function (self, row) && self->code_counts[branch->key.function] > 0)
+      make_code_rows (self, row);
   }
+  make_code_rows (self, from != HV_NONE ? from : outline->zoom.top);
   return TRUE;
 }
 
@@ -194,12 +263,16 @@ count_matches (Search *self, GCancellable *cancellable, GError **error)
   HvOutline *outline = self->outline;
   guint32 n = hv_outline_count_made (outline);
 
+  g_free (self->matches);
+  g_free (self->counts);
   self->matches = g_new0 (guint8, n);
   self->counts = g_new0 (guint32, n);
   for (HvRowId row = n; row-- > 0;) {
     if (row % 65536 == 0 && g_cancellable_set_error_if_cancelled (cancellable, error))
       return FALSE;
     self->matches[row] = row_matches (self, row);
+    if (is_flat_function (self, row))
+      self->counts[row] = self->code_counts[hv_branches_get (outline->branches, row)->key.function];
     self->counts[row] += self->matches[row];
     if (row > 0 && self->counts[row] > 0)
       self->counts[hv_outline_get_parent (outline, row)] += self->counts[row];
@@ -238,6 +311,11 @@ find_by_index (Search *self, guint32 index, HvRowId *found, GCancellable *cancel
   HvRowId row = outline->zoom.top;
 
   while (index > 0 || !self->matches[row]) {
+    if (is_flat_function (self, row)) {
+      make_code_rows (self, row);
+      if (!count_matches (self, cancellable, error))
+        return FALSE;
+    }
     if (!hv_outline_arrange (outline, &row, 1, cancellable, error))
       return FALSE;
 
@@ -255,6 +333,7 @@ hv_outline_find (HvOutline *self, const char *text, HvRowId from, gboolean backw
                  GCancellable *cancellable, GError **error)
 {
   g_auto (Search) search = {0};
+  gboolean has_start = hv_outline_can_show (self, from);
 
   *match = (HvMatch){.row = HV_NONE};
   if (*text == '\0')
@@ -262,12 +341,12 @@ hv_outline_find (HvOutline *self, const char *text, HvRowId from, gboolean backw
 
   search_init (&search, self, text);
   hv_outline_list_children (self, self->zoom.top);
-  if ((self->view == HV_VIEW_FLAT && !make_flat_rows (&search, cancellable, error)) ||
+  if ((self->view == HV_VIEW_FLAT &&
+       !make_flat_rows (&search, has_start ? from : HV_NONE, cancellable, error)) ||
       !count_matches (&search, cancellable, error))
     return FALSE;
 
   guint32 n = search.counts[self->zoom.top], before = 0;
-  gboolean has_start = hv_outline_can_show (self, from);
   if (n == 0)
     return TRUE;
   if (has_start && !count_before (&search, from, &before, cancellable, error))

@@ -5,6 +5,7 @@ db_sources += files(
   'order.c',
   'outline.c',
   'page.c',
+  'places.c',
   'rows.c',
   'spread.c',
   'target.c',

@@ -61,7 +61,7 @@ struct _HvOutline {
   HvSort sort;
   guint32 order;       /* changes with `sort` */
   guint32 *name_ranks; /* by string; made for the first sort by name */
-  GHashTable *spreads; /* statistics that were read */
+  GHashTable *kept;    /* figures that were slow to work out */
 };
 
 static inline GArray *

@@ -31,7 +31,7 @@ hv_outline_free (HvOutline *self)
   if (self == NULL)
     return;
   g_clear_pointer (&self->branches, hv_branches_free);
-  g_clear_pointer (&self->spreads, g_hash_table_unref);
+  g_clear_pointer (&self->kept, g_hash_table_unref);
   g_array_unref (self->children);
   g_array_unref (self->lines);
   g_array_unref (self->hot_path);

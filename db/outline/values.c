@@ -1,22 +1,25 @@
-/* The figures of rows: totals over the locations in scope, and statistics. */
+/* The figures of rows: totals over the locations in scope, and statistics. Those that are slow to work out
+ * are kept, so that scrolling does not repeat the work. */
 #include "db/outline/outline-private.h"
 
 #include "db/outline/spread.h"
 
 #include <string.h>
 
-/* Statistics are slow to read and come five at a time, so those of so many rows are kept. */
-#define MAX_KEPT_SPREADS 65536
+#define MAX_KEPT 65536
+/* A row of fewer contexts is summed about as fast as it is looked up. */
+#define MIN_KEPT_SPAN 64
 
 typedef struct {
   HvSpan span;
   HvMeasure measure;
-} SpreadKey;
+  gboolean is_statistic; /* otherwise it is the total of a stored metric */
+} Key;
 
 typedef struct {
-  SpreadKey key;
-  HvSpread spread;
-} KeptSpread;
+  Key key;
+  HvSpread figures;
+} Kept;
 
 typedef struct {
   HvOutline *outline;
@@ -24,6 +27,36 @@ typedef struct {
   guint32 n;
   GCancellable *cancellable;
 } Request;
+
+static guint
+hash_key (gconstpointer data)
+{
+  const Key *key = data;
+
+  return ((key->span.first * 31 + key->span.level) * 127 + key->measure.metric) * 2 + key->measure.flavour;
+}
+
+static gboolean
+equal_keys (gconstpointer a, gconstpointer b)
+{
+  return memcmp (a, b, sizeof (Key)) == 0;
+}
+
+static const Kept *
+look_up (HvOutline *self, const Key *key)
+{
+  return self->kept != NULL ? g_hash_table_lookup (self->kept, key) : NULL;
+}
+
+static void
+keep (HvOutline *self, const Kept *kept)
+{
+  if (self->kept == NULL)
+    self->kept = g_hash_table_new_full (hash_key, equal_keys, g_free, NULL);
+  if (g_hash_table_size (self->kept) >= MAX_KEPT)
+    g_hash_table_remove_all (self->kept);
+  g_hash_table_add (self->kept, g_memdup2 (kept, sizeof *kept));
+}
 
 static double
 join_members (const HvMember *members, HvSpan span, const HvCosts *costs, HvFlavour flavour)
@@ -35,10 +68,27 @@ join_members (const HvMember *members, HvSpan span, const HvCosts *costs, HvFlav
   /* The exclusive costs of all functions make up the whole run. */
   if (span.level == 0)
     return costs->inclusive[HV_ROOT];
+  /* A product and not a branch, which would be guessed wrongly while the next values wait for memory. */
   for (guint32 i = span.first; i < span.first + span.n; i++)
-    if (members[i].outermost_from <= level)
-      joined = hv_aggregate (costs->aggregation, joined, values[members[i].context]);
+    joined = hv_aggregate (costs->aggregation, joined,
+                           values[members[i].context] * (members[i].outermost_from <= level));
   return joined;
+}
+
+static double
+sum_span (HvOutline *self, const Key *key, const HvCosts *costs)
+{
+  gboolean is_large = key->span.n >= MIN_KEPT_SPAN;
+  const Kept *kept = is_large ? look_up (self, key) : NULL;
+
+  if (kept != NULL)
+    return kept->figures.of[HV_STATISTIC_TOTAL];
+
+  double sum =
+      join_members (hv_branches_get_members (self->branches), key->span, costs, key->measure.flavour);
+  if (is_large)
+    keep (self, &(Kept){*key, {{sum}}});
+  return sum;
 }
 
 static gboolean
@@ -59,39 +109,12 @@ read_stored (HvMetricId metric, HvFlavour flavour, double *out, gpointer data, G
     return TRUE;
   }
 
-  const HvMember *members = hv_branches_get_members (self->branches);
   for (guint32 i = 0; i < request->n; i++) {
     if (i % 256 == 0 && g_cancellable_set_error_if_cancelled (request->cancellable, error))
       return FALSE;
-    out[i] = join_members (members, request->spans[i], costs, flavour);
+    out[i] = sum_span (self, &(Key){request->spans[i], {metric, flavour, FALSE}, FALSE}, costs);
   }
   return TRUE;
-}
-
-static guint
-hash_spread_key (gconstpointer data)
-{
-  const SpreadKey *key = data;
-
-  return ((key->span.first * 31 + key->span.level) * 127 + key->measure.metric) * 2 + key->measure.flavour;
-}
-
-static gboolean
-equal_spread_keys (gconstpointer a, gconstpointer b)
-{
-  return memcmp (a, b, sizeof (SpreadKey)) == 0;
-}
-
-static void
-keep_spreads (HvOutline *self, HvMeasure measure, const HvSpan *spans, const HvSpread *spreads, guint32 n)
-{
-  if (n > MAX_KEPT_SPREADS / 2)
-    return;
-  if (g_hash_table_size (self->spreads) + n > MAX_KEPT_SPREADS)
-    g_hash_table_remove_all (self->spreads);
-  for (guint32 i = 0; i < n; i++)
-    g_hash_table_add (self->spreads,
-                      g_memdup2 (&(KeptSpread){{spans[i], measure}, spreads[i]}, sizeof (KeptSpread)));
 }
 
 static gboolean
@@ -102,14 +125,11 @@ read_statistic (const Request *request, const HvColumn *column, double *out, GEr
   g_autofree guint32 *places = g_new (guint32, request->n);
   guint32 n = 0;
 
-  if (self->spreads == NULL)
-    self->spreads = g_hash_table_new_full (hash_spread_key, equal_spread_keys, g_free, NULL);
   for (guint32 i = 0; i < request->n; i++) {
-    const KeptSpread *kept =
-        g_hash_table_lookup (self->spreads, &(SpreadKey){request->spans[i], column->measure});
+    const Kept *kept = look_up (self, &(Key){request->spans[i], column->measure, TRUE});
 
     if (kept != NULL) {
-      out[i] = kept->spread.of[column->statistic];
+      out[i] = kept->figures.of[column->statistic];
     } else {
       missing[n] = request->spans[i];
       places[n++] = i;
@@ -123,9 +143,11 @@ read_statistic (const Request *request, const HvColumn *column, double *out, GEr
   if (!hv_spreads_read (self->profile, column->measure, members, missing, n, spreads, request->cancellable,
                         error))
     return FALSE;
-  for (guint32 i = 0; i < n; i++)
+  for (guint32 i = 0; i < n; i++) {
     out[places[i]] = spreads[i].of[column->statistic];
-  keep_spreads (self, column->measure, missing, spreads, n);
+    if (n <= MAX_KEPT / 2)
+      keep (self, &(Kept){{missing[i], column->measure, TRUE}, spreads[i]});
+  }
   return TRUE;
 }
 

@@ -6,7 +6,9 @@
 #include <string.h>
 
 #define N_SEEDS 48
-#define N_STEPS 60
+#define N_STEPS 20
+/* A search is checked by a walk, which makes every row; half-made trees need new outlines. */
+#define N_OUTLINES 12
 
 typedef struct {
   GRand *rand;
@@ -206,7 +208,8 @@ test_random_use (gconstpointer data)
   g_autoptr (Oracle) oracle = oracle_new (GPOINTER_TO_UINT (data));
   g_autoptr (GRand) rand = g_rand_new_with_seed (GPOINTER_TO_UINT (data));
 
-  for (HvTreeView view = HV_VIEW_TOP_DOWN; view <= HV_VIEW_FLAT; view++) {
+  for (guint i = 0; i < N_OUTLINES; i++) {
+    HvTreeView view = i % (HV_VIEW_FLAT + 1);
     g_autoptr (HvOutline) outline = hv_outline_new (oracle->profile, view);
     Session session = {rand, view, outline};
 
