@@ -18,6 +18,7 @@ static const HvCommand *const commands[] = {
     &hv_query_command,
     &hv_report_command,
     &hv_export_command,
+    &hv_render_command,
 };
 /* clang-format on */
 

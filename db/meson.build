@@ -9,6 +9,7 @@ db_sources = files(
   'tree-builder.c',
   'tree.c',
 )
+subdir('charts')
 subdir('outline')
 subdir('profile')
 subdir('sql')

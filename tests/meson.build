@@ -6,6 +6,7 @@ subdir('trace')
 subdir('outline')
 subdir('analysis')
 subdir('importers')
+subdir('charts')
 
 foreach name, sources : c_tests
   test(name, executable('test-' + name, sources, dependencies: db_dep), protocol: 'tap', timeout: 300)

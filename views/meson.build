@@ -2,7 +2,11 @@
 pangocairo = dependency('pangocairo', version: '>= 1.50', include_type: 'system')
 cairo = dependency('cairo', version: '>= 1.16', include_type: 'system')
 chart_sources = files()
+view_sources = files()
 subdir('chart')
+subdir('call-graph')
+subdir('flame')
+subdir('system')
 
 chart_lib = static_library('hv-chart', chart_sources, dependencies: [db_dep, cairo, pangocairo])
 chart_dep = declare_dependency(link_with: chart_lib, dependencies: [db_dep, cairo, pangocairo])
@@ -26,7 +30,6 @@ gtk_dep = declare_dependency(
 )
 
 # The widgets. Each folder adds to view_sources, and to view_deps what else it needs.
-view_sources = files()
 view_deps = [chart_dep, gtk_dep]
 subdir('common')
 

@@ -4,7 +4,7 @@
 static const HvColor group_colors[HV_N_GROUPS] = {
     [HV_GROUP_APPLICATION] = HV_RGB (0x8fd0b4), [HV_GROUP_MPI] = HV_RGB (0xd9502b),
     [HV_GROUP_OPENMP] = HV_RGB (0xeda426),      [HV_GROUP_THREADS] = HV_RGB (0xf0e45c),
-    [HV_GROUP_GPU_API] = HV_RGB (0xcc79a7),     [HV_GROUP_GPU_KERNEL] = HV_RGB (0x5b3fa8),
+    [HV_GROUP_GPU_API] = HV_RGB (0xc47ee0),     [HV_GROUP_GPU_KERNEL] = HV_RGB (0x5b3fa8),
     [HV_GROUP_IO] = HV_RGB (0x2a82d0),          [HV_GROUP_MEMORY] = HV_RGB (0x8c2b50),
     [HV_GROUP_SYSTEM] = HV_RGB (0x9fa2a8),      [HV_GROUP_MEASUREMENT] = HV_RGB (0x66686c),
 };
@@ -18,6 +18,25 @@ HvColor
 hv_palette_group (HvGroup group)
 {
   return group_colors[group < HV_N_GROUPS ? group : HV_GROUP_APPLICATION];
+}
+
+const char *
+hv_palette_group_title (HvGroup group)
+{
+  static const char *const titles[HV_N_GROUPS] = {
+      [HV_GROUP_APPLICATION] = "Application",
+      [HV_GROUP_MPI] = "MPI",
+      [HV_GROUP_OPENMP] = "OpenMP",
+      [HV_GROUP_THREADS] = "Threads",
+      [HV_GROUP_GPU_API] = "GPU API",
+      [HV_GROUP_GPU_KERNEL] = "GPU kernel",
+      [HV_GROUP_IO] = "I/O",
+      [HV_GROUP_MEMORY] = "Memory",
+      [HV_GROUP_SYSTEM] = "System",
+      [HV_GROUP_MEASUREMENT] = "Measurement",
+  };
+
+  return titles[group < HV_N_GROUPS ? group : HV_GROUP_APPLICATION];
 }
 
 /* FNV-1a, then stirred, so that names which differ in their last letter get unlike colours. */

@@ -7,6 +7,8 @@
 
 /* The groups differ in lightness as well as hue, so colour-blind users can tell them apart. */
 HvColor hv_palette_group (HvGroup group);
+/* For a legend, like "GPU kernel". */
+const char *hv_palette_group_title (HvGroup group);
 /* A shade of the group's colour. Application functions, which are the most, have several cool, pale hues. */
 HvColor hv_palette_function (HvGroup group, const char *name);
 /* The same for a function of a database; HV_NONE, as for the root, is grey. */

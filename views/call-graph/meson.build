@@ -1,0 +1,2 @@
+chart_sources += files('call-graph-chart.c')
+view_sources += files('call-graph-view.c')
