@@ -14,6 +14,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (OTF2_DefReaderCallbacks, OTF2_DefReaderCallbacks_
  * order, and the numbers of its first and last event. The last chunk ends with END_MARK. */
 enum {
   CHUNK_MARK = 0x03,
+  LITTLE_ENDIAN_MARK = 0x42,
   BIG_ENDIAN_MARK = 0x23,
   TIMESTAMP_MARK = 0x05,
   CHUNK_HEADER_SIZE = 18,
@@ -67,6 +68,12 @@ open_reader (const char *anchor, GError **error)
 
 /* An anchor has a zero after the mark, and a file that went through an editor may have gained a line end. */
 static gboolean
+is_padding (guint8 byte)
+{
+  return byte == '\0' || byte == '\r' || byte == '\n';
+}
+
+static gboolean
 check_end (const HvFile *file, guint64 *size, GError **error)
 {
   guint8 tail[8];
@@ -77,7 +84,7 @@ check_end (const HvFile *file, guint64 *size, GError **error)
     return hv_fail_corrupt (error, hv_file_get_path (file), "the file is %s", *size ? "truncated" : "empty");
   if (!hv_file_read (file, *size - length, tail, length, error))
     return FALSE;
-  for (; length > sizeof END_MARK && memchr ("\0\r\n", tail[length - 1], 3) != NULL; length--)
+  for (; length > sizeof END_MARK && is_padding (tail[length - 1]); length--)
     (*size)--;
   if (memcmp (tail + length - sizeof END_MARK, END_MARK, sizeof END_MARK) != 0)
     return hv_fail_corrupt (error, hv_file_get_path (file), "the file is truncated: it has no end mark");
@@ -101,12 +108,30 @@ is_absent (const char *path)
 }
 
 gboolean
+hv_otf2_is_anchor (const guint8 *head, gsize size)
+{
+  return size >= 7 && head[0] == CHUNK_MARK &&
+         (head[1] == LITTLE_ENDIAN_MARK || head[1] == BIG_ENDIAN_MARK) && memcmp (head + 2, "OTF2", 5) == 0;
+}
+
+static gboolean
+check_anchor (const char *path, GError **error)
+{
+  guint8 head[8];
+  gsize n_read = hv_file_peek (path, head, sizeof head);
+  guint64 size = 0;
+
+  if (n_read == sizeof head && !hv_otf2_is_anchor (head, n_read))
+    return hv_fail_corrupt (error, path, "the file is damaged, or is no OTF2 anchor file");
+  return check_whole (path, &size, error);
+}
+
+gboolean
 hv_otf2_archive_open (HvOtf2Archive *self, const char *anchor, HvJob *job, GError **error)
 {
   static gsize silenced;
   OTF2_FileSubstrate substrate = OTF2_SUBSTRATE_UNDEFINED;
   guint64 definition_chunk_size = 0;
-  guint64 size = 0;
 
   if (g_once_init_enter (&silenced)) {
     OTF2_Error_RegisterCallback (keep_complaint, NULL);
@@ -119,7 +144,7 @@ hv_otf2_archive_open (HvOtf2Archive *self, const char *anchor, HvJob *job, GErro
                     "%s: the name of an OTF2 anchor file must end in .otf2, as it leads to the other files",
                     anchor);
   self->stem = g_strndup (anchor, strlen (anchor) - strlen (".otf2"));
-  if (!check_whole (anchor, &size, error))
+  if (!check_anchor (anchor, error))
     return FALSE;
   self->reader = open_reader (anchor, error);
   if (self->reader == NULL)

@@ -19,6 +19,9 @@ typedef struct {
   HvJob *job;
 } HvOtf2Archive;
 
+/* Whether a file that starts with these bytes is an anchor. */
+gboolean hv_otf2_is_anchor (const guint8 *head, gsize size);
+
 /* Clear it also when this fails. */
 gboolean hv_otf2_archive_open (HvOtf2Archive *self, const char *anchor, HvJob *job, GError **error);
 void hv_otf2_archive_clear (HvOtf2Archive *self);

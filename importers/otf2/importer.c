@@ -6,18 +6,10 @@
 
 #include <string.h>
 
-static gboolean
-starts_with_chunk (const guint8 *head, gsize size)
-{
-  return size >= 2 && head[0] == 0x03 && (head[1] == 0x42 || head[1] == 0x23);
-}
-
 static guint
 recognise (const char *path, const guint8 *head, gsize size)
 {
-  gboolean has_magic = size >= 7 && starts_with_chunk (head, size) && memcmp (head + 2, "OTF2", 5) == 0;
-
-  return has_magic || g_str_has_suffix (path, ".otf2") ? HV_RICHNESS_TRACE : 0;
+  return hv_otf2_is_anchor (head, size) || g_str_has_suffix (path, ".otf2") ? HV_RICHNESS_TRACE : 0;
 }
 
 static char *
