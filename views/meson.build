@@ -32,6 +32,9 @@ gtk_dep = declare_dependency(
 # The widgets. Each folder adds to view_sources, and to view_deps what else it needs.
 view_deps = [chart_dep, gtk_dep]
 subdir('common')
+subdir('metrics')
+subdir('source')
+subdir('sql')
 
 views_lib = static_library('hv-views', view_sources, dependencies: view_deps)
 views_dep = declare_dependency(link_with: views_lib, dependencies: view_deps)

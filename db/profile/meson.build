@@ -1,7 +1,9 @@
 db_sources += files(
   'cells.c',
   'distribution.c',
+  'file-costs.c',
   'filter.c',
   'lines.c',
   'profile.c',
+  'totals.c',
 )

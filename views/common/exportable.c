@@ -22,6 +22,8 @@ hv_export_offer_free (HvExportOffer *self)
 {
   g_clear_pointer (&self->profile, hv_profile_unref);
   g_clear_pointer (&self->columns, g_array_unref);
+  g_clear_pointer (&self->db, hv_db_unref);
+  g_free (self->sql);
   if (self->free_data != NULL)
     self->free_data (self->data);
   g_free (self);

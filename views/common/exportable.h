@@ -6,11 +6,9 @@
 
 #include <gtk/gtk.h>
 
-/* Either may run on any thread. `data` is the offer's. */
+/* It may run on any thread. `data` is the offer's. */
 typedef gboolean (*HvOfferDrawFunc) (gpointer data, cairo_t *cr, int width, int height,
                                      GCancellable *cancellable, GError **error);
-typedef gboolean (*HvOfferWriteFunc) (gpointer data, GOutputStream *stream, GCancellable *cancellable,
-                                      GError **error);
 
 /* Any of the three parts may be missing. */
 typedef struct {
@@ -30,8 +28,9 @@ typedef struct {
   int width;
   int height;
 
-  /* A table. */
-  HvOfferWriteFunc write_csv;
+  /* The result of a query, when `sql` is set. */
+  HvDb *db;
+  char *sql;
 
   gpointer data;
   GDestroyNotify free_data;

@@ -2,9 +2,11 @@ view_sources += files(
   'asker.c',
   'chart-area.c',
   'chart-input.c',
+  'code-view.c',
   'exportable.c',
   'recipe.c',
   'run.c',
   'state.c',
   'widgets.c',
 )
+view_deps += dependency('gtksourceview-5', version: '>= 5.6', include_type: 'system')

@@ -1,0 +1,102 @@
+#include "app/export-task.h"
+
+#include "exporters/export.h"
+#include "views/chart/image.h"
+
+void
+hv_export_task_free (gpointer data)
+{
+  HvExportTask *task = data;
+
+  hv_profile_unref (task->profile);
+  g_ptr_array_unref (task->offers);
+  g_free (task->path);
+  g_free (task);
+}
+
+/* Every row, with the columns and in the order that are on the screen. */
+static gboolean
+write_tree (const HvExportTask *task, GPtrArray *warnings, GCancellable *cancellable, GError **error)
+{
+  const HvExportOffer *offer = task->offer;
+  HvExportSpec spec = {
+      .view = {.view = offer->view,
+               .flattening = offer->flattening,
+               .order = offer->sort.measure.metric != HV_NONE ? HV_ORDER_BY_COLUMN : HV_ORDER_BY_NAME,
+               .sort_column = offer->sort,
+               .columns = (const HvColumn *) (gpointer) offer->columns->data,
+               .n_columns = offer->columns->len}};
+
+  return hv_export (offer->profile, &spec, task->path, warnings, cancellable, error);
+}
+
+static gboolean
+write_query (const HvExportTask *task, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (HvQuery) query = hv_query_new (task->offer->db, task->offer->sql, cancellable, error);
+  g_autoptr (HvOutput) output =
+      query != NULL ? hv_output_new_export (task->path, task->offer->db, cancellable, error) : NULL;
+
+  return output != NULL && hv_export_query (query, HV_RECORDS_CSV, output, error) &&
+         hv_output_finish (output, error);
+}
+
+static void
+replay (HvCanvas *canvas, gconstpointer recording)
+{
+  cairo_set_source_surface (canvas->cr, (cairo_surface_t *) recording, 0, 0);
+  cairo_paint (canvas->cr);
+}
+
+/* It is recorded first, so that no file is begun for a chart that fails. */
+static gboolean
+write_picture (const HvExportTask *task, GCancellable *cancellable, GError **error)
+{
+  const HvExportOffer *offer = task->offer;
+  int width = MAX (offer->width, HV_IMAGE_MIN_SIZE);
+  int height = MAX (offer->height, HV_IMAGE_MIN_SIZE);
+  cairo_surface_t *recording =
+      cairo_recording_surface_create (CAIRO_CONTENT_COLOR_ALPHA, &(cairo_rectangle_t){0, 0, width, height});
+  cairo_t *cr = cairo_create (recording);
+  gboolean written =
+      offer->draw (offer->data, cr, width, height, cancellable, error) &&
+      hv_image_write (task->path, width, height, hv_theme_get (task->dark), replay, recording, error);
+
+  cairo_destroy (cr);
+  cairo_surface_destroy (recording);
+  return written;
+}
+
+static gboolean
+write_file (const HvExportTask *task, GPtrArray *warnings, GCancellable *cancellable, GError **error)
+{
+  switch (task->kind) {
+  case HV_TASK_TREE_CSV:
+    return write_tree (task, warnings, cancellable, error);
+  case HV_TASK_QUERY_CSV:
+    return write_query (task, cancellable, error);
+  case HV_TASK_PICTURE:
+    return write_picture (task, cancellable, error);
+  case HV_TASK_CALLGRIND:
+    return hv_export (task->profile, &(HvExportSpec){HV_EXPORT_CALLGRIND}, task->path, warnings, cancellable,
+                      error);
+  default:
+    return hv_export (task->profile,
+                      &(HvExportSpec){HV_EXPORT_FOLDED, &task->metric, task->metric != HV_NONE}, task->path,
+                      warnings, cancellable, error);
+  }
+}
+
+gpointer
+hv_export_task_run (gpointer data, GCancellable *cancellable, GError **error)
+{
+  const HvExportTask *task = data;
+  g_autoptr (GPtrArray) warnings = g_ptr_array_new_with_free_func (g_free);
+  g_autofree char *name = g_filename_display_basename (task->path);
+
+  if (!write_file (task, warnings, cancellable, error))
+    return NULL;
+  if (warnings->len > 0)
+    return g_strdup_printf ("Exported %s, but %s", name, (const char *) warnings->pdata[0]);
+  return g_strconcat ("Exported ", name, NULL);
+}

@@ -1,0 +1,7 @@
+view_sources += files(
+  'cost-gutter.c',
+  'find-bar.c',
+  'source-pane.c',
+  'source-query.c',
+)
+view_deps += loader_dep

@@ -1,0 +1,6 @@
+view_sources += files(
+  'examples.c',
+  'result-grid.c',
+  'sql-page.c',
+  'sql-query.c',
+)
