@@ -4,23 +4,20 @@
 #include "app/profile-page.h"
 #include "views/call-graph/call-graph-view.h"
 #include "views/flame/flame-view.h"
+#include "views/metrics/metric-pane.h"
+#include "views/source/source-pane.h"
+#include "views/sql/sql-page.h"
 #include "views/system/system-view.h"
 
 const HvPane hv_panes[] = {
     {"profile", "Profile", "hv-profile-symbolic", HV_PLACE_PAGE, hv_profile_page_new},
+    {"sql", "SQL", "hv-sql-symbolic", HV_PLACE_PAGE, hv_sql_page_new},
     {"flame", "Flame graph", NULL, HV_PLACE_TAB, hv_flame_view_new},
     {"call-graph", "Call graph", NULL, HV_PLACE_TAB, hv_call_graph_view_new},
+    {"metrics", "Metrics", NULL, HV_PLACE_LEFT, hv_metric_pane_new},
+    {"source", "Source", NULL, HV_PLACE_ABOVE, hv_source_pane_new, hv_source_pane_has_data},
     {"system", "System", "hv-pane-right-symbolic", HV_PLACE_RIGHT, hv_system_view_new,
      hv_system_view_has_data},
-#include "views/metrics/metric-pane.h"
-#include "views/source/source-pane.h"
-#include "views/sql/sql-page.h"
-
-    const HvPane hv_panes[] = {
-        {"profile", "Profile", "hv-profile-symbolic", HV_PLACE_PAGE, hv_profile_page_new},
-        {"sql", "SQL", "hv-sql-symbolic", HV_PLACE_PAGE, hv_sql_page_new},
-        {"metrics", "Metrics", NULL, HV_PLACE_LEFT, hv_metric_pane_new},
-        {"source", "Source", NULL, HV_PLACE_ABOVE, hv_source_pane_new, hv_source_pane_has_data},
-        {"export", "Export", NULL, HV_PLACE_TOOL, hv_export_button_new},
-        {NULL},
-    };
+    {"export", "Export", NULL, HV_PLACE_TOOL, hv_export_button_new},
+    {NULL},
+};
