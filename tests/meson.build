@@ -9,5 +9,5 @@ subdir('importers')
 subdir('charts')
 
 foreach name, sources : c_tests
-  test(name, executable('test-' + name, sources, dependencies: db_dep), protocol: 'tap', timeout: 300)
+  test(name, executable('test-' + name, sources, dependencies: loader_dep), protocol: 'tap', timeout: 300)
 endforeach
