@@ -62,7 +62,7 @@ cut_thread (HvColumnName *self)
     return;
   self->rank = rank;
   self->thread = thread;
-  memmove (start, at + 1, strlen (at));
+  memmove (start, at + 1, strlen (at + 1) + 1);
 }
 
 HvColumnName

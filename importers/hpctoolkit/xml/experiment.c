@@ -117,7 +117,7 @@ begin_tree (Experiment *self, GError **error)
 {
   guint32 repeated;
 
-  /* hpcprof lists some entries twice. */
+  /* A repeated id can only affect a name, so it is let through. */
   hv_id_map_seal (&self->modules.ids, &repeated);
   hv_id_map_seal (&self->files.ids, &repeated);
   hv_id_map_seal (&self->procedures.ids, &repeated);
