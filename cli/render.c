@@ -161,9 +161,11 @@ find_topology (HvDb *db, const char *name, guint32 *topology, GError **error)
   g_autoptr (GString) names = g_string_new (NULL);
 
   for (*topology = 0; *topology < n; (*topology)++) {
-    if (strcmp (topologies[*topology].name, name) == 0)
+    g_autofree char *number = g_strdup_printf ("%u", *topology + 1);
+
+    if (strcmp (topologies[*topology].name, name) == 0 || strcmp (number, name) == 0)
       return TRUE;
-    g_string_append_printf (names, ", \"%s\"", topologies[*topology].name);
+    g_string_append_printf (names, ", %s \"%s\"", number, topologies[*topology].name);
   }
   *topology = HV_NONE;
   return strcmp (name, "ranks") == 0 ||
@@ -259,7 +261,7 @@ add_options (HvParser *parser, Options *options)
       {"mode", 0, MODE_NAMES, hv_option_choice, &options->mode,
        "system views: how to scale values (default: absolute)"},
       {"topology", 0, "NAME", hv_option_text, &options->topology,
-       "one of the run's, or 'ranks' for ranks by threads"},
+       "one of the run's, by name or number, or 'ranks'"},
       {"dark", 0, NULL, hv_option_flag, &options->dark, "use the dark theme"},
       {NULL},
   };

@@ -80,10 +80,21 @@ varies (const HvGrid *self, const Space *space, guint32 dimension)
   return FALSE;
 }
 
+static const char *
+name_dimension (const HvDimension *dimensions, guint32 index)
+{
+  static const char *const unnamed[] = {"x", "y", "z", "t", "u", "v", "w"};
+
+  if (*dimensions[index].name != '\0')
+    return dimensions[index].name;
+  return index < G_N_ELEMENTS (unnamed) ? unnamed[index] : "dimension";
+}
+
 static HvGridAxis
 make_axis (const HvGrid *self, const Space *space, guint32 dimension)
 {
-  HvGridAxis axis = {space->dimensions[dimension].name, 0, g_new (guint32, self->points->len + 1)};
+  HvGridAxis axis = {name_dimension (space->dimensions, dimension), 0,
+                     g_new (guint32, self->points->len + 1)};
 
   for (guint i = 0; i < self->points->len; i++)
     axis.coordinates[i] = get_coordinate (space, &g_array_index (self->points, HvGridPoint, i), dimension);
@@ -186,10 +197,9 @@ hv_grid_describe_point (const HvGrid *self, const HvGridPoint *point, gboolean p
 
   for (guint32 i = 0; topology != NULL && i < n; i++) {
     guint32 dimension = panel_only ? g_array_index (self->panel_dimensions, guint32, i) : i;
-    const char *name = topology->dimensions[dimension].name;
 
     g_string_append_printf (
-        text, "%s%s%s%u", i > 0 ? ", " : "", name, *name != '\0' ? " " : "",
+        text, "%s%s %u", i > 0 ? ", " : "", name_dimension (topology->dimensions, dimension),
         topology->coordinates[(gsize) point->source * topology->n_dimensions + dimension]);
   }
   return g_string_free (text, FALSE);

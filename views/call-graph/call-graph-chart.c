@@ -13,8 +13,9 @@
 #define MIN_SHARE 0.01
 #define MIN_PITCH 145 /* from one column to the next */
 #define MAX_PITCH 330
+#define NODE_SHARE 0.8 /* of the pitch */
 #define MIN_NODE_HEIGHT 38
-#define MAX_GROWTH 150 /* what the whole cost adds to a node's height */
+#define MAX_GROWTH 120 /* what the whole cost adds to a node's height */
 #define NODE_GAP 8
 
 typedef struct {
@@ -133,13 +134,16 @@ draw_node_text (const CallGraphChart *self, HvCanvas *canvas, guint item, HvRect
   double below = fact_height * g_strv_length (lines);
   double name_height = HV_LINE_HEIGHT + 2;
 
-  if (room.height - below >= 2 * name_height + 4 && hv_canvas_measure (canvas, name, style) > room.width) {
+  gboolean has_two_lines = room.height - below >= 2 * name_height + 4;
+  g_autofree char *fitted = hv_canvas_fit_name (canvas, name, room.width * (has_two_lines ? 1.2 : 1), style);
+
+  if (has_two_lines && hv_canvas_measure (canvas, fitted, style) > room.width) {
     name_height = 2 * name_height + 4;
     style |= HV_TEXT_WRAP;
   }
 
   double y = room.y + (room.height - name_height - below) / 2;
-  hv_canvas_text (canvas, (HvRect){room.x, y, room.width, name_height}, name, style, ink);
+  hv_canvas_text (canvas, (HvRect){room.x, y, room.width, name_height}, fitted, style, ink);
   for (guint i = 0; lines[i] != NULL; i++)
     hv_canvas_text (canvas, (HvRect){room.x, y + name_height + i * fact_height, room.width, fact_height},
                     lines[i], HV_TEXT_SMALL, ink);
@@ -153,7 +157,7 @@ draw_node (const CallGraphChart *self, HvCanvas *canvas, guint item)
   HvRect rect = hv_chart_get_rect (&self->chart, item);
   /* The hottest end of the scale is too heavy for areas this large. */
   HvColor fill =
-      node->n_gathered > 0 ? theme->surface : hv_palette_heat (theme, 0.62 * get_share (self, node->value));
+      node->n_gathered > 0 ? theme->surface : hv_palette_heat (theme, 0.5 * get_share (self, node->value));
 
   hv_canvas_fill_rounded (canvas, rect, 5, fill);
   if (node->function != HV_NONE) {
@@ -175,7 +179,10 @@ draw_captions (const CallGraphChart *self, HvCanvas *canvas)
   const HvRect *body = &self->chart.body;
   HvRect middle = hv_chart_get_rect (&self->chart, 0);
   double right = middle.x + middle.width;
-  double y = body->y - CAPTION_HEIGHT;
+  double y = middle.y - CAPTION_HEIGHT;
+
+  for (guint i = 0; i < self->chart.items->len; i++)
+    y = fmin (y, hv_chart_get_rect (&self->chart, i).y - CAPTION_HEIGHT);
 
   hv_canvas_text (canvas, (HvRect){body->x, y, middle.x - body->x - 8, HV_LINE_HEIGHT},
                   self->first_column < 0 ? "Callers →" : "No callers", HV_TEXT_SMALL | HV_TEXT_RIGHT,
@@ -283,8 +290,8 @@ lay_out (CallGraphChart *self)
   /* An empty side keeps a column's room, for the caption that says so. */
   int first = MIN (self->first_column, -1);
   int n = MAX (self->last_column, 1) - first + 1;
-  double pitch = fmin (MAX_PITCH, body->width / (n - 0.18));
-  double left = body->x + (body->width - pitch * (n - 0.18)) / 2;
+  double pitch = fmin (MAX_PITCH, body->width / (n - 1 + NODE_SHARE));
+  double left = body->x + (body->width - pitch * (n - 1 + NODE_SHARE)) / 2;
 
   for (guint i = 0; i < self->graph->nodes->len; i++) {
     const HvCallNode *node = get_node (self, i);
@@ -293,7 +300,7 @@ lay_out (CallGraphChart *self)
 
     hv_chart_add_item (&self->chart,
                        (HvRect){round (left + (node->column - first) * pitch), round (column->y),
-                                round (pitch * 0.82), round (height)},
+                                round (pitch * NODE_SHARE), round (height)},
                        (guint64) (node->column + MAX_DISTANCE) << 32 | node->function);
     column->y += height + NODE_GAP;
   }
@@ -329,7 +336,7 @@ hv_call_graph_chart_new (HvProfile *profile, HvMeasure measure, HvFunctionId fun
   HvButterflyQuestion question = {
       .measure = measure,
       .function = function,
-      .max_distance = (guint) CLAMP ((chart->body.width / MIN_PITCH - 0.82) / 2, 1, MAX_DISTANCE),
+      .max_distance = (guint) CLAMP ((chart->body.width / MIN_PITCH - NODE_SHARE) / 2, 1, MAX_DISTANCE),
       .max_rows = (guint) CLAMP (chart->body.height * 0.8 / (MIN_NODE_HEIGHT + NODE_GAP), 2, MAX_ROWS),
       .min_share = MIN_SHARE,
   };

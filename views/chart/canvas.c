@@ -7,6 +7,7 @@
 /* Laying out text takes time in its length, and a C++ name can be megabytes long. */
 #define MAX_CHARACTERS 600
 #define MIN_CUT_WIDTH 22
+#define MAX_SCOPES 12
 
 HvCanvas *
 hv_canvas_new (cairo_t *cr, const HvTheme *theme)
@@ -28,6 +29,7 @@ hv_canvas_new (cairo_t *cr, const HvTheme *theme)
   cairo_font_options_destroy (options);
 
   pango_attr_list_insert (attributes, pango_attr_font_features_new ("tnum=1"));
+  pango_attr_list_insert (attributes, pango_attr_insert_hyphens_new (FALSE));
   pango_layout_set_attributes (self->layout, attributes);
   pango_attr_list_unref (attributes);
   pango_layout_set_auto_dir (self->layout, FALSE);
@@ -198,4 +200,27 @@ hv_canvas_measure (HvCanvas *self, const char *text, guint style)
   pango_layout_set_width (self->layout, -1);
   pango_layout_get_size (self->layout, &width, NULL);
   return ceil (pango_units_to_double (width));
+}
+
+char *
+hv_canvas_fit_name (HvCanvas *self, const char *name, double width, guint style)
+{
+  const char *module = g_str_has_suffix (name, "]") ? strstr (name, " [") : NULL;
+
+  if ((module == NULL && strstr (name, "::") == NULL) || hv_canvas_measure (self, name, style) <= width)
+    return g_strdup (name);
+
+  g_autofree char *bare = module != NULL ? g_strndup (name, module - name) : g_strdup (name);
+  const char *start = bare;
+  for (int n = 0; n < MAX_SCOPES; n++) {
+    const char *scope_end = strstr (start, "::");
+
+    /* A lambda or an operator is known by the scope around it. */
+    if (scope_end == NULL ||
+        !(g_ascii_isalpha (scope_end[2]) || scope_end[2] == '_' || scope_end[2] == '~') ||
+        g_str_has_prefix (scope_end + 2, "operator") || hv_canvas_measure (self, start, style) <= width)
+      break;
+    start = scope_end + 2;
+  }
+  return g_strdup (start);
 }

@@ -58,5 +58,8 @@ typedef enum {
  * `style` joins HvTextStyle flags. Returns the width drawn: 0 when there is no room for a letter or two. */
 double hv_canvas_text (HvCanvas *self, HvRect box, const char *text, guint style, HvColor color);
 double hv_canvas_measure (HvCanvas *self, const char *text, guint style);
+/* What is best shown of a function's short name in `width`. Where all of it does not fit, it loses its module
+ * and then its outer scopes, since a row of "Kokkos::Im…" tells nothing apart. */
+char *hv_canvas_fit_name (HvCanvas *self, const char *name, double width, guint style);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvCanvas, hv_canvas_free)

@@ -8,7 +8,7 @@
 
 #define HEADING_HEIGHT 32
 #define MIN_BOX_WIDTH 2
-#define MIN_LABEL_WIDTH 30
+#define MIN_LABEL_WIDTH 34
 #define SPARE_ROWS 2
 
 typedef struct {
@@ -111,7 +111,8 @@ draw_box (const FlameChart *self, HvCanvas *canvas, guint item)
   g_autofree char *name = dup_short_name (self, box);
   HvColor ink = hv_color_text_on (fill);
   HvRect room = hv_rect_inset (rect, 4, 0);
-  double used = hv_canvas_text (canvas, room, name, HV_TEXT_LEFT, ink);
+  g_autofree char *fitted = hv_canvas_fit_name (canvas, name, room.width, HV_TEXT_LEFT);
+  double used = hv_canvas_text (canvas, room, fitted, HV_TEXT_LEFT, ink);
 
   if (room.width - used > 72)
     hv_canvas_text (canvas, room, hv_format_value (box->value, self->unit).text,

@@ -72,6 +72,19 @@ draw_box (const BoxPlot *self, HvCanvas *canvas)
   hv_system_chart_draw_mean (canvas, box.x - 5, mean, box.x + box.width + 5, mean);
 }
 
+static HvNumberText
+format_quartile (const BoxPlot *self, double value)
+{
+  HvAxis finer = self->axis;
+
+  if (finer.max - finer.min > fabs (finer.max) / 20)
+    return hv_system_chart_format (&self->base, value);
+
+  /* With the usual three digits they would all read the same. */
+  finer.decimals++;
+  return hv_axis_format (&finer, value);
+}
+
 static void
 draw_labels (const BoxPlot *self, HvCanvas *canvas)
 {
@@ -101,8 +114,7 @@ draw_labels (const BoxPlot *self, HvCanvas *canvas)
     hv_canvas_text (canvas, room, names[i], HV_TEXT_SMALL, canvas->theme->dim_text);
     room.x += 44;
     room.width -= 44;
-    hv_canvas_text (canvas, room, hv_system_chart_format (&self->base, values[i]).text, HV_TEXT_SMALL,
-                    canvas->theme->text);
+    hv_canvas_text (canvas, room, format_quartile (self, values[i]).text, HV_TEXT_SMALL, canvas->theme->text);
   }
 }
 

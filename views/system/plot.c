@@ -5,7 +5,7 @@
 #include <math.h>
 
 #define MAX_BAR_WIDTH 56
-#define MIN_LABEL_PITCH 34
+#define MIN_LABEL_PITCH 30
 
 typedef struct {
   HvSystemChart base;
@@ -58,13 +58,18 @@ draw_label (const Plot *self, HvCanvas *canvas, const char *text, guint32 first,
             double *free_from)
 {
   double x = self->plot.x + self->plot.width * (first + end) / 2 / self->base.order.n;
+  double half_span = self->plot.width * (end - first) / 2 / self->base.order.n;
   double width = hv_canvas_measure (canvas, text, HV_TEXT_SMALL) + 1;
   double left = fmin (x - width / 2, self->base.chart.body.width - width - 2);
   double bottom = self->plot.y + self->plot.height;
 
   if (left < *free_from)
     return;
-  hv_canvas_vline (canvas, x, bottom + 1, bottom + 4, canvas->theme->line);
+  if (end - first > 1 && half_span >= 8)
+    hv_canvas_hline (canvas, round (x - half_span + 3), round (x + half_span - 3), bottom + 3,
+                     canvas->theme->line);
+  else
+    hv_canvas_vline (canvas, x, bottom + 1, bottom + 4, canvas->theme->line);
   hv_canvas_text (canvas, (HvRect){left, bottom + 4, width, HV_LINE_HEIGHT}, text, HV_TEXT_SMALL,
                   canvas->theme->dim_text);
   *free_from = left + width + 4;

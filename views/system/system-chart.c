@@ -103,9 +103,10 @@ hv_system_chart_draw_frame (const HvSystemChart *self, HvCanvas *canvas)
   double width = viewport.width - 2 * HV_CHART_MARGIN;
   double top = viewport.height - get_footer_height (viewport);
   int n_rows = count_figure_rows (viewport);
+  g_autofree char *title = hv_canvas_fit_name (canvas, self->title, width, HV_TEXT_BOLD);
   Figure figures[N_FIGURES];
 
-  hv_canvas_text (canvas, (HvRect){HV_CHART_MARGIN, 8, width, 18}, self->title, HV_TEXT_BOLD, theme->text);
+  hv_canvas_text (canvas, (HvRect){HV_CHART_MARGIN, 8, width, 18}, title, HV_TEXT_BOLD, theme->text);
   hv_canvas_text (canvas, (HvRect){HV_CHART_MARGIN, 26, width, 16}, self->subtitle, HV_TEXT_SMALL,
                   theme->dim_text);
   if (n_rows == 0)

@@ -33,8 +33,9 @@ draw_cell (const Topology *self, HvCanvas *canvas, guint item)
   HvRect rect = hv_chart_get_rect (&self->base.chart, item);
   double min = hv_system_chart_get_min (&self->base);
   double max = hv_system_chart_get_max (&self->base);
-  HvColor fill = isnan (bin->max) ? theme->surface
-                                  : hv_palette_heat (theme, max > min ? (bin->max - min) / (max - min) : 0.5);
+  /* Differences of rounding alone must not fill the scale. */
+  double heat = max - min > fabs (max) * 1e-9 ? (bin->max - min) / (max - min) : 0.25;
+  HvColor fill = isnan (bin->max) ? theme->surface : hv_palette_heat (theme, heat);
   double gap = fmin (rect.width, rect.height) >= 6 ? 1 : 0;
 
   if (bin->n_chosen == 0)
@@ -123,10 +124,8 @@ draw_caption (const Topology *self, HvCanvas *canvas)
     g_string_append_printf (text, "%s down, %s across",
                             self->layout.transposed ? grid->columns.name : grid->rows.name,
                             self->layout.transposed ? grid->rows.name : grid->columns.name);
-  for (guint i = 0; i < grid->panel_dimensions->len; i++)
-    g_string_append_printf (
-        text, "%s%s", i == 0 ? ", panels by " : ", ",
-        grid->topology->dimensions[g_array_index (grid->panel_dimensions, guint32, i)].name);
+  if (grid->n_panels > 1)
+    g_string_append_printf (text, ", %u panels", grid->n_panels);
   hv_canvas_text (canvas,
                   (HvRect){HV_CHART_MARGIN, body->y, body->width - 2 * HV_CHART_MARGIN, HV_LINE_HEIGHT},
                   text->str, HV_TEXT_SMALL | HV_TEXT_CENTER, canvas->theme->dim_text);
