@@ -3,31 +3,31 @@
 #include "cli/guides.h"
 #include "cli/input.h"
 #include "cli/run-facts.h"
-#include "cli/table.h"
 #include "cli/terminal.h"
+#include "cli/text-table.h"
 
 static gboolean
 print_facts (const GArray *facts, HvOutput *output, GError **error)
 {
-  g_autoptr (HvTable) table = hv_table_new (output);
+  g_autoptr (HvTextTable) table = hv_text_table_new (output);
 
-  hv_table_add_column (table, "", HV_CELL_TEXT);
-  hv_table_add_column (table, "", HV_CELL_TEXT);
+  hv_text_table_add_column (table, "", HV_CELL_TEXT);
+  hv_text_table_add_column (table, "", HV_CELL_TEXT);
   for (guint i = 0; i < facts->len; i++) {
     const HvFact *fact = &g_array_index (facts, HvFact, i);
 
     if (fact->value.type == HV_VALUE_NULL ||
         (fact->value.type == HV_VALUE_INTEGER && fact->value.integer == 0))
       continue;
-    hv_table_add_cell (table, fact->title);
+    hv_text_table_add_cell (table, fact->title);
     if (fact->value.type == HV_VALUE_REAL)
-      hv_table_add_cell (table, hv_format_value (fact->value.real, "s").text);
+      hv_text_table_add_cell (table, hv_format_value (fact->value.real, "s").text);
     else if (fact->value.type == HV_VALUE_INTEGER)
-      hv_table_add_cell (table, hv_format_exact ((double) fact->value.integer).text);
+      hv_text_table_add_cell (table, hv_format_exact ((double) fact->value.integer).text);
     else
-      hv_table_add_cell (table, fact->value.text);
+      hv_text_table_add_cell (table, fact->value.text);
   }
-  return hv_table_end (table, error);
+  return hv_text_table_end (table, error);
 }
 
 /* The metrics worth showing in the order of their tree, with their depths. A metric whose parent is not shown
@@ -65,25 +65,25 @@ arrange_metrics (const HvMetric *metrics, guint32 n, GArray *order, GArray *dept
 }
 
 static void
-add_metric_row (HvTable *table, HvGuides *guides, const HvMetric *metric, const HvMetric *top)
+add_metric_row (HvTextTable *table, HvGuides *guides, const HvMetric *metric, const HvMetric *top)
 {
   g_autoptr (GString) name = g_string_new (NULL);
   gboolean has_share = metric != top && metric->aggregation == HV_AGGREGATE_SUM && top->total != 0;
 
   hv_guides_append_next (guides, name);
-  hv_table_add_cell (table, g_string_append (name, metric->name)->str);
-  hv_table_add_cell (table, hv_format_value (metric->total, metric->unit).text);
-  hv_table_add_cell (table, has_share ? hv_format_percent (metric->total / top->total).text : "");
-  hv_table_add_cell (table, has_share ? hv_format_bar (metric->total / top->total).text : "");
-  hv_table_add_cell (table, *metric->description != '\0' || g_str_equal (metric->title, metric->name)
-                                ? metric->description
-                                : metric->title);
+  hv_text_table_add_cell (table, g_string_append (name, metric->name)->str);
+  hv_text_table_add_cell (table, hv_format_value (metric->total, metric->unit).text);
+  hv_text_table_add_cell (table, has_share ? hv_format_percent (metric->total / top->total).text : "");
+  hv_text_table_add_cell (table, has_share ? hv_format_bar (metric->total / top->total).text : "");
+  hv_text_table_add_cell (table, *metric->description != '\0' || g_str_equal (metric->title, metric->name)
+                                     ? metric->description
+                                     : metric->title);
 }
 
 static gboolean
 print_metrics (HvDb *db, HvOutput *output, GError **error)
 {
-  g_autoptr (HvTable) table = hv_table_new (output);
+  g_autoptr (HvTextTable) table = hv_text_table_new (output);
   g_autoptr (GArray) order = g_array_new (FALSE, FALSE, sizeof (HvMetricId));
   g_autoptr (GArray) depths = g_array_new (FALSE, FALSE, sizeof (guint32));
   guint32 n;
@@ -93,18 +93,18 @@ print_metrics (HvDb *db, HvOutput *output, GError **error)
   arrange_metrics (metrics, n, order, depths);
   g_autoptr (HvGuides) guides = hv_guides_new ((const guint32 *) depths->data, depths->len, G_MAXUINT);
 
-  hv_table_add_column (table, "metric", HV_CELL_TEXT);
-  hv_table_add_column (table, "total", HV_CELL_NUMBER);
-  hv_table_add_column (table, NULL, HV_CELL_SHARE);
-  hv_table_add_column (table, NULL, HV_CELL_BAR);
-  hv_table_add_column (table, "description", HV_CELL_REMARK);
+  hv_text_table_add_column (table, "metric", HV_CELL_TEXT);
+  hv_text_table_add_column (table, "total", HV_CELL_NUMBER);
+  hv_text_table_add_column (table, NULL, HV_CELL_SHARE);
+  hv_text_table_add_column (table, NULL, HV_CELL_BAR);
+  hv_text_table_add_column (table, "description", HV_CELL_REMARK);
   for (guint i = 0; i < order->len; i++) {
     const HvMetric *metric = &metrics[g_array_index (order, HvMetricId, i)];
 
     top = g_array_index (depths, guint32, i) == 0 ? metric : top;
     add_metric_row (table, guides, metric, top);
   }
-  if (!hv_table_end (table, error))
+  if (!hv_text_table_end (table, error))
     return FALSE;
 
   if (order->len < n) {

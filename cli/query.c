@@ -1,12 +1,12 @@
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/input.h"
-#include "cli/table.h"
+#include "cli/text-table.h"
 
 #include <math.h>
 
 static void
-add_cell (HvTable *table, const HvValue *value)
+add_cell (HvTextTable *table, const HvValue *value)
 {
   HvNumberText number = {""};
 
@@ -16,27 +16,27 @@ add_cell (HvTable *table, const HvValue *value)
     number = hv_format_exact (value->real);
   else if (value->type == HV_VALUE_REAL)
     g_ascii_formatd (number.text, sizeof number.text, "%.9g", value->real);
-  hv_table_add_cell (table, value->type == HV_VALUE_TEXT ? value->text : number.text);
+  hv_text_table_add_cell (table, value->type == HV_VALUE_TEXT ? value->text : number.text);
 }
 
 static gboolean
 print_table (HvQuery *query, HvOutput *output, GError **error)
 {
-  g_autoptr (HvTable) table = hv_table_new (output);
+  g_autoptr (HvTextTable) table = hv_text_table_new (output);
   guint n_columns = hv_query_get_n_columns (query);
   const HvValue *row;
 
   for (guint i = 0; i < n_columns; i++)
-    hv_table_add_column (table, hv_query_get_column_name (query, i), HV_CELL_NUMBER);
+    hv_text_table_add_column (table, hv_query_get_column_name (query, i), HV_CELL_NUMBER);
   while (hv_query_next (query, &row, error)) {
     if (row == NULL)
-      return hv_table_end (table, error);
+      return hv_text_table_end (table, error);
     for (guint i = 0; i < n_columns; i++) {
       if (row[i].type == HV_VALUE_TEXT)
-        hv_table_set_kind (table, i, HV_CELL_TEXT);
+        hv_text_table_set_kind (table, i, HV_CELL_TEXT);
       add_cell (table, &row[i]);
     }
-    if (!hv_table_end_row (table, error))
+    if (!hv_text_table_end_row (table, error))
       break;
   }
   return FALSE;

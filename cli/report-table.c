@@ -3,8 +3,8 @@
 #include "base/names.h"
 #include "base/units.h"
 #include "cli/guides.h"
-#include "cli/table.h"
 #include "cli/terminal.h"
+#include "cli/text-table.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -19,7 +19,7 @@ typedef struct {
   HvDb *db;
   const HvViewOptions *view;
   GArray *columns;
-  HvTable *table;
+  HvTextTable *table;
   HvGuides *guides;
 } Printer;
 
@@ -56,11 +56,11 @@ add_column (Printer *self, const HvColumn *column)
     title = g_strdup_printf ("%s (%c)", get_metric (self, column)->name, g_ascii_toupper (*flavour));
 
   g_array_append_vals (self->columns, column, 1);
-  hv_table_add_column (self->table, title, HV_CELL_NUMBER);
+  hv_text_table_add_column (self->table, title, HV_CELL_NUMBER);
   if (has_share (self, column))
-    hv_table_add_column (self->table, NULL, HV_CELL_SHARE);
+    hv_text_table_add_column (self->table, NULL, HV_CELL_SHARE);
   if (has_bar (self, column))
-    hv_table_add_column (self->table, NULL, HV_CELL_BAR);
+    hv_text_table_add_column (self->table, NULL, HV_CELL_BAR);
 }
 
 /* With statistics there is room only for the flavour that the view is about. */
@@ -72,8 +72,9 @@ add_columns (Printer *self)
   for (guint i = 0; i < spec->n_columns; i++)
     if (!self->view->statistics || spec->columns[i].measure.flavour == self->view->flavour)
       add_column (self, &spec->columns[i]);
-  hv_table_add_column (self->table, "scope", HV_CELL_TEXT);
-  hv_table_add_column (self->table, spec->view == HV_VIEW_FLAT ? "defined at" : "called at", HV_CELL_REMARK);
+  hv_text_table_add_column (self->table, "scope", HV_CELL_TEXT);
+  hv_text_table_add_column (self->table, spec->view == HV_VIEW_FLAT ? "defined at" : "called at",
+                            HV_CELL_REMARK);
 }
 
 static void
@@ -84,13 +85,13 @@ add_figures (Printer *self, const HvColumn *column, double value, double total)
     value = NAN;
 
   if (column->statistic == HV_STATISTIC_IMBALANCE)
-    hv_table_add_cell (self->table, hv_format_percent (value).text);
+    hv_text_table_add_cell (self->table, hv_format_percent (value).text);
   else
-    hv_table_add_cell (self->table, hv_format_value (value, get_metric (self, column)->unit).text);
+    hv_text_table_add_cell (self->table, hv_format_value (value, get_metric (self, column)->unit).text);
   if (has_share (self, column))
-    hv_table_add_cell (self->table, hv_format_percent (value / total).text);
+    hv_text_table_add_cell (self->table, hv_format_percent (value / total).text);
   if (has_bar (self, column))
-    hv_table_add_cell (self->table, hv_format_bar (total != 0 ? value / total : 0).text);
+    hv_text_table_add_cell (self->table, hv_format_bar (total != 0 ? value / total : 0).text);
 }
 
 static void
@@ -118,7 +119,7 @@ add_name (Printer *self, const HvRow *row)
     g_string_append_printf (text, " [%s]", row->label);
   if (row->kind == HV_ROW_INLINED)
     g_string_append (text, " (inlined)");
-  hv_table_add_cell (self->table, text->str);
+  hv_text_table_add_cell (self->table, text->str);
 }
 
 static void
@@ -131,7 +132,7 @@ add_place (Printer *self, const HvRow *row)
 
   if (file != 0 && (line != 0 || !at_call) && (row->kind == HV_ROW_FUNCTION || row->kind == HV_ROW_INLINED))
     append_place (self, text, file, line);
-  hv_table_add_cell (self->table, text->str);
+  hv_text_table_add_cell (self->table, text->str);
 }
 
 static gboolean
@@ -145,7 +146,7 @@ print_page (const HvPage *page, gpointer data, GError **error)
                    page->totals[i]);
     add_name (self, &page->rows[row]);
     add_place (self, &page->rows[row]);
-    if (!hv_table_end_row (self->table, error))
+    if (!hv_text_table_end_row (self->table, error))
       return FALSE;
   }
   return TRUE;
@@ -156,7 +157,7 @@ hv_print_report_table (HvDb *db, const HvViewOptions *view, HvOutline *outline, 
                        HvOutput *output, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GArray) columns = g_array_new (FALSE, FALSE, sizeof (HvColumn));
-  g_autoptr (HvTable) table = hv_table_new (output);
+  g_autoptr (HvTextTable) table = hv_text_table_new (output);
   Printer self = {db, view, columns, table};
 
   add_columns (&self);
@@ -168,5 +169,5 @@ hv_print_report_table (HvDb *db, const HvViewOptions *view, HvOutline *outline, 
   self.guides = guides;
   return hv_excerpt_walk (excerpt, outline, (const HvColumn *) columns->data, columns->len, print_page, &self,
                           cancellable, error) &&
-         hv_table_end (table, error);
+         hv_text_table_end (table, error);
 }

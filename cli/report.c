@@ -3,8 +3,8 @@
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/report-table.h"
-#include "cli/table.h"
 #include "cli/terminal.h"
+#include "cli/text-table.h"
 
 #define DEFAULT_MIN_PERCENT 0.5
 

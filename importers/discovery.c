@@ -39,14 +39,14 @@ dup_format_names (void)
   return g_string_free (g_string_append (names, ".hpcdb"), FALSE);
 }
 
-static HvRun *
+static HvFoundRun *
 discover_in_file (const char *path, GError **error)
 {
   g_autoptr (HvFile) file = hv_file_open (path, error);
   if (file == NULL)
     return NULL;
 
-  HvRun *run = hv_run_new_for_member (path);
+  HvFoundRun *run = hv_found_run_new_for_member (path);
   if (run != NULL)
     return run;
 
@@ -76,9 +76,9 @@ is_one_of_many (GHashTable *counts, const char *path)
 
 /* The folders of a run, such as its event files or copied sources, hold no other run. */
 static void
-pass_over_parts (Search *self, const HvRun *run)
+pass_over_parts (Search *self, const HvFoundRun *run)
 {
-  g_autoptr (GPtrArray) parts = hv_run_dup_parts (run);
+  g_autoptr (GPtrArray) parts = hv_found_run_dup_parts (run);
   struct stat status;
 
   for (guint i = 0; i < MIN (parts->len, MAX_ALIKE); i++)
@@ -89,7 +89,7 @@ pass_over_parts (Search *self, const HvRun *run)
 static void
 look_at_file (Search *self, const char *path)
 {
-  HvRun *run = hv_run_new_for_main_file (path);
+  HvFoundRun *run = hv_found_run_new_for_main_file (path);
 
   if (run != NULL) {
     pass_over_parts (self, run);
@@ -144,37 +144,37 @@ search_levels (Search *self, const char *top)
     }
 }
 
-static HvRun *
+static HvFoundRun *
 take_richest (GPtrArray *runs, GStrv *others)
 {
   guint best = 0;
 
   for (guint i = 1; i < runs->len; i++)
-    if (((HvRun *) runs->pdata[i])->richness > ((HvRun *) runs->pdata[best])->richness)
+    if (((HvFoundRun *) runs->pdata[i])->richness > ((HvFoundRun *) runs->pdata[best])->richness)
       best = i;
 
-  HvRun *run = g_ptr_array_steal_index (runs, best);
+  HvFoundRun *run = g_ptr_array_steal_index (runs, best);
   if (others != NULL && runs->len > 0) {
     *others = g_new0 (char *, runs->len + 1);
     for (guint i = 0; i < runs->len; i++)
-      (*others)[i] = g_strdup (((HvRun *) runs->pdata[i])->main_file);
+      (*others)[i] = g_strdup (((HvFoundRun *) runs->pdata[i])->main_file);
   }
   return run;
 }
 
 /* The folder may be a part of a run, like the one with a trace's event files. */
-static HvRun *
+static HvFoundRun *
 find_enclosing_run (GPtrArray *entries)
 {
-  HvRun *run = NULL;
+  HvFoundRun *run = NULL;
 
   for (guint i = 0; run == NULL && i < MIN (entries->len, MAX_ALIKE); i++)
     if (g_file_test (entries->pdata[i], G_FILE_TEST_IS_REGULAR))
-      run = hv_run_new_for_member (entries->pdata[i]);
+      run = hv_found_run_new_for_member (entries->pdata[i]);
   return run;
 }
 
-static HvRun *
+static HvFoundRun *
 discover_in_folder (const char *path, GStrv *others, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GPtrArray) entries = hv_folder_list (path, error);
@@ -182,7 +182,7 @@ discover_in_folder (const char *path, GStrv *others, GCancellable *cancellable, 
     return NULL;
 
   g_auto (Search) search = {
-      .runs = g_ptr_array_new_with_free_func ((GDestroyNotify) hv_run_free),
+      .runs = g_ptr_array_new_with_free_func ((GDestroyNotify) hv_found_run_free),
       .seen = hv_file_set_new (),
       .cancellable = cancellable,
   };
@@ -192,7 +192,7 @@ discover_in_folder (const char *path, GStrv *others, GCancellable *cancellable, 
   if (search.runs->len > 0)
     return take_richest (search.runs, others);
 
-  HvRun *run = find_enclosing_run (entries);
+  HvFoundRun *run = find_enclosing_run (entries);
   if (run != NULL)
     return run;
 
@@ -208,7 +208,7 @@ discover_in_folder (const char *path, GStrv *others, GCancellable *cancellable, 
   return NULL;
 }
 
-HvRun *
+HvFoundRun *
 hv_discover_run (const char *path, GStrv *others, GCancellable *cancellable, GError **error)
 {
   if (others != NULL)

@@ -1,8 +1,8 @@
 importer_sources = files(
   'discovery.c',
   'folder.c',
+  'found-run.c',
   'registry.c',
-  'run.c',
 )
 subdir('common')
 subdir('cube')

@@ -49,7 +49,8 @@ add_file (const char *path, const struct stat *status, gpointer key)
 }
 
 char *
-hv_cache_dup_entry (const HvRun *run, const HvLoadOptions *options, GCancellable *cancellable, GError **error)
+hv_cache_dup_entry (const HvFoundRun *run, const HvLoadOptions *options, GCancellable *cancellable,
+                    GError **error)
 {
   g_autoptr (GChecksum) key = g_checksum_new (G_CHECKSUM_SHA256);
   g_autofree char *versions =
@@ -64,7 +65,7 @@ hv_cache_dup_entry (const HvRun *run, const HvLoadOptions *options, GCancellable
     add_texts (key, "-I", options->include_dirs);
     add_texts (key, "-R", options->replacements);
   }
-  if (!hv_run_for_each_file (run, add_file, key, cancellable, error))
+  if (!hv_found_run_for_each_file (run, add_file, key, cancellable, error))
     return NULL;
   return g_strdup_printf ("%s/hpcview/%.*s" DATABASE_SUFFIX, g_get_user_cache_dir (), KEY_LENGTH,
                           g_checksum_get_string (key));

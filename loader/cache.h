@@ -5,11 +5,11 @@
  */
 #pragma once
 
-#include "importers/run.h"
+#include "importers/found-run.h"
 #include "loader/loader.h"
 
 /* The path of the run's entry, whether it exists or not. It depends on all that the import's result does. */
-char *hv_cache_dup_entry (const HvRun *run, const HvLoadOptions *options, GCancellable *cancellable,
+char *hv_cache_dup_entry (const HvFoundRun *run, const HvLoadOptions *options, GCancellable *cancellable,
                           GError **error);
 /* NULL when the entry is missing or damaged. */
 HvDb *hv_cache_open (const char *entry);

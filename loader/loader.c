@@ -26,7 +26,7 @@ dup_absolute (const char *path)
 }
 
 static gboolean
-write_run (const HvRun *run, HvWriter *writer, const HvLoadOptions *options, GError **error)
+write_run (const HvFoundRun *run, HvWriter *writer, const HvLoadOptions *options, GError **error)
 {
   g_autofree char *input = dup_absolute (run->main_file);
 
@@ -36,7 +36,7 @@ write_run (const HvRun *run, HvWriter *writer, const HvLoadOptions *options, GEr
 }
 
 static HvDb *
-import_temporarily (const HvRun *run, const HvLoadOptions *options, HvJob *job, GError **error)
+import_temporarily (const HvFoundRun *run, const HvLoadOptions *options, HvJob *job, GError **error)
 {
   g_autofree char *path = hv_cache_dup_temporary (error);
   g_autoptr (HvWriter) writer = path != NULL ? hv_writer_new (path, job, error) : NULL;
@@ -47,10 +47,10 @@ import_temporarily (const HvRun *run, const HvLoadOptions *options, HvJob *job, 
 }
 
 static HvDb *
-load_through_cache (const HvRun *run, const HvLoadOptions *options, HvJob *job, GError **error)
+load_through_cache (const HvFoundRun *run, const HvLoadOptions *options, HvJob *job, GError **error)
 {
   g_autofree char *absolute = dup_absolute (run->main_file);
-  HvRun keyed = {.importer = run->importer, .main_file = absolute};
+  HvFoundRun keyed = {.importer = run->importer, .main_file = absolute};
   g_autofree char *entry = hv_cache_dup_entry (&keyed, options, hv_job_get_cancellable (job), error);
   if (entry == NULL)
     return NULL;
@@ -73,7 +73,7 @@ load_through_cache (const HvRun *run, const HvLoadOptions *options, HvJob *job, 
 HvDb *
 hv_load (const char *path, const HvLoadOptions *options, HvJob *job, GStrv *others, GError **error)
 {
-  g_autoptr (HvRun) run = hv_discover_run (path, others, hv_job_get_cancellable (job), error);
+  g_autoptr (HvFoundRun) run = hv_discover_run (path, others, hv_job_get_cancellable (job), error);
 
   if (run == NULL)
     return NULL;
@@ -83,7 +83,7 @@ hv_load (const char *path, const HvLoadOptions *options, HvJob *job, GStrv *othe
 }
 
 static gboolean
-check_output (const HvRun *run, const char *output, GError **error)
+check_output (const HvFoundRun *run, const char *output, GError **error)
 {
   struct stat existing;
   struct stat input;
@@ -126,7 +126,7 @@ gboolean
 hv_import (const char *path, const char *output, const HvLoadOptions *options, HvJob *job, GStrv *others,
            GError **error)
 {
-  g_autoptr (HvRun) run = hv_discover_run (path, others, hv_job_get_cancellable (job), error);
+  g_autoptr (HvFoundRun) run = hv_discover_run (path, others, hv_job_get_cancellable (job), error);
 
   if (run == NULL || !check_output (run, output, error))
     return FALSE;
@@ -143,7 +143,7 @@ hv_check_one_run (const char *const *paths, GCancellable *cancellable, GError **
   g_autofree char *first = NULL;
 
   for (gsize i = 0; paths[i] != NULL; i++) {
-    g_autoptr (HvRun) run = hv_discover_run (paths[i], NULL, cancellable, error);
+    g_autoptr (HvFoundRun) run = hv_discover_run (paths[i], NULL, cancellable, error);
     if (run == NULL)
       return FALSE;
 

@@ -1,7 +1,7 @@
 #include "loader/output.h"
 
 #include "base/error.h"
-#include "importers/run.h"
+#include "importers/found-run.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -107,8 +107,8 @@ check_replaceable (const char *path, HvDb *db, GCancellable *cancellable, GError
   if (hv_db_recognise (path))
     return hv_fail (error, HV_ERROR_IO, "%s: is a database, which an export never replaces", path);
 
-  g_autoptr (HvRun) run = input != NULL ? hv_run_new_for_main_file (input) : NULL;
-  if (run != NULL && !hv_run_for_each_file (run, compare_file, &wanted, cancellable, error))
+  g_autoptr (HvFoundRun) run = input != NULL ? hv_found_run_new_for_main_file (input) : NULL;
+  if (run != NULL && !hv_found_run_for_each_file (run, compare_file, &wanted, cancellable, error))
     return FALSE;
   if (wanted.found)
     return hv_fail (error, HV_ERROR_IO, "%s: is a file of the input, which is never written to", path);

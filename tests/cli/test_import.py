@@ -136,7 +136,7 @@ def test_sources_that_are_pointed_to_are_carried(hpcview, tmp_path, options):
 
 @pytest.fixture(scope="module")
 def slow_run(tmp_path_factory):
-    return write_chain(tmp_path_factory.mktemp("slow"), 300_000)
+    return write_chain(tmp_path_factory.mktemp("slow"), 100_000)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

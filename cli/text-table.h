@@ -30,19 +30,19 @@ typedef enum {
   HV_CELL_BAR,    /* left out where the terminal is too narrow */
 } HvCellKind;
 
-typedef struct _HvTable HvTable;
+typedef struct _HvTextTable HvTextTable;
 
-HvTable *hv_table_new (HvOutput *output);
-void hv_table_free (HvTable *self);
+HvTextTable *hv_text_table_new (HvOutput *output);
+void hv_text_table_free (HvTextTable *self);
 
 /* With `title` NULL, the column joins the one before it, under the same title. A table with only empty titles
  * has no head. */
-void hv_table_add_column (HvTable *self, const char *title, HvCellKind kind);
+void hv_text_table_add_column (HvTextTable *self, const char *title, HvCellKind kind);
 /* For a column whose kind shows only in its cells. It counts until the first rows are printed. */
-void hv_table_set_kind (HvTable *self, guint column, HvCellKind kind);
+void hv_text_table_set_kind (HvTextTable *self, guint column, HvCellKind kind);
 /* Cells come in the order of reading. */
-void hv_table_add_cell (HvTable *self, const char *text);
-gboolean hv_table_end_row (HvTable *self, GError **error);
-gboolean hv_table_end (HvTable *self, GError **error);
+void hv_text_table_add_cell (HvTextTable *self, const char *text);
+gboolean hv_text_table_end_row (HvTextTable *self, GError **error);
+gboolean hv_text_table_end (HvTextTable *self, GError **error);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvTable, hv_table_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvTextTable, hv_text_table_free)

@@ -1,4 +1,4 @@
-#include "cli/table.h"
+#include "cli/text-table.h"
 
 #include "cli/terminal.h"
 
@@ -18,7 +18,7 @@ typedef struct {
   gboolean hidden;
 } Column;
 
-struct _HvTable {
+struct _HvTextTable {
   HvOutput *output;
   Column *columns;
   guint n_columns;
@@ -29,10 +29,10 @@ struct _HvTable {
   guint blanks; /* owed to the line, and paid only if something follows */
 };
 
-HvTable *
-hv_table_new (HvOutput *output)
+HvTextTable *
+hv_text_table_new (HvOutput *output)
 {
-  HvTable *self = g_new0 (HvTable, 1);
+  HvTextTable *self = g_new0 (HvTextTable, 1);
   const char *no_colour = g_getenv ("NO_COLOR");
 
   self->output = output;
@@ -43,7 +43,7 @@ hv_table_new (HvOutput *output)
 }
 
 void
-hv_table_free (HvTable *self)
+hv_text_table_free (HvTextTable *self)
 {
   for (guint i = 0; i < self->n_columns; i++)
     g_free (self->columns[i].title);
@@ -62,7 +62,7 @@ dup_harmless (const char *text)
 }
 
 void
-hv_table_add_column (HvTable *self, const char *title, HvCellKind kind)
+hv_text_table_add_column (HvTextTable *self, const char *title, HvCellKind kind)
 {
   self->columns = g_renew (Column, self->columns, self->n_columns + 1);
   self->columns[self->n_columns++] =
@@ -70,14 +70,14 @@ hv_table_add_column (HvTable *self, const char *title, HvCellKind kind)
 }
 
 void
-hv_table_set_kind (HvTable *self, guint column, HvCellKind kind)
+hv_text_table_set_kind (HvTextTable *self, guint column, HvCellKind kind)
 {
   if (!self->laid_out)
     self->columns[column].kind = kind;
 }
 
 void
-hv_table_add_cell (HvTable *self, const char *text)
+hv_text_table_add_cell (HvTextTable *self, const char *text)
 {
   g_ptr_array_add (self->cells, dup_harmless (text));
 }
@@ -89,7 +89,7 @@ is_number (const Column *column)
 }
 
 static guint
-get_gap (const HvTable *self, guint column)
+get_gap (const HvTextTable *self, guint column)
 {
   if (column == 0)
     return 0;
@@ -98,7 +98,7 @@ get_gap (const HvTable *self, guint column)
 
 /* The width under the title of `first`. */
 static guint
-get_span (const HvTable *self, guint first)
+get_span (const HvTextTable *self, guint first)
 {
   guint span = self->columns[first].width;
 
@@ -108,7 +108,7 @@ get_span (const HvTable *self, guint first)
 }
 
 static guint
-get_excess (const HvTable *self)
+get_excess (const HvTextTable *self)
 {
   guint64 total = 0;
 
@@ -119,7 +119,7 @@ get_excess (const HvTable *self)
 
 /* Takes from the widest columns of one kind, down to `least`. */
 static void
-narrow (HvTable *self, HvCellKind kind, guint least)
+narrow (HvTextTable *self, HvCellKind kind, guint least)
 {
   for (guint i = 0; i < self->n_columns; i++)
     if (self->columns[i].kind == kind)
@@ -138,14 +138,14 @@ narrow (HvTable *self, HvCellKind kind, guint least)
 }
 
 static void
-hide (HvTable *self, HvCellKind kind)
+hide (HvTextTable *self, HvCellKind kind)
 {
   for (guint i = self->n_columns; i-- > 0 && get_excess (self) > 0;)
     self->columns[i].hidden |= self->columns[i].kind == kind;
 }
 
 static void
-make_room_for_titles (HvTable *self, guint most)
+make_room_for_titles (HvTextTable *self, guint most)
 {
   for (guint i = 0; i < self->n_columns; i++) {
     Column *column = &self->columns[i];
@@ -157,7 +157,7 @@ make_room_for_titles (HvTable *self, guint most)
 }
 
 static void
-measure (HvTable *self)
+measure (HvTextTable *self)
 {
   gboolean fitted = self->max_width != G_MAXUINT;
 
@@ -183,7 +183,8 @@ measure (HvTable *self)
 }
 
 static void
-print_text (HvTable *self, const char *text, guint width, gboolean to_right, gboolean cut, const char *style)
+print_text (HvTextTable *self, const char *text, guint width, gboolean to_right, gboolean cut,
+            const char *style)
 {
   GString *out = hv_output_get_buffer (self->output);
   guint used = hv_text_get_width (text);
@@ -203,14 +204,14 @@ print_text (HvTable *self, const char *text, guint width, gboolean to_right, gbo
 }
 
 static void
-end_line (HvTable *self)
+end_line (HvTextTable *self)
 {
   g_string_append_c (hv_output_get_buffer (self->output), '\n');
   self->blanks = 0;
 }
 
 static void
-print_head_line (HvTable *self, gboolean rule)
+print_head_line (HvTextTable *self, gboolean rule)
 {
   for (guint i = 0; i < self->n_columns; i++) {
     const Column *column = &self->columns[i];
@@ -230,7 +231,7 @@ print_head_line (HvTable *self, gboolean rule)
 }
 
 static void
-lay_out (HvTable *self)
+lay_out (HvTextTable *self)
 {
   gboolean has_titles = FALSE;
 
@@ -245,7 +246,7 @@ lay_out (HvTable *self)
 }
 
 static void
-print_row (HvTable *self, char **cells)
+print_row (HvTextTable *self, char **cells)
 {
   static const char *const styles[] = {
       [HV_CELL_REMARK] = "\033[2m", [HV_CELL_SHARE] = "\033[2m", [HV_CELL_BAR] = "\033[36m"};
@@ -263,7 +264,7 @@ print_row (HvTable *self, char **cells)
 }
 
 gboolean
-hv_table_end (HvTable *self, GError **error)
+hv_text_table_end (HvTextTable *self, GError **error)
 {
   if (!self->laid_out)
     lay_out (self);
@@ -274,8 +275,8 @@ hv_table_end (HvTable *self, GError **error)
 }
 
 gboolean
-hv_table_end_row (HvTable *self, GError **error)
+hv_text_table_end_row (HvTextTable *self, GError **error)
 {
   g_assert (self->cells->len % self->n_columns == 0);
-  return self->cells->len / self->n_columns < SAMPLE_ROWS || hv_table_end (self, error);
+  return self->cells->len / self->n_columns < SAMPLE_ROWS || hv_text_table_end (self, error);
 }

@@ -1,4 +1,4 @@
-#include "importers/run.h"
+#include "importers/found-run.h"
 
 #include "base/file.h"
 #include "importers/folder.h"
@@ -8,12 +8,12 @@
 /* Below that of any tool's output: beside the run it was made from, a database may be out of date. */
 #define DATABASE_RICHNESS 1
 
-HvRun *
-hv_run_new_for_main_file (const char *path)
+HvFoundRun *
+hv_found_run_new_for_main_file (const char *path)
 {
   guint8 head[HEAD_SIZE + 1] = {0};
   gsize size = hv_file_peek (path, head, HEAD_SIZE);
-  HvRun best = {0};
+  HvFoundRun best = {0};
 
   if (g_str_has_prefix ((const char *) head, "SQLite") && hv_db_recognise (path))
     best.richness = DATABASE_RICHNESS;
@@ -22,7 +22,7 @@ hv_run_new_for_main_file (const char *path)
       guint richness = (*importer)->recognise (path, head, size);
 
       if (richness > best.richness)
-        best = (HvRun){.importer = *importer, .richness = richness};
+        best = (HvFoundRun){.importer = *importer, .richness = richness};
     }
   if (best.richness == 0)
     return NULL;
@@ -30,12 +30,12 @@ hv_run_new_for_main_file (const char *path)
   return g_memdup2 (&best, sizeof best);
 }
 
-HvRun *
-hv_run_new_for_member (const char *path)
+HvFoundRun *
+hv_found_run_new_for_member (const char *path)
 {
   guint8 head[HEAD_SIZE + 1] = {0};
   gsize size = hv_file_peek (path, head, HEAD_SIZE);
-  HvRun *run = hv_run_new_for_main_file (path);
+  HvFoundRun *run = hv_found_run_new_for_main_file (path);
 
   for (const HvImporter *const *importer = hv_get_importers (); run == NULL && *importer != NULL;
        importer++) {
@@ -45,23 +45,24 @@ hv_run_new_for_member (const char *path)
     g_autofree char *main_file = (*importer)->find_main_file (path, head, size);
     if (main_file == NULL)
       continue;
-    run = hv_run_new_for_main_file (main_file);
+    run = hv_found_run_new_for_main_file (main_file);
     /* The main file is missing or damaged, and its importer can best say so. */
     if (run == NULL)
-      run = g_memdup2 (&(HvRun){*importer, g_steal_pointer (&main_file), HV_RICHNESS_PROFILE}, sizeof *run);
+      run = g_memdup2 (&(HvFoundRun){*importer, g_steal_pointer (&main_file), HV_RICHNESS_PROFILE},
+                       sizeof *run);
   }
   return run;
 }
 
 void
-hv_run_free (HvRun *self)
+hv_found_run_free (HvFoundRun *self)
 {
   g_free (self->main_file);
   g_free (self);
 }
 
 GPtrArray *
-hv_run_dup_parts (const HvRun *self)
+hv_found_run_dup_parts (const HvFoundRun *self)
 {
   GPtrArray *paths = g_ptr_array_new_with_free_func (g_free);
 
@@ -71,10 +72,10 @@ hv_run_dup_parts (const HvRun *self)
 }
 
 gboolean
-hv_run_for_each_file (const HvRun *self, HvRunFileFunc func, gpointer data, GCancellable *cancellable,
-                      GError **error)
+hv_found_run_for_each_file (const HvFoundRun *self, HvFileFunc func, gpointer data, GCancellable *cancellable,
+                            GError **error)
 {
-  g_autoptr (GPtrArray) paths = hv_run_dup_parts (self);
+  g_autoptr (GPtrArray) paths = hv_found_run_dup_parts (self);
   g_autoptr (GHashTable) folders = hv_file_set_new ();
 
   g_ptr_array_insert (paths, 0, g_strdup (self->main_file));
