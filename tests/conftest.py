@@ -10,7 +10,7 @@ pytest.register_assert_rewrite("support")
 from support.profiles import write_worked_example
 from support.program import CHECKOUT, Hpcview
 
-WINDOW_FOLDERS = (CHECKOUT / "tests/app", CHECKOUT / "tests/views")
+WINDOW_TESTS = CHECKOUT / "tests/window"
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def corpus():
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if any(folder in item.path.parents for folder in WINDOW_FOLDERS):
+        if WINDOW_TESTS in item.path.parents:
             item.add_marker(pytest.mark.window)
         if "corpus" in item.fixturenames:
             item.add_marker(pytest.mark.corpus)
