@@ -7,7 +7,8 @@
 #include <zlib.h>
 
 #define BLOCK_SIZE ((gsize) 64 * 1024)
-#define MAX_CHARACTER_SIZE 4
+#define LOOKAHEAD 16           /* enough for any character, reference or CDATA mark */
+#define MAX_GROWTH 5           /* "&" becomes "&amp;" */
 #define SAX_ATTRIBUTE_FIELDS 5 /* name, prefix, URI, start of the value, end of the value */
 
 typedef struct {
@@ -23,9 +24,10 @@ typedef struct {
 
   GArray *attributes; /* const char * */
   GByteArray *values; /* what they point to */
-  char text[MAX_CHARACTER_SIZE + BLOCK_SIZE];
-  gsize n_waiting; /* bytes at the start of `text`: a character that the last block cut in two */
-  char repaired[2 * (MAX_CHARACTER_SIZE + BLOCK_SIZE)];
+  char text[LOOKAHEAD + BLOCK_SIZE + 1];
+  gsize n_waiting; /* bytes at the start of `text`: the end of the last block, not yet repaired */
+  gboolean in_cdata;
+  char repaired[MAX_GROWTH * (LOOKAHEAD + BLOCK_SIZE)];
   guint8 compressed[BLOCK_SIZE];
 } Parser;
 
@@ -141,32 +143,56 @@ all_plain (const char *text, gsize size)
 
   /* No early exit, so that it is vectorised. */
   for (gsize i = 0; i < size; i++)
-    odd |= (guint8) (((signed char) text[i] < ' ') & (text[i] != '\n') & (text[i] != '\t'));
+    odd |= (guint8) (((signed char) text[i] < ' ') & (text[i] != '\n') & (text[i] != '\t')) |
+           (guint8) ((text[i] == '&') | (text[i] == '['));
   return odd == 0;
 }
 
-/* Makes `text` into characters that XML allows, and returns their size. A NUL stays: it means damage. */
+static gboolean
+starts_reference (const char *text)
+{
+  gsize end = text[1] == '#' ? 2 : 1;
+  gsize start = end;
+
+  while (end < LOOKAHEAD - 1 && g_ascii_isalnum (text[end]))
+    end++;
+  return end > start && text[end] == ';';
+}
+
+/* A NUL stays: it means damage. */
+static char *
+repair_ascii (Parser *self, const char *text, char *out)
+{
+  if (*text == '[' && strncmp (text, "[CDATA[", strlen ("[CDATA[")) == 0)
+    self->in_cdata = TRUE;
+  else if (*text == ']' && strncmp (text, "]]>", strlen ("]]>")) == 0)
+    self->in_cdata = FALSE;
+  else if (*text == '&' && !self->in_cdata && !starts_reference (text))
+    return g_stpcpy (out, "&amp;");
+  *out = (char) (is_plain (*text) || *text == '\0' ? *text : '?');
+  return out + 1;
+}
+
+/* Makes `text` up to `end` into what XML allows, and returns the size of that. The rest waits. */
 static gsize
-repair (Parser *self, gsize size)
+repair (Parser *self, gsize end, gsize size)
 {
   char *out = self->repaired;
   gsize i = 0;
 
-  while (i < size) {
+  self->text[size] = '\0';
+  while (i < end) {
     guint8 byte = (guint8) self->text[i];
 
     if (byte < 0x80) {
-      *out++ = (char) (is_plain ((char) byte) || byte == 0 ? byte : '?');
-      i++;
+      out = repair_ascii (self, self->text + i++, out);
       continue;
     }
 
     gunichar character = g_utf8_get_char_validated (self->text + i, (gssize) (size - i));
-    if (character == (gunichar) -2 && size - i < MAX_CHARACTER_SIZE)
-      break;
-
     gboolean valid = character <= 0x10ffff && character != 0xfffe && character != 0xffff;
     gint length = g_unichar_to_utf8 (valid ? character : byte, out);
+
     out += length;
     i += valid ? (gsize) length : 1;
   }
@@ -180,10 +206,12 @@ static gboolean
 push (Parser *self, gsize size)
 {
   size += self->n_waiting;
-  if (all_plain (self->text, size))
+  self->n_waiting = 0;
+  if (!self->in_cdata && all_plain (self->text, size))
     xmlParseChunk (self->context, self->text, (int) size, FALSE);
   else
-    xmlParseChunk (self->context, self->repaired, (int) repair (self, size), FALSE);
+    xmlParseChunk (self->context, self->repaired, (int) repair (self, size - MIN (size, LOOKAHEAD), size),
+                   FALSE);
   return self->error == NULL && (self->job == NULL || hv_job_check (self->job, &self->error));
 }
 
@@ -248,6 +276,9 @@ run (Parser *self, const HvFile *file, guint64 offset, guint64 size)
     push_compressed (self, file, offset, size);
   else
     push_plain (self, file, offset, size);
+  if (self->error == NULL)
+    xmlParseChunk (self->context, self->repaired, (int) repair (self, self->n_waiting, self->n_waiting),
+                   FALSE);
   if (self->error != NULL)
     return;
 

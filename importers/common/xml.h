@@ -1,6 +1,6 @@
 /* Streams an XML document through callbacks, in constant memory. No DTD, entity or URL is ever loaded, and
  * nothing is printed. Text is UTF-8; tools copy names from programs unchecked, so any other byte is taken as
- * Latin-1 rather than refused. */
+ * Latin-1, and an "&" that starts no reference as itself. */
 #pragma once
 
 #include "base/file.h"

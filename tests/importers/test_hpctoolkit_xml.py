@@ -235,6 +235,13 @@ def test_characters_across_blocks_and_gzip(hpcview, tmp_path):
     assert_refused(hpcview, path, path, "truncated")
 
 
+def test_a_bare_ampersand_is_text_in_any_block(hpcview, tmp_path):
+    x = simple()
+    path = tmp_path / "experiment.xml"
+    path.write_text(x.text("<![CDATA[&]]>", x.frame("NAME")).replace("NAME", "f(T&&) &amp; &#65;." * 70_000))
+    assert hpcview.value(path, "SELECT name FROM contexts WHERE depth = 1") == "f(T&&) & A." * 70_000
+
+
 def test_entities_are_not_loaded(hpcview, tmp_path):
     (tmp_path / "other.txt").write_text("<Header n='other'/>")
     path = tmp_path / "experiment.xml"
