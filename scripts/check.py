@@ -154,8 +154,8 @@ def corpus() -> Iterator[Outcome]:
     if not (SHARED / "check-corpus").exists():
         print(f"skipped: there is no {SHARED / 'check-corpus'}")
         return
-    passed, output = capture(sys.executable, SHARED / "check-corpus", build(RELEASE), "--skip", "wait_states",
-                             *(SHARED / "corpus" / name for name in CORPUS_FOLDERS))
+    passed, output = capture(sys.executable, SHARED / "check-corpus", build(RELEASE),
+                             *(SHARED / "corpus" / name for name in CORPUS_FOLDERS), "--skip", "wait_states")
     lines = output.splitlines()
     outcomes = [(f"corpus {line[5:]}", line.startswith("ok")) for line in lines if line.startswith(("ok ", "FAIL "))]
     print("\n".join(line for line in lines if not line.startswith("ok ")))
