@@ -3,6 +3,7 @@
 #include "analysis/passes.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "loader/revision.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -54,8 +55,8 @@ hv_cache_dup_entry (const HvFoundRun *run, const HvLoadOptions *options, GCancel
 {
   g_autoptr (GChecksum) key = g_checksum_new (G_CHECKSUM_SHA256);
   g_autofree char *versions =
-      g_strdup_printf ("%s %u %d %s %u", HV_VERSION, hv_db_format_version (), HV_ANALYSIS_VERSION,
-                       run->importer->name, run->importer->version);
+      g_strdup_printf ("%s %u %d %s %u", HV_VERSION " " HV_REVISION, hv_db_format_version (),
+                       HV_ANALYSIS_VERSION, run->importer->name, run->importer->version);
 
   add_text (key, versions);
   if (options != NULL && (options->include_dirs != NULL || options->replacements != NULL)) {

@@ -1,3 +1,6 @@
+# Part of the cache's key, since results change between releases too. Outside a checkout it is the version.
+revision = vcs_tag(input: 'revision.h.in', output: 'revision.h')
+
 loader_lib = static_library('hv-loader',
   files(
     'cache.c',
@@ -6,6 +9,7 @@ loader_lib = static_library('hv-loader',
     'source-text.c',
     'sources.c',
   ),
+  revision,
   dependencies: [importers_dep, analysis_dep],
 )
 loader_dep = declare_dependency(link_with: loader_lib, dependencies: [importers_dep, analysis_dep])
