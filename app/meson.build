@@ -34,7 +34,6 @@ executable('hpcview-window',
     '-DHV_EXAMPLE_FROM_BUILT="@0@"'.format(example_from_built),
   ],
   dependencies: [views_dep, loader_dep, exporters_dep],
-  build_by_default: false,
   install: true,
   install_dir: window_dir,
 )

@@ -3,7 +3,10 @@
 #include "app/export-button.h"
 #include "app/profile-page.h"
 #include "views/call-graph/call-graph-view.h"
+#include "views/callers/bottom-up-view.h"
+#include "views/calling-context/top-down-view.h"
 #include "views/flame/flame-view.h"
+#include "views/flat/flat-view.h"
 #include "views/metrics/metric-pane.h"
 #include "views/source/source-pane.h"
 #include "views/sql/sql-page.h"
@@ -12,6 +15,9 @@
 const HvPane hv_panes[] = {
     {"profile", "Profile", "hv-profile-symbolic", HV_PLACE_PAGE, hv_profile_page_new},
     {"sql", "SQL", "hv-sql-symbolic", HV_PLACE_PAGE, hv_sql_page_new},
+    {"top-down", "Top-down", NULL, HV_PLACE_TAB, hv_top_down_view_new},
+    {"bottom-up", "Bottom-up", NULL, HV_PLACE_TAB, hv_bottom_up_view_new},
+    {"flat", "Flat", NULL, HV_PLACE_TAB, hv_flat_view_new},
     {"flame", "Flame graph", NULL, HV_PLACE_TAB, hv_flame_view_new},
     {"call-graph", "Call graph", NULL, HV_PLACE_TAB, hv_call_graph_view_new},
     {"metrics", "Metrics", NULL, HV_PLACE_LEFT, hv_metric_pane_new},

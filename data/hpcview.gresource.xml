@@ -5,6 +5,7 @@
     <file alias="gtk/help-overlay.ui">ui/shortcuts.ui</file>
     <file>ui/derive-dialog.ui</file>
     <file>ui/export-button.ui</file>
+    <file>ui/column-chooser.ui</file>
     <file>ui/filter-editor.ui</file>
     <file>ui/find-bar.ui</file>
     <file>ui/metric-pane.ui</file>

@@ -10,3 +10,4 @@ view_sources += files(
   'widgets.c',
 )
 view_deps += dependency('gtksourceview-5', version: '>= 5.6', include_type: 'system')
+subdir('tree')

@@ -1,0 +1,1 @@
+view_sources += files('top-down-view.c')

@@ -1,0 +1,458 @@
+#include "views/common/tree/command.h"
+
+#include "views/common/tree/bookmarks.h"
+#include "views/common/tree/columns.h"
+#include "views/common/tree/row-text.h"
+
+#define HOT_PATH_THRESHOLD 0.5
+#define MAX_COPIED_ROWS 100000
+#define COPY_PAGE_ROWS 4096
+
+struct _HvTreeWorker {
+  HvTreeView view;
+  gboolean start_on_hot_path;
+  guint start_flattening;
+
+  HvProfile *profile;
+  HvOutline *outline;
+  HvTreeOrder order;
+  gboolean touched; /* whether the user has done anything that a new profile should not undo */
+  GArray *zooms;    /* HvRowId, from the outside in */
+  HvRowId cursor;
+  HvTarget *target;
+  HvRowId target_row;
+  guint32 top;
+};
+
+typedef enum {
+  SCROLL_NOT,
+  SCROLL_LEAST,  /* just so far that the cursor shows */
+  SCROLL_MIDDLE, /* the cursor into the middle, unless it shows */
+  SCROLL_HOME,   /* as near to the top as the cursor allows */
+  SCROLL_TOP,
+} Scroll;
+
+/* One command while it runs. */
+typedef struct {
+  HvTreeWorker *worker;
+  const HvTreeCommand *command;
+  HvTreeSight *sight;
+  Scroll scroll;
+  GCancellable *cancellable;
+  GError **error;
+} Step;
+
+HvTreeWorker *
+hv_tree_worker_new (HvTreeView view, gboolean start_on_hot_path, guint flattening)
+{
+  HvTreeWorker *self = g_atomic_rc_box_new0 (HvTreeWorker);
+
+  self->view = view;
+  self->start_on_hot_path = start_on_hot_path;
+  self->start_flattening = flattening;
+  self->zooms = g_array_new (FALSE, FALSE, sizeof (HvRowId));
+  self->cursor = self->target_row = HV_NONE;
+  return self;
+}
+
+static void
+forget_outline (HvTreeWorker *self)
+{
+  g_clear_pointer (&self->target, hv_target_unref);
+  g_clear_pointer (&self->outline, hv_outline_free);
+  g_clear_pointer (&self->profile, hv_profile_unref);
+  g_clear_pointer (&self->zooms, g_array_unref);
+  self->target_row = HV_NONE;
+}
+
+void
+hv_tree_worker_unref (HvTreeWorker *self)
+{
+  g_atomic_rc_box_release_full (self, (GDestroyNotify) forget_outline);
+}
+
+HvTreeCommand *
+hv_tree_command_new (HvTreeWorker *worker, HvTreeVerb verb, gint64 argument)
+{
+  HvTreeCommand *self = g_new0 (HvTreeCommand, 1);
+
+  self->worker = g_atomic_rc_box_acquire (worker);
+  self->verb = verb;
+  self->argument = argument;
+  return self;
+}
+
+void
+hv_tree_command_free (HvTreeCommand *self)
+{
+  hv_tree_worker_unref (self->worker);
+  g_clear_pointer (&self->target, hv_target_unref);
+  g_clear_pointer (&self->profile, hv_profile_unref);
+  g_clear_pointer (&self->columns, g_array_unref);
+  g_clear_pointer (&self->all_columns, g_array_unref);
+  g_free (self->text);
+  g_free (self);
+}
+
+void
+hv_tree_sight_free (HvTreeSight *self)
+{
+  g_clear_pointer (&self->page, hv_page_free);
+  g_clear_pointer (&self->target, hv_target_unref);
+  hv_profile_unref (self->profile);
+  g_array_unref (self->columns);
+  g_free (self->copied);
+  g_free (self);
+}
+
+const HvRow *
+hv_tree_sight_get_row (const HvTreeSight *self, guint32 position)
+{
+  const HvPage *page = self->page;
+
+  return position >= page->first && position - page->first < page->n_rows ? &page->rows[position - page->first]
+                                                                          : NULL;
+}
+
+static gboolean
+apply_order (Step *step, HvOutline *outline)
+{
+  const HvTreeOrder *order = &step->command->order;
+
+  return hv_outline_sort (outline, order->column.measure.metric != HV_NONE ? &order->column : NULL,
+                          order->descending, step->cancellable, step->error);
+}
+
+static gboolean
+open_hot_path (Step *step, HvOutline *outline, HvRowId from, HvRowId *last)
+{
+  return step->command->measure.metric == HV_NONE ||
+         hv_outline_open_hot_path (outline, from, step->command->measure, HOT_PATH_THRESHOLD, last,
+                                   step->cancellable, step->error);
+}
+
+static gboolean
+start_afresh (Step *step, HvOutline *outline, HvRowId *cursor)
+{
+  HvTreeWorker *self = step->worker;
+  HvRowId last = 0;
+
+  if (!hv_outline_set_flattening (outline, self->start_flattening, step->cancellable, step->error))
+    return FALSE;
+  if (!self->start_on_hot_path)
+    return TRUE;
+  /* One level more, since what the last row calls is the next thing that anyone asks. */
+  if (!open_hot_path (step, outline, 0, &last) ||
+      !hv_outline_expand (outline, last, 1, step->cancellable, step->error))
+    return FALSE;
+  *cursor = last;
+  return TRUE;
+}
+
+/* Nothing changes unless all of it works. */
+static gboolean
+change_profile (Step *step)
+{
+  HvTreeWorker *self = step->worker;
+  g_autoptr (HvOutline) outline = hv_outline_new (step->command->profile, self->view);
+  g_autoptr (GArray) zooms = g_array_new (FALSE, FALSE, sizeof (HvRowId));
+  g_autoptr (HvBookmarks) bookmarks =
+      self->touched ? hv_bookmarks_new (self->outline, self->zooms, self->cursor) : NULL;
+  HvRowId cursor = HV_NONE;
+
+  if (!apply_order (step, outline))
+    return FALSE;
+  if (bookmarks != NULL ? !hv_bookmarks_restore (bookmarks, outline, step->command->measure, zooms, &cursor,
+                                                 step->cancellable, step->error)
+                        : !start_afresh (step, outline, &cursor))
+    return FALSE;
+
+  forget_outline (self);
+  self->profile = hv_profile_ref (step->command->profile);
+  self->outline = g_steal_pointer (&outline);
+  self->zooms = g_steal_pointer (&zooms);
+  self->cursor = cursor;
+  step->scroll = bookmarks != NULL ? SCROLL_MIDDLE : SCROLL_HOME;
+  return TRUE;
+}
+
+static gboolean
+catch_up (Step *step)
+{
+  HvTreeWorker *self = step->worker;
+  const HvTreeOrder *order = &step->command->order;
+
+  if (self->profile != step->command->profile) {
+    if (!change_profile (step))
+      return FALSE;
+  } else if (!hv_column_equal (&self->order.column, &order->column) ||
+             self->order.descending != order->descending) {
+    if (!apply_order (step, self->outline))
+      return FALSE;
+    /* The other two views are rankings, whose new leaders are what the user wants to see. */
+    step->scroll = self->view == HV_VIEW_TOP_DOWN ? SCROLL_HOME : SCROLL_TOP;
+  }
+  self->order = *order;
+  return TRUE;
+}
+
+/* Copies the row at `position`, without its strings. */
+static gboolean
+peek_row (Step *step, guint32 position, HvRow *row)
+{
+  g_autoptr (HvPage) page =
+      hv_outline_read_page (step->worker->outline, position, 1, NULL, 0, step->cancellable, step->error);
+
+  if (page == NULL)
+    return FALSE;
+  *row = page->rows[0];
+  row->name = row->label = NULL;
+  return TRUE;
+}
+
+static guint32
+get_cursor_position (HvTreeWorker *self)
+{
+  return self->cursor != HV_NONE ? hv_outline_get_position (self->outline, self->cursor) : HV_NONE;
+}
+
+static gboolean
+move_cursor (Step *step, gint64 distance)
+{
+  HvTreeWorker *self = step->worker;
+  guint32 from = get_cursor_position (self);
+  gint64 last = (gint64) hv_outline_get_n_rows (self->outline) - 1;
+  gint64 to = from != HV_NONE ? from + distance : self->top + distance - (distance > 0);
+  HvRow row;
+
+  if (!peek_row (step, CLAMP (to, 0, last), &row))
+    return FALSE;
+  self->cursor = row.id;
+  return TRUE;
+}
+
+static gboolean
+fold_or_unfold (Step *step, const HvRow *row)
+{
+  if (!row->expanded)
+    return hv_outline_expand (step->worker->outline, row->id, 1, step->cancellable, step->error);
+  hv_outline_collapse (step->worker->outline, row->id);
+  return TRUE;
+}
+
+/* With no cursor, these act on the top row. */
+static gboolean
+act_on_cursor (Step *step)
+{
+  HvTreeWorker *self = step->worker;
+  guint32 position = get_cursor_position (self);
+  guint levels = step->command->argument;
+  HvRow row;
+
+  if (!peek_row (step, position != HV_NONE ? position : 0, &row))
+    return FALSE;
+  self->cursor = row.id;
+
+  switch (step->command->verb) {
+  case HV_VERB_STEP_IN:
+    return row.expanded ? move_cursor (step, 1) : fold_or_unfold (step, &row);
+  case HV_VERB_STEP_OUT:
+    if (row.expanded)
+      return fold_or_unfold (step, &row);
+    self->cursor = row.parent != HV_NONE ? row.parent : row.id;
+    return TRUE;
+  case HV_VERB_EXPAND:
+    return levels > 0 ? hv_outline_expand (self->outline, row.id, levels, step->cancellable, step->error)
+                      : fold_or_unfold (step, &row);
+  case HV_VERB_COLLAPSE:
+    hv_outline_collapse (self->outline, row.id);
+    return TRUE;
+  case HV_VERB_HOT_PATH:
+    return open_hot_path (step, self->outline, row.id, &self->cursor);
+  case HV_VERB_ZOOM_IN:
+    if (!row.expandable || row.depth == 0)
+      return TRUE;
+    if (!hv_outline_zoom_in (self->outline, row.id, step->cancellable, step->error))
+      return FALSE;
+    g_array_append_val (self->zooms, row.id);
+    step->scroll = SCROLL_TOP;
+    return TRUE;
+  default:
+    return fold_or_unfold (step, &row);
+  }
+}
+
+static gboolean
+flatten (Step *step)
+{
+  HvTreeWorker *self = step->worker;
+  gint64 levels = hv_outline_get_flattening (self->outline) + step->command->argument;
+
+  step->scroll = SCROLL_TOP;
+  return hv_outline_set_flattening (self->outline, MAX (levels, 0), step->cancellable, step->error);
+}
+
+static gboolean
+find (Step *step)
+{
+  HvTreeWorker *self = step->worker;
+  const HvTreeCommand *command = step->command;
+  HvMatch *match = &step->sight->match;
+
+  if (!hv_outline_find (self->outline, command->text, command->argument != 0 ? self->cursor : HV_NONE,
+                        command->argument < 0, match, step->cancellable, step->error))
+    return FALSE;
+  if (match->row != HV_NONE) {
+    self->cursor = match->row;
+    step->scroll = SCROLL_MIDDLE;
+  }
+  return TRUE;
+}
+
+static gboolean
+reveal (Step *step)
+{
+  HvRowId row;
+
+  if (!hv_outline_reveal (step->worker->outline, step->command->target, step->command->measure, &row,
+                          step->cancellable, step->error))
+    return FALSE;
+  step->sight->found = row != HV_NONE;
+  if (row != HV_NONE) {
+    step->worker->cursor = row;
+    step->scroll = SCROLL_MIDDLE;
+  }
+  return TRUE;
+}
+
+static gboolean
+copy (Step *step)
+{
+  HvTreeWorker *self = step->worker;
+  const GArray *all = step->command->all_columns;
+  const HvColumn *columns = (const HvColumn *) all->data;
+  HvDb *db = hv_profile_get_db (self->profile);
+  gboolean whole = step->command->argument != 0;
+  guint32 position = get_cursor_position (self);
+  guint32 first = whole || position == HV_NONE ? 0 : position;
+  guint32 n = whole ? MIN (hv_outline_get_n_rows (self->outline), MAX_COPIED_ROWS) : 1;
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  hv_row_text_append_heading (text, db, columns, all->len);
+  for (guint32 done = 0; done < n; done += COPY_PAGE_ROWS) {
+    g_autoptr (HvPage) page = hv_outline_read_page (self->outline, first + done, MIN (n - done, COPY_PAGE_ROWS),
+                                                    columns, all->len, step->cancellable, step->error);
+    if (page == NULL)
+      return FALSE;
+    hv_row_text_append_page (text, page, whole);
+  }
+  step->sight->copied = g_string_free (g_steal_pointer (&text), FALSE);
+  step->sight->n_copied = n;
+  return TRUE;
+}
+
+static gboolean
+act (Step *step, gboolean ids_are_stale)
+{
+  HvTreeWorker *self = step->worker;
+  const HvTreeCommand *command = step->command;
+
+  switch (command->verb) {
+  case HV_VERB_REFRESH:
+    return TRUE;
+  case HV_VERB_SELECT:
+  case HV_VERB_TOGGLE:
+    /* The row may have gone since it was clicked. */
+    if (ids_are_stale || hv_outline_get_position (self->outline, command->argument) == HV_NONE)
+      return TRUE;
+    self->cursor = command->argument;
+    return command->verb == HV_VERB_SELECT || act_on_cursor (step);
+  case HV_VERB_MOVE:
+    step->scroll = SCROLL_LEAST;
+    return move_cursor (step, command->argument);
+  case HV_VERB_ZOOM_OUT:
+    hv_outline_zoom_out (self->outline);
+    step->scroll = SCROLL_MIDDLE;
+    return TRUE;
+  case HV_VERB_FLATTEN:
+    return flatten (step);
+  case HV_VERB_FIND:
+    return find (step);
+  case HV_VERB_REVEAL:
+    return reveal (step);
+  case HV_VERB_COPY:
+    return copy (step);
+  default:
+    step->scroll = command->verb == HV_VERB_HOT_PATH ? SCROLL_MIDDLE : SCROLL_LEAST;
+    return act_on_cursor (step);
+  }
+}
+
+/* HV_NONE: stay. */
+static guint32
+choose_top (Scroll scroll, guint32 top, guint32 n_on_screen, guint32 cursor)
+{
+  gboolean above = cursor < top, below = cursor >= top + n_on_screen;
+
+  if (scroll == SCROLL_TOP || (scroll == SCROLL_HOME && (cursor == HV_NONE || cursor + 2 < n_on_screen)))
+    return 0;
+  if (scroll == SCROLL_NOT || cursor == HV_NONE)
+    return HV_NONE;
+  if (scroll == SCROLL_LEAST)
+    return cursor <= top ? cursor : below ? cursor + 1 - n_on_screen : HV_NONE;
+  if (scroll == SCROLL_MIDDLE && !above && !below)
+    return HV_NONE;
+  return cursor - MIN (cursor, n_on_screen / 2);
+}
+
+static gboolean
+look (Step *step)
+{
+  HvTreeWorker *self = step->worker;
+  HvTreeSight *sight = step->sight;
+  guint32 screen = MAX (step->command->n_on_screen, 1);
+
+  sight->n_rows = hv_outline_get_n_rows (self->outline);
+  sight->cursor = get_cursor_position (self);
+  sight->zoom_depth = hv_outline_get_zoom_depth (self->outline);
+  sight->flattening = hv_outline_get_flattening (self->outline);
+  g_array_set_size (self->zooms, MIN (self->zooms->len, sight->zoom_depth));
+  if (sight->cursor == HV_NONE)
+    self->cursor = HV_NONE;
+  if (self->target_row != self->cursor) {
+    g_clear_pointer (&self->target, hv_target_unref);
+    self->target = self->cursor != HV_NONE ? hv_outline_dup_target (self->outline, self->cursor) : NULL;
+    self->target_row = self->cursor;
+  }
+  sight->target = self->target != NULL ? hv_target_ref (self->target) : NULL;
+
+  sight->top = choose_top (step->scroll, self->top, screen, sight->cursor);
+  self->top = MIN (sight->top != HV_NONE ? sight->top : self->top, sight->n_rows - MIN (sight->n_rows, screen));
+
+  guint32 first = self->top - MIN (self->top, screen);
+  sight->page = hv_outline_read_page (self->outline, first, MIN (3 * screen + 2, sight->n_rows - first),
+                                      (const HvColumn *) sight->columns->data, sight->columns->len,
+                                      step->cancellable, step->error);
+  return sight->page != NULL;
+}
+
+gpointer
+hv_tree_command_answer (gpointer question, GCancellable *cancellable, GError **error)
+{
+  const HvTreeCommand *command = question;
+  HvTreeWorker *self = command->worker;
+  gboolean ids_are_stale = self->profile != command->profile;
+  g_autoptr (HvTreeSight) sight = g_new0 (HvTreeSight, 1);
+  Step step = {self, command, sight, SCROLL_NOT, cancellable, error};
+
+  sight->verb = command->verb;
+  sight->tag = command->tag;
+  sight->profile = hv_profile_ref (command->profile);
+  sight->columns = g_array_ref (command->columns);
+  if (command->top != HV_NONE)
+    self->top = command->top;
+  if (!catch_up (&step))
+    return NULL;
+  self->touched |= command->verb != HV_VERB_REFRESH && command->verb != HV_VERB_COPY;
+  return act (&step, ids_are_stale) && look (&step) ? g_steal_pointer (&sight) : NULL;
+}
