@@ -277,7 +277,8 @@ hv_outline_open_hot_path (HvOutline *self, HvRowId row, HvMeasure measure, doubl
     column.measure.flavour = HV_INCLUSIVE;
   if (!hv_outline_read_rows (self, &column, &start, 1, &cost, cancellable, error))
     return FALSE;
-  for (row = start; hv_outline_is_within_budget (self, budget); cost = child_cost) {
+  row = start;
+  while (hv_outline_is_within_budget (self, budget)) {
     HvRowId child;
 
     if (!find_costliest_child (self, row, &column, &child, &child_cost, cancellable, error))
@@ -286,6 +287,7 @@ hv_outline_open_hot_path (HvOutline *self, HvRowId row, HvMeasure measure, doubl
       break;
     g_array_append_val (path, row);
     row = child;
+    cost = child_cost;
   }
   if (!hv_outline_unfold (self, start, path, cancellable, error))
     return FALSE;
