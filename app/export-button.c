@@ -62,6 +62,16 @@ add_offer (HvExportButton *self, GMenu *menu, const HvExportOffer *offer)
   g_menu_append_section (menu, NULL, G_MENU_MODEL (section));
 }
 
+/* Tables, then pictures from the widest down: what fills the window comes before a side pane. */
+static gint
+compare_offers (gconstpointer first, gconstpointer second)
+{
+  const HvExportOffer *a = *(HvExportOffer *const *) first;
+  const HvExportOffer *b = *(HvExportOffer *const *) second;
+
+  return a->draw != NULL && b->draw != NULL ? b->width - a->width : (a->draw != NULL) - (b->draw != NULL);
+}
+
 static void
 make_menu (GtkMenuButton *button, gpointer data)
 {
@@ -72,6 +82,7 @@ make_menu (GtkMenuButton *button, gpointer data)
   g_array_set_size (self->choices, 0);
   g_clear_pointer (&self->offers, g_ptr_array_unref);
   self->offers = hv_exportable_collect_offers (GTK_WIDGET (self));
+  g_ptr_array_sort (self->offers, compare_offers);
   for (guint i = 0; i < self->offers->len; i++)
     add_offer (self, menu, self->offers->pdata[i]);
   add_choice (self, whole, "Profile for KCachegrind…",

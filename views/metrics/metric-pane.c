@@ -143,17 +143,37 @@ on_row_selected (HvMetricPane *self, HvMetricRow *row)
     select_metric (self, hv_metric_row_get_metric (row));
 }
 
+/* An expanded metric that its parts use up would fill every view with zeros, so its largest part is shown. */
+static HvMetricId
+choose_after_expanding (HvMetricPane *self, HvMetricId metric)
+{
+  HvMetricId largest = self->entries[metric].first_child;
+
+  if (self->totals == NULL || self->totals[self->n + metric] != 0)
+    return metric;
+  for (HvMetricId part = largest; part != HV_NONE; part = self->entries[part].next_sibling)
+    if (self->totals[part] > self->totals[largest])
+      largest = part;
+  self->entries[largest].expanded = FALSE;
+  return largest;
+}
+
 static void
 set_expanded (HvMetricPane *self, HvMetricId metric, gboolean expanded)
 {
   HvMetricId selected = hv_run_get_measure (self->run).metric;
+  gboolean has_focus = gtk_widget_get_focus_child (GTK_WIDGET (self->list)) != NULL;
 
   self->entries[metric].expanded = expanded;
   show_rows (self);
-  save_expansion (self);
   if (selected == metric || (selected < self->n && self->entries[selected].row != NULL &&
-                             !gtk_widget_get_visible (GTK_WIDGET (self->entries[selected].row))))
-    select_metric (self, metric);
+                             !gtk_widget_get_visible (GTK_WIDGET (self->entries[selected].row)))) {
+    selected = expanded ? choose_after_expanding (self, metric) : metric;
+    select_metric (self, selected);
+    if (has_focus)
+      gtk_widget_grab_focus (GTK_WIDGET (self->entries[selected].row));
+  }
+  save_expansion (self);
 }
 
 static void

@@ -101,6 +101,19 @@ mark_line (HvSourcePane *self, guint32 line)
   gtk_text_buffer_apply_tag (buffer, self->mark, &start, &end);
 }
 
+/* A text view forgets a request to scroll that comes before it has a size. */
+static gboolean
+scroll_once_placed (GtkWidget *view, GdkFrameClock *clock G_GNUC_UNUSED, gpointer data G_GNUC_UNUSED)
+{
+  GtkTextView *text = GTK_TEXT_VIEW (view);
+
+  if (gtk_widget_get_mapped (view) && gtk_widget_get_height (view) == 0)
+    return G_SOURCE_CONTINUE;
+  gtk_text_view_scroll_to_mark (text, gtk_text_buffer_get_insert (gtk_text_view_get_buffer (text)), 0, TRUE,
+                                1, 0.25);
+  return G_SOURCE_REMOVE;
+}
+
 static void
 go_to_line (HvSourcePane *self, guint32 line)
 {
@@ -110,7 +123,7 @@ go_to_line (HvSourcePane *self, guint32 line)
   mark_line (self, line);
   gtk_text_buffer_get_iter_at_line (buffer, &start, (int) MIN (line - 1, G_MAXINT));
   gtk_text_buffer_place_cursor (buffer, &start);
-  gtk_text_view_scroll_to_mark (self->view, gtk_text_buffer_get_insert (buffer), 0, TRUE, 1, 0.25);
+  gtk_widget_add_tick_callback (GTK_WIDGET (self->view), scroll_once_placed, NULL, NULL);
 }
 
 static void
