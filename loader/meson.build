@@ -1,5 +1,9 @@
 # Part of the cache's key, since results change between releases too. Outside a checkout it is the version.
-revision = vcs_tag(input: 'revision.h.in', output: 'revision.h')
+revision = vcs_tag(
+  command: ['sh', '-c', 'git rev-parse HEAD 2>/dev/null'],
+  input: 'revision.h.in',
+  output: 'revision.h',
+)
 
 loader_lib = static_library('hv-loader',
   files(
