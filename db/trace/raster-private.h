@@ -22,7 +22,7 @@ void hv_shares_clear (HvShares *self);
 
 typedef struct {
   HvShares *shares;
-  const gint64 *edges; /* n + 1, none below the one before; a cell of no width shows its instant */
+  const gint64 *edges; /* n + 1, none below the one before; a cell of no width stays idle */
   HvPath *winners;     /* n */
   guint n;
   guint cell; /* the one being filled */

@@ -68,13 +68,9 @@ hv_raster_add (HvRaster *self, const gint64 *time, const HvPath *path, gsize n)
       credit (&cell, path[i], time[i + 1] - now);
     if (i == n)
       break;
-    if (now < right || (left == right && now == left && time[i + 1] > right))
+    if (now < right) {
       credit (&cell, path[i], right - now);
-    if (now < right && time[i + 1] == right) {
-      i++;
-    } else if (left == right && time[i + 1] == right) {
-      i++;
-      continue; /* the instant belongs to a later stretch */
+      i += time[i + 1] == right;
     }
 
     self->winners[self->cell++] = cell.winner;

@@ -182,7 +182,7 @@ hv_trace_sample_contexts (HvDb *db, HvLocationId location, const HvPixels *pixel
   if (pixels->n == 0)
     return TRUE;
   if (!walk_start (&walk, db, &(HvTrack){location, HV_TRACK_CHANGES}, HV_TRACK_SKETCH, edges[0],
-                   edges[pixels->n] + 1, error))
+                   edges[pixels->n], error))
     return FALSE;
   paths = hv_trace_load_paths (walk.trace, location, error);
   if (paths == NULL)
@@ -195,8 +195,9 @@ hv_trace_sample_contexts (HvDb *db, HvLocationId location, const HvPixels *pixel
       return FALSE;
     hv_raster_add (&raster, walk.piece->changes.time, walk.piece->changes.path, walk.piece->changes.n);
   }
-  for (guint i = 0; i < pixels->n; i++)
-    contexts[i] = hv_chunk_get_context (paths, contexts[i]);
+  for (guint i = pixels->n; i-- > 0;)
+    contexts[i] = edges[i] == edges[i + 1] && i + 1 < pixels->n ? contexts[i + 1]
+                                                                : hv_chunk_get_context (paths, contexts[i]);
   return TRUE;
 }
 

@@ -39,7 +39,7 @@ typedef struct {
 } HvPixels;
 
 /* Fills `contexts` with what the location did most in each pixel. A pixel is HV_ROOT only when the location
- * is idle throughout, and one narrower than a nanosecond shows its instant.
+ * is idle throughout, and one narrower than a nanosecond shows the one that it lies in.
  *
  * Where a pixel covers dozens of changes, it is drawn from cells no wider than itself, each of which shows
  * what dominates it. Its context then occurs within a pixel's width of it, but need not be the exact winner.
