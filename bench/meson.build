@@ -1,2 +1,5 @@
 executable('generate-profile', 'generate-profile.c', dependencies: db_dep)
 executable('profile-queries', 'profile-queries.c', dependencies: db_dep)
+executable('generate-trace', 'generate-trace.c', dependencies: [gio, otf2])
+executable('trace-floor', 'trace-floor.c', dependencies: [gio, otf2])
+executable('trace-queries', 'trace-queries.c', dependencies: db_dep)
