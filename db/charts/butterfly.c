@@ -16,9 +16,11 @@ typedef struct {
 
 typedef struct {
   const HvButterflyQuestion *question;
-  HvFrames *frames;
+  const HvFrames *frames;
   HvFunctionId function;
   HvButterfly *graph;
+  const HvContextId *callers;
+  const double *costs; /* what flows into a callee */
 } Builder;
 
 static HvFunctionId
@@ -61,7 +63,7 @@ add_flow (GArray *flows, HvContextId frame, guint node, double value)
 static void
 step_to_caller (const Builder *self, Flow flow, GArray *next)
 {
-  HvContextId caller = self->frames->caller[flow.frame];
+  HvContextId caller = self->callers[flow.frame];
 
   if (caller != HV_ROOT)
     add_flow (next, caller, flow.node, flow.value);
@@ -78,7 +80,7 @@ step_to_callees (const Builder *self, Flow flow, GArray *next)
       continue;
     }
     if (tree->function[c] != self->function)
-      add_flow (next, c, flow.node, self->frames->inclusive[c]);
+      add_flow (next, c, flow.node, self->costs[c]);
     c = tree->end[c];
   }
 }
@@ -222,30 +224,32 @@ find_calls (Builder *self, GArray *outermost, GArray *heads)
   g_array_append_val (self->graph->nodes, node);
 }
 
-/* Makes each frame's caller the nearest one of another function. */
-static void
-skip_direct_recursion (HvFrames *frames)
+/* For each frame, the nearest one above it of another function. */
+static HvContextId *
+dup_other_callers (const HvFrames *frames)
 {
   const HvTree *tree = frames->tree;
+  HvContextId *callers = hv_frames_dup_callers (frames);
 
-  for (HvContextId c = 1; c < tree->n; c++) {
-    HvContextId caller = frames->caller[c];
-
-    if (caller != HV_ROOT && tree->function[caller] == tree->function[c])
-      frames->caller[c] = frames->caller[caller];
-  }
+  for (HvContextId c = 1; c < tree->n; c++)
+    if (callers[c] != HV_ROOT && tree->function[callers[c]] == tree->function[c])
+      callers[c] = callers[callers[c]];
+  return callers;
 }
 
-/* Takes what lies in calls of `function` out of the inclusive costs above them. */
-static void
-cut_off_calls (HvFrames *frames, HvFunctionId function)
+/* Inclusive costs without what lies in calls of `function`. */
+static double *
+dup_costs_outside (const HvFrames *frames, HvFunctionId function)
 {
   const HvTree *tree = frames->tree;
+  double *costs = g_new0 (double, tree->n);
 
-  memcpy (frames->inclusive, frames->own, tree->n * sizeof (double));
-  for (HvContextId c = tree->n - 1; c > HV_ROOT; c--)
+  for (HvContextId c = tree->n - 1; c > HV_ROOT; c--) {
+    costs[c] += hv_context_kind_is_frame (tree->kind[c]) ? frames->own[c] : 0;
     if (!is_call_of (tree, c, function))
-      frames->inclusive[tree->parent[c]] += frames->inclusive[c];
+      costs[tree->parent[c]] += costs[c];
+  }
+  return costs;
 }
 
 HvButterfly *
@@ -267,9 +271,11 @@ hv_butterfly_read (HvProfile *profile, const HvButterflyQuestion *question, GCan
   if (builder.function == HV_NONE || builder.function == frames->tree->function[HV_ROOT])
     builder.function = find_hot_function (frames);
 
+  g_autofree HvContextId *callers = dup_other_callers (frames);
+  g_autofree double *costs = dup_costs_outside (frames, builder.function);
+  builder.callers = callers;
+  builder.costs = costs;
   find_calls (&builder, outermost, heads);
-  skip_direct_recursion (frames);
-  cut_off_calls (frames, builder.function);
   if (!add_side (&builder, -1, outermost, cancellable, error) ||
       !add_side (&builder, 1, heads, cancellable, error))
     return NULL;

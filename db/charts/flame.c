@@ -28,6 +28,7 @@ typedef struct {
   GArray *children; /* Node: those of the box at hand */
   Stack *stacks;    /* a node's are a range, within its parent's range */
   Stack *scratch;
+  HvContextId *callers;
   guint32 *child_of_function; /* HV_NONE between uses */
 } Builder;
 
@@ -39,6 +40,7 @@ builder_clear (Builder *self)
   g_array_unref (self->children);
   g_free (self->stacks);
   g_free (self->scratch);
+  g_free (self->callers);
   g_free (self->child_of_function);
 }
 
@@ -166,7 +168,7 @@ list_callers (Builder *self, const Node *parent)
     child->n_stacks++;
     child->size += fabs (cost);
     child->box.value += cost;
-    child->box.own += frames->caller[stack.frame] == HV_ROOT ? cost : 0;
+    child->box.own += self->callers[stack.frame] == HV_ROOT ? cost : 0;
     self->scratch[n++] = stack;
   }
   for (guint i = 0; i < self->children->len; i++) {
@@ -180,7 +182,7 @@ list_callers (Builder *self, const Node *parent)
     Stack stack = self->scratch[i];
     Node *child = get_caller_node (self, stack, level);
 
-    self->stacks[child->first_stack + child->n_stacks++] = (Stack){stack.origin, frames->caller[stack.frame]};
+    self->stacks[child->first_stack + child->n_stacks++] = (Stack){stack.origin, self->callers[stack.frame]};
   }
   for (guint i = 0; i < self->children->len; i++)
     self->child_of_function[g_array_index (self->children, Node, i).box.function] = HV_NONE;
@@ -273,7 +275,7 @@ zoom_upright (Builder *self)
   g_autoptr (GArray) path = g_array_new (FALSE, FALSE, sizeof (HvContextId));
   Node node = {0};
 
-  for (HvContextId c = self->question->zoom.context; c != HV_NONE; c = frames->caller[c])
+  for (HvContextId c = self->question->zoom.context; c != HV_NONE; c = frames->tree->parent[c])
     if (hv_context_kind_is_frame (frames->tree->kind[c]) && frames->size[c] > 0)
       g_array_append_val (path, c);
   for (guint level = 0; level < path->len; level++) {
@@ -289,13 +291,14 @@ start_stacks (Builder *self)
   const HvFrames *frames = self->frames;
   Node root = make_frame_node (self, HV_ROOT, 0);
 
+  self->callers = hv_frames_dup_callers (frames);
   self->stacks = g_new (Stack, frames->tree->n);
   self->scratch = g_new (Stack, frames->tree->n);
   self->child_of_function = g_new (guint32, frames->n_functions + 1);
   for (HvFunctionId f = 0; f < frames->n_functions; f++)
     self->child_of_function[f] = HV_NONE;
   for (HvContextId c = 1; c < frames->tree->n; c++)
-    if (frames->own[c] != 0)
+    if (frames->own[c] != 0 && hv_context_kind_is_frame (frames->tree->kind[c]))
       self->stacks[root.n_stacks++] = (Stack){c, c};
   return root;
 }
@@ -309,7 +312,7 @@ zoom_inverted (Builder *self, GCancellable *cancellable)
 
   emit_whole_width (self, &node);
   for (HvContextId c = zoom.context; c != HV_ROOT && node.box.place.level < zoom.level;
-       c = frames->caller[c]) {
+       c = self->callers[c]) {
     HvFunctionId function = frames->tree->function[c];
     gboolean goes_on = FALSE;
 

@@ -6,13 +6,17 @@
 typedef struct {
   const HvTree *tree;
   guint32 n_functions;
-  double *own; /* a frame's exclusive cost; 0 for loops and lines */
-  double *inclusive;
+  const double *own; /* a frame's exclusive cost; for loops and lines it means nothing */
+  const double *inclusive;
   /* The sum of the magnitudes of `own` in the subtree. Unlike the inclusive cost when some costs are
    * negative, it never grows from parent to child, so it can be a width. */
-  double *size;
-  HvContextId *caller; /* the nearest frame above; HV_NONE for the root */
+  const double *size;
   gboolean has_negative;
+
+  /* What those point into. */
+  HvCosts *costs;
+  double *derived;
+  double *magnitudes;
 } HvFrames;
 
 /* Fails with HV_ERROR_INVALID when the metric is not a sum or is zero everywhere; `chart` names what cannot
@@ -20,6 +24,9 @@ typedef struct {
 HvFrames *hv_frames_read (HvProfile *profile, HvMeasure measure, const char *chart, GCancellable *cancellable,
                           GError **error);
 void hv_frames_free (HvFrames *self);
+
+/* For each context, the nearest frame above it; HV_NONE for the root. */
+HvContextId *hv_frames_dup_callers (const HvFrames *self);
 
 /* The first frame at or after `from`, or `end`. With `from` at c + 1 and then at the end of each frame found,
  * it lists the callees of c, through its loops and lines. */

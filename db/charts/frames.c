@@ -4,26 +4,60 @@
 
 #include <math.h>
 
+/* The sums of `own`, or of its magnitudes, over the frames of each subtree. */
 static void
-add_up (HvFrames *self)
+add_up (const HvFrames *self, gboolean magnitudes, double *sums)
 {
   const HvTree *tree = self->tree;
 
-  self->caller[HV_ROOT] = HV_NONE;
-  self->own[HV_ROOT] = self->inclusive[HV_ROOT] = self->size[HV_ROOT] = 0;
-  for (HvContextId c = 1; c < tree->n; c++) {
-    HvContextId parent = tree->parent[c];
+  for (HvContextId c = 0; c < tree->n; c++) {
+    double own = hv_context_kind_is_frame (tree->kind[c]) ? self->own[c] : 0;
 
-    if (!hv_context_kind_is_frame (tree->kind[c]) || !isfinite (self->own[c]))
-      self->own[c] = 0;
-    self->inclusive[c] = self->own[c];
-    self->size[c] = fabs (self->own[c]);
-    self->caller[c] = hv_context_kind_is_frame (tree->kind[parent]) ? parent : self->caller[parent];
+    sums[c] = magnitudes ? fabs (own) : own;
   }
-  for (HvContextId c = tree->n - 1; c > HV_ROOT; c--) {
-    self->inclusive[tree->parent[c]] += self->inclusive[c];
-    self->size[tree->parent[c]] += self->size[c];
+  for (HvContextId c = tree->n - 1; c > HV_ROOT; c--)
+    sums[tree->parent[c]] += sums[c];
+}
+
+/* A stored metric is used where it lies: copying it would take longer than drawing the chart. */
+static gboolean
+read_costs (HvFrames *self, HvProfile *profile, HvMeasure measure, GCancellable *cancellable, GError **error)
+{
+  gsize n = self->tree->n;
+
+  if (!measure.own && hv_db_get_metrics (hv_profile_get_db (profile), NULL)[measure.metric].formula == NULL) {
+    self->costs = hv_profile_read_costs (profile, measure.metric, cancellable, error);
+    if (self->costs == NULL)
+      return FALSE;
+    self->own = self->costs->exclusive;
+    self->inclusive = self->costs->inclusive;
+    return TRUE;
   }
+
+  self->derived = g_new (double, 2 * n);
+  self->own = self->derived;
+  self->inclusive = self->derived + n;
+  measure.flavour = HV_EXCLUSIVE;
+  if (!hv_profile_read_contexts (profile, measure, NULL, n, self->derived, cancellable, error))
+    return FALSE;
+  add_up (self, FALSE, self->derived + n);
+  return TRUE;
+}
+
+static void
+find_sizes (HvFrames *self)
+{
+  HvContextId c = 0;
+
+  while (c < self->tree->n && self->own[c] >= 0)
+    c++;
+  self->size = self->inclusive;
+  if (c == self->tree->n)
+    return;
+
+  self->magnitudes = g_new (double, self->tree->n);
+  self->size = self->magnitudes;
+  add_up (self, TRUE, self->magnitudes);
   /* Costs that were stored as differences are often negative by a rounding error. */
   self->has_negative = self->size[HV_ROOT] - self->inclusive[HV_ROOT] > self->size[HV_ROOT] * 1e-6;
 }
@@ -44,16 +78,10 @@ hv_frames_read (HvProfile *profile, HvMeasure measure, const char *chart, GCance
 
   g_autoptr (HvFrames) self = g_new0 (HvFrames, 1);
   self->tree = hv_profile_get_tree (profile);
-  self->own = g_new (double, self->tree->n);
-  self->inclusive = g_new (double, self->tree->n);
-  self->size = g_new (double, self->tree->n);
-  self->caller = g_new (HvContextId, self->tree->n);
   hv_db_get_functions (db, &self->n_functions);
-
-  measure.flavour = HV_EXCLUSIVE;
-  if (!hv_profile_read_contexts (profile, measure, NULL, self->tree->n, self->own, cancellable, error))
+  if (!read_costs (self, profile, measure, cancellable, error))
     return NULL;
-  add_up (self);
+  find_sizes (self);
   if (self->size[HV_ROOT] == 0 || !isfinite (self->size[HV_ROOT])) {
     hv_fail (error, HV_ERROR_INVALID, "\"%s\" is %s, so there is no %s", metric->title,
              self->size[HV_ROOT] == 0 ? "zero everywhere in this scope" : "too large to add up", chart);
@@ -65,9 +93,23 @@ hv_frames_read (HvProfile *profile, HvMeasure measure, const char *chart, GCance
 void
 hv_frames_free (HvFrames *self)
 {
-  g_free (self->own);
-  g_free (self->inclusive);
-  g_free (self->size);
-  g_free (self->caller);
+  g_clear_pointer (&self->costs, hv_costs_unref);
+  g_free (self->derived);
+  g_free (self->magnitudes);
   g_free (self);
+}
+
+HvContextId *
+hv_frames_dup_callers (const HvFrames *self)
+{
+  const HvTree *tree = self->tree;
+  HvContextId *callers = g_new (HvContextId, tree->n);
+
+  callers[HV_ROOT] = HV_NONE;
+  for (HvContextId c = 1; c < tree->n; c++) {
+    HvContextId parent = tree->parent[c];
+
+    callers[c] = hv_context_kind_is_frame (tree->kind[parent]) ? parent : callers[parent];
+  }
+  return callers;
 }

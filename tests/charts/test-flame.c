@@ -194,6 +194,17 @@ test_deep_and_wide (void)
 }
 
 static void
+test_derived_sum (void)
+{
+  g_autoptr (HvProfile) base = make_run (example);
+  g_autoptr (HvDb) db = hv_db_derive (hv_profile_get_db (base), "saved", "-2 * time", NULL, NULL);
+  g_autoptr (HvProfile) profile = hv_profile_new (db, NULL, NULL);
+
+  assert_boxes (profile, (HvFlameQuestion){{1}, .min_width = 0.01, .n_levels = 3},
+                "(0)=-32@0 | main=-32@0 | solve=-20@0 io=-10@10");
+}
+
+static void
 test_refusals (void)
 {
   g_autoptr (HvProfile) base = make_run (example);
@@ -225,6 +236,7 @@ main (int argc, char **argv)
   g_test_add_func ("/flame/random", test_random);
   g_test_add_func ("/flame/keys", test_keys);
   g_test_add_func ("/flame/deep-and-wide", test_deep_and_wide);
+  g_test_add_func ("/flame/derived", test_derived_sum);
   g_test_add_func ("/flame/refusals", test_refusals);
   return g_test_run ();
 }
