@@ -1,5 +1,6 @@
 #include "app/run-tab.h"
 
+#include "app/options.h"
 #include "app/path-list.h"
 #include "app/recent.h"
 #include "app/selection-bar.h"
@@ -72,7 +73,8 @@ open_run (gpointer data, G_GNUC_UNUSED GCancellable *cancellable, GError **error
 {
   Question *question = data;
   g_autoptr (Opened) opened = g_new0 (Opened, 1);
-  g_autoptr (HvDb) db = hv_load (question->path, NULL, question->job, &opened->others, error);
+  const HvLoadOptions *options = &hv_window_options_get ()->load;
+  g_autoptr (HvDb) db = hv_load (question->path, options, question->job, &opened->others, error);
 
   if (db == NULL)
     return NULL;
@@ -83,7 +85,7 @@ open_run (gpointer data, G_GNUC_UNUSED GCancellable *cancellable, GError **error
 
   g_autoptr (HvState) state = hv_state_file_read (opened->state_name);
   hv_job_begin (question->job, "Opening", 0);
-  opened->run = hv_run_new (db, question->path, state, error);
+  opened->run = hv_run_new (db, question->path, options, state, error);
   if (opened->run == NULL)
     return NULL;
   hv_recent_add (question->path);
@@ -172,7 +174,7 @@ start_loading (HvRunTab *self)
   Question *question = g_new (Question, 1);
 
   g_clear_pointer (&self->job, hv_job_unref);
-  self->job = hv_job_new (0, NULL);
+  self->job = hv_job_new (hv_window_options_get ()->n_threads, NULL);
   self->failed = FALSE;
   *question = (Question){g_strdup (self->path), hv_job_ref (self->job)};
   hv_asker_ask (self->asker, &kind, question);
@@ -222,6 +224,9 @@ hv_run_tab_init (HvRunTab *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   self->asker = hv_asker_new (self);
+  hv_widget_hide_from_readers_while_unmapped (GTK_WIDGET (self));
+  hv_widget_hide_from_readers_while_unmapped (GTK_WIDGET (self->loading_page));
+  hv_widget_hide_from_readers_while_unmapped (GTK_WIDGET (self->error_page));
 }
 
 HvRunTab *

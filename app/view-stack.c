@@ -60,6 +60,7 @@ hv_view_stack_new (HvRun *run, HvPlace place, const char *key, AdwBin *toolbar_s
     if (pane->place == place) {
       GtkWidget *bin = adw_bin_new ();
 
+      hv_widget_hide_from_readers_while_unmapped (bin);
       g_signal_connect_after (bin, "map", G_CALLBACK (on_bin_map), (gpointer) pane);
       adw_view_stack_add_titled_with_icon (stack, bin, pane->name, pane->title,
                                            pane->icon != NULL ? pane->icon : "hv-profile-symbolic");

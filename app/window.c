@@ -327,6 +327,7 @@ hv_window_init (HvWindow *self)
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
   gtk_widget_init_template (GTK_WIDGET (self));
+  hv_widget_hide_from_readers_while_unmapped (gtk_stack_get_child_by_name (self->content, "welcome"));
   /* The tab view would take these keys from the trees and the text views. */
   adw_tab_view_remove_shortcuts (self->tabs, ADW_TAB_VIEW_SHORTCUT_CONTROL_HOME | ADW_TAB_VIEW_SHORTCUT_CONTROL_END |
                                                  ADW_TAB_VIEW_SHORTCUT_CONTROL_SHIFT_HOME |

@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/hpcview">
+    <file>opaque.css</file>
     <file>style.css</file>
     <file alias="gtk/help-overlay.ui">ui/shortcuts.ui</file>
     <file>ui/derive-dialog.ui</file>

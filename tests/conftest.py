@@ -1,6 +1,7 @@
 """Fixtures for the tests that go through the command line or the window."""
 
 import os
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -40,3 +41,26 @@ def pytest_collection_modifyitems(items):
 def worked_example(tmp_path):
     """The folder of the profile that write_worked_example() describes."""
     return write_worked_example(tmp_path / "example").parent
+
+
+@pytest.fixture(scope="session")
+def desktop():
+    from support.desktop import Desktop  # here, since only the window's tests need PyGObject
+
+    started = Desktop()
+    yield started
+    started.close()
+
+
+@pytest.fixture
+def open_window(desktop, hpcview):
+    """A function that runs `hpcview ARGUMENTS...` and gives its Window; see support/window.py."""
+    from support.window import Window
+
+    with ExitStack() as stack:
+        def start(*arguments):
+            window = Window(desktop, hpcview, *arguments)
+            stack.callback(window.close)
+            return window.attach()
+
+        yield start

@@ -8,6 +8,7 @@
 struct _HvRun {
   GObject parent;
   char *path;
+  const HvLoadOptions *options;
   HvState *state;
 
   HvDb *base; /* without the user's metrics */
@@ -252,11 +253,12 @@ hv_run_init (HvRun *self)
 }
 
 HvRun *
-hv_run_new (HvDb *db, const char *path, HvState *state, GError **error)
+hv_run_new (HvDb *db, const char *path, const HvLoadOptions *options, HvState *state, GError **error)
 {
   g_autoptr (HvRun) self = g_object_new (HV_TYPE_RUN, NULL);
 
   self->path = g_strdup (path);
+  self->options = options;
   self->state = g_object_ref (state);
   self->base = hv_db_ref (db);
   self->made = hv_recipe_new_from_state (state);
@@ -284,6 +286,12 @@ const char *
 hv_run_get_path (HvRun *self)
 {
   return self->path;
+}
+
+const HvLoadOptions *
+hv_run_get_load_options (HvRun *self)
+{
+  return self->options;
 }
 
 HvState *

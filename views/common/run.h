@@ -23,18 +23,21 @@
 #pragma once
 
 #include "db/outline/outline.h"
+#include "loader/loader.h"
 #include "views/common/state.h"
 
 #define HV_TYPE_RUN (hv_run_get_type ())
 G_DECLARE_FINAL_TYPE (HvRun, hv_run, HV, RUN, GObject)
 
 /* Restores derived metrics, filters and the selected metric from `state`. This one reads the database: call
- * it on a worker thread and hand the run over. `path` is what the user opened. */
-HvRun *hv_run_new (HvDb *db, const char *path, HvState *state, GError **error);
+ * it on a worker thread and hand the run over. `path` is what the user opened; `options` outlive the run. */
+HvRun *hv_run_new (HvDb *db, const char *path, const HvLoadOptions *options, HvState *state, GError **error);
 /* Emits a "message" for each saved metric that could not be restored, now that someone listens. */
 void hv_run_report_restoring (HvRun *self);
 
 const char *hv_run_get_path (HvRun *self);
+/* Where the user said that source files are. Never NULL, and any thread may read them. */
+const HvLoadOptions *hv_run_get_load_options (HvRun *self);
 /* It is saved for this run, and back when the run is opened again. */
 HvState *hv_run_get_state (HvRun *self);
 

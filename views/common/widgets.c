@@ -20,6 +20,20 @@ hv_widget_set_label (gpointer widget, const char *label)
   gtk_accessible_update_property (GTK_ACCESSIBLE (widget), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
 }
 
+static void
+set_hidden (GtkWidget *widget, gpointer hidden)
+{
+  gtk_accessible_update_state (GTK_ACCESSIBLE (widget), GTK_ACCESSIBLE_STATE_HIDDEN, GPOINTER_TO_INT (hidden), -1);
+}
+
+void
+hv_widget_hide_from_readers_while_unmapped (GtkWidget *widget)
+{
+  set_hidden (widget, GINT_TO_POINTER (TRUE));
+  g_signal_connect (widget, "map", G_CALLBACK (set_hidden), GINT_TO_POINTER (FALSE));
+  g_signal_connect (widget, "unmap", G_CALLBACK (set_hidden), GINT_TO_POINTER (TRUE));
+}
+
 GtkWidget *
 hv_icon_button_new (const char *icon, const char *label)
 {

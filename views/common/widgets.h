@@ -11,6 +11,8 @@ GtkWidget *hv_view_get_toolbar (GtkWidget *view);
 
 /* What screen readers and the tests know a widget by. */
 void hv_widget_set_label (gpointer widget, const char *label);
+/* For a page of a stack, which screen readers would otherwise find even when another page shows. */
+void hv_widget_hide_from_readers_while_unmapped (GtkWidget *widget);
 /* A flat button whose tooltip is also its label. */
 GtkWidget *hv_icon_button_new (const char *icon, const char *label);
 /* A flat button that shows `content` in a popover, which scrolls when it is long. */

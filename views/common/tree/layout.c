@@ -12,6 +12,7 @@ hv_tree_layout_init (HvTreeLayout *self, HvRun *run, const char *call_site)
       .columns = hv_columns_get_for_run (run),
       .call_site = call_site,
       .row_height = 24,
+      .digit_width = 8,
       .edges = g_array_new (FALSE, FALSE, sizeof (int)),
       .depths = g_array_new (FALSE, FALSE, sizeof (guint32)),
       .indent_step = INDENT,
@@ -30,7 +31,7 @@ hv_tree_layout_clear (HvTreeLayout *self)
 int
 hv_tree_layout_get_usual_width (const HvTreeLayout *self)
 {
-  return self->row_height * 23 / 4;
+  return 17 * self->digit_width;
 }
 
 /* Names get what is left by as many whole columns as fit in a little over half of the table. */
@@ -98,7 +99,7 @@ hv_tree_layout_place_indents (HvTreeLayout *self, guint32 top, guint32 n_on_scre
     return;
   }
   for (guint32 rest = deepest; rest > 0; rest /= 10)
-    self->gutter += self->row_height * 3 / 10;
+    self->gutter += self->digit_width;
   self->gutter += MARGIN;
   self->indent_step = CLAMP ((room - self->gutter) / self->depths->len, 1, INDENT);
 }

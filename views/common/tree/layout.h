@@ -15,6 +15,7 @@ typedef struct {
 
   int width;
   int row_height;
+  int digit_width;
   int name_width;
   GArray *edges; /* int: where each column ends, counted from the start of the first */
   int offset;    /* how far the columns are scrolled under the names */

@@ -229,7 +229,7 @@ paint_cell (Painter *p, guint index, guint in_page, PangoAttrList *attributes)
 {
   HvCellText cell = get_cell (p->self, index, in_page);
   int left = hv_tree_layout_get_x (p->layout, index), right = hv_tree_layout_get_x (p->layout, index + 1);
-  int percent_width = p->layout->row_height * 9 / 4;
+  int percent_width = 7 * p->layout->digit_width;
   gboolean has_percent = !isnan (p->layout->sight->page->totals[in_page]) && right - left > 2 * percent_width + PADDING;
   double length = round (cell.share * (right - left - 5));
 
@@ -320,7 +320,8 @@ show_exact_value (HvTreeRow *self, int x, GtkTooltip *tooltip, GdkRectangle *are
   const HvColumn *column = hv_columns_get (layout->columns, index);
   HvNumberText exact = hv_format_exact (page->values[(self->position - page->first) * page->n_columns + in_page]);
   const char *unit = hv_db_get_metrics (hv_run_get_db (layout->run), NULL)[column->measure.metric].unit;
-  g_autofree char *text = g_strconcat (exact.text, " ", column->statistic != HV_STATISTIC_IMBALANCE ? unit : "", NULL);
+  gboolean has_unit = column->statistic != HV_STATISTIC_IMBALANCE && hv_unit_parse (unit).quantity != HV_QUANTITY_COUNT;
+  g_autofree char *text = g_strconcat (exact.text, " ", has_unit ? unit : "", NULL);
 
   gtk_tooltip_set_text (tooltip, g_strchomp (text));
   area->x = hv_tree_layout_get_x (layout, index);

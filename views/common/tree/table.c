@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-#define ROW_PADDING 3
+#define ROW_PADDING 4
 #define ROWS_BEFORE_ALLOCATION 30
 
 struct _HvTreeTable {
@@ -228,12 +228,12 @@ scroll_after_layout (HvTreeTable *self)
 }
 
 static void
-measure_row_height (HvTreeTable *self)
+measure_font (HvTreeTable *self)
 {
-  g_autoptr (PangoLayout) sample = gtk_widget_create_pango_layout (GTK_WIDGET (self), "Xg");
+  g_autoptr (PangoLayout) sample = gtk_widget_create_pango_layout (GTK_WIDGET (self), "0");
   int height;
 
-  pango_layout_get_pixel_size (sample, NULL, &height);
+  pango_layout_get_pixel_size (sample, &self->layout.digit_width, &height);
   if (self->layout.row_height == height + 2 * ROW_PADDING)
     return;
   self->layout.row_height = height + 2 * ROW_PADDING;
@@ -245,7 +245,7 @@ static void
 hv_tree_table_css_changed (GtkWidget *widget, GtkCssStyleChange *change)
 {
   GTK_WIDGET_CLASS (hv_tree_table_parent_class)->css_changed (widget, change);
-  measure_row_height (HV_TREE_TABLE (widget));
+  measure_font (HV_TREE_TABLE (widget));
 }
 
 static void

@@ -1,0 +1,46 @@
+#include "app/options.h"
+
+#include "base/error.h"
+
+#define MAX_THREADS 4096
+
+static HvWindowOptions options;
+
+gboolean
+hv_window_options_parse (char **argv, GError **error)
+{
+  static const char *const no_paths[] = {NULL};
+  static GStrv paths, include_dirs, replacements;
+  int n_threads = 0;
+  const GOptionEntry entries[] = {
+      {"include", 'I', 0, G_OPTION_ARG_FILENAME_ARRAY, &include_dirs, "Look for source files in DIR", "DIR"},
+      {"replace-path", 'R', 0, G_OPTION_ARG_FILENAME_ARRAY, &replacements,
+       "Replace the start of source files' paths", "OLD=NEW"},
+      {"jobs", 'j', 0, G_OPTION_ARG_INT, &n_threads, "Import on N threads", "N"},
+      {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &paths, NULL, "[PATH...]"},
+      {NULL},
+  };
+  g_autoptr (GOptionContext) context = g_option_context_new (NULL);
+  g_auto (GStrv) arguments = g_strdupv (argv);
+
+  g_option_context_add_main_entries (context, entries, NULL);
+  if (!g_option_context_parse_strv (context, &arguments, error))
+    return FALSE;
+  if (n_threads < 0 || n_threads > MAX_THREADS)
+    return hv_fail (error, HV_ERROR_INVALID, "-j takes a number from 1 to %d", MAX_THREADS);
+  for (guint i = 0; replacements != NULL && replacements[i] != NULL; i++)
+    if (strchr (replacements[i], '=') == NULL)
+      return hv_fail (error, HV_ERROR_INVALID, "-R takes OLD=NEW, not '%s'", replacements[i]);
+
+  options.paths = paths != NULL ? (const char *const *) paths : no_paths;
+  options.load.include_dirs = (const char *const *) include_dirs;
+  options.load.replacements = (const char *const *) replacements;
+  options.n_threads = n_threads;
+  return TRUE;
+}
+
+const HvWindowOptions *
+hv_window_options_get (void)
+{
+  return &options;
+}

@@ -1,0 +1,14 @@
+/* hpcview [-I DIR]... [-R OLD=NEW]... [-j N] [PATH...] */
+#pragma once
+
+#include "loader/loader.h"
+
+typedef struct {
+  const char *const *paths;
+  HvLoadOptions load;
+  guint n_threads; /* 0: all cores */
+} HvWindowOptions;
+
+gboolean hv_window_options_parse (char **argv, GError **error);
+/* They hold for every run that is opened, and do not change. */
+const HvWindowOptions *hv_window_options_get (void);

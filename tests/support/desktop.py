@@ -1,0 +1,145 @@
+"""A display and an accessibility bus of the tests' own, and the widgets as a screen reader finds them there."""
+
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+
+from gi.repository import Gio, GLib
+
+TIMEOUT = float(os.environ.get("HPCVIEW_WINDOW_TIMEOUT", "30"))
+ACCESSIBLE = "org.a11y.atspi.Accessible"
+ROOT_PATH = "/org/a11y/atspi/accessible/root"
+WINDOW_COORDINATES = 1  # GTK warns when it is asked for the screen's
+STATES = {"checked": 4, "focused": 12, "pressed": 20, "selected": 23, "sensitive": 24}
+
+
+def eventually(read, expected=None):
+    """Polls until `read()` equals `expected` or, with none given, is true. Returns what it read last."""
+    deadline = time.monotonic() + TIMEOUT
+    while True:
+        try:
+            value = read()
+            if value if expected is None else value == expected:
+                return value
+        except (GLib.Error, LookupError) as error:  # a widget went while it was being read, or is not there yet
+            value = error
+        if time.monotonic() > deadline:
+            assert value == expected if expected is not None else False, f"still {value!r}"
+        time.sleep(0.02)
+
+
+def connect(address):
+    flags = Gio.DBusConnectionFlags.AUTHENTICATION_CLIENT | Gio.DBusConnectionFlags.MESSAGE_BUS_CONNECTION
+    return Gio.DBusConnection.new_for_address_sync(address, flags)
+
+
+def call(bus, name, path, interface, method, arguments=None):
+    return bus.call_sync(name, path, interface, method, arguments, None, Gio.DBusCallFlags.NONE, int(TIMEOUT * 1000)).unpack()
+
+
+class Widget:
+    """Nothing is cached: every attribute asks the program. Roles have GTK's names: "button", "label", "search box"."""
+
+    def __init__(self, bus, owner, path):
+        self.bus, self.owner, self.path = bus, owner, path
+
+    def call(self, interface, method, arguments=None):
+        return call(self.bus, self.owner, self.path, interface, method, arguments)[0]
+
+    def get(self, name):
+        return self.call("org.freedesktop.DBus.Properties", "Get", GLib.Variant("(ss)", (ACCESSIBLE, name)))
+
+    name = property(lambda self: self.get("Name"))
+    description = property(lambda self: self.get("Description"))
+    role = property(lambda self: self.call(ACCESSIBLE, "GetRoleName"))
+    text = property(lambda self: self.call("org.a11y.atspi.Text", "GetText", GLib.Variant("(ii)", (0, -1))))
+
+    @property
+    def children(self):
+        return [Widget(self.bus, *child) for child in self.call(ACCESSIBLE, "GetChildren")]
+
+    @property
+    def extents(self):
+        """x, y, width and height in its window; not to be trusted inside a popover."""
+        return self.call("org.a11y.atspi.Component", "GetExtents", GLib.Variant("(u)", (WINDOW_COORDINATES,)))
+
+    def has_state(self, state):
+        return bool(self.call(ACCESSIBLE, "GetState")[0] >> STATES[state] & 1)
+
+    def press(self):
+        """Its first action, which for a button is a click."""
+        assert self.call("org.a11y.atspi.Action", "DoAction", GLib.Variant("(i)", (0,)))
+
+    def walk(self):
+        """All below it with their roles, the outer ones first. The rows of trees are left to Tree.rows()."""
+        queue = self.children
+        for widget in queue:
+            role = widget.role
+            yield widget, role
+            if role not in ("tree grid", "scroll bar"):
+                queue += widget.children
+
+    def find_all(self, role):
+        return [widget for widget, its_role in self.walk() if its_role == role]
+
+    def find_now(self, role=None, name=None):
+        """None when there is none."""
+        return next((widget for widget, its_role in self.walk()
+                     if role in (None, its_role) and (name is None or widget.name == name)), None)
+
+    def find(self, role=None, name=None):
+        """Waits for it."""
+        return eventually(lambda: self.find_now(role, name))
+
+    def labels(self):
+        return [label.name for label in self.find_all("label")]
+
+
+class Desktop:
+    def __init__(self, size="1366x768"):
+        self.folder = tempfile.mkdtemp(prefix="hv")  # short, since it holds sockets
+        self.servers = []
+        self.environment = {"XDG_RUNTIME_DIR": self.folder, "GSETTINGS_BACKEND": "memory", "GIO_USE_VFS": "local",
+                            "GDK_BACKEND": "x11", "GDK_SCALE": "1", "LC_ALL": "C.UTF-8", "GTK_A11Y": "atspi",
+                            "GSK_RENDERER": "cairo", "GDK_DEBUG": "gl-disable", "ADW_DISABLE_PORTAL": "1"}
+        display = self.serve("Xvfb", "-displayfd", "1", "-screen", "0", f"{size}x24", "-nolisten", "tcp", "-noreset")
+        self.environment["DISPLAY"] = f":{display}"
+        address = self.serve("dbus-daemon", "--session", "--nofork", "--print-address", f"--address=unix:dir={self.folder}")
+        self.environment["DBUS_SESSION_BUS_ADDRESS"] = address
+        (address,) = call(connect(address), "org.a11y.Bus", "/org/a11y/bus", "org.a11y.Bus", "GetAddress")
+        self.environment["AT_SPI_BUS_ADDRESS"] = address
+        self.bus = connect(address)
+
+    def serve(self, *command):
+        """Starts a server and returns the line that it prints when it is ready."""
+        server = subprocess.Popen(command, env={**os.environ, **self.environment}, stdout=subprocess.PIPE,
+                                  stderr=subprocess.DEVNULL, text=True, start_new_session=True)
+        self.servers.append(server)
+        line = server.stdout.readline().strip()
+        assert line, f"{command[0]} did not start"
+        return line
+
+    def close(self):
+        for server in reversed(self.servers):
+            os.killpg(server.pid, signal.SIGTERM)
+            server.wait()
+            server.stdout.close()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def xdotool(self, *arguments, check=True):
+        return subprocess.run(["xdotool", *map(str, arguments)], env={**os.environ, **self.environment}, check=check,
+                              capture_output=True, text=True, timeout=TIMEOUT).stdout.strip()
+
+    def find_window(self, title):
+        """The id of the visible window whose title matches a regular expression, or ""."""
+        return self.xdotool("search", "--onlyvisible", "--name", title, check=False).partition("\n")[0]
+
+    def find_application(self, pid):
+        for application in Widget(self.bus, "org.a11y.atspi.Registry", ROOT_PATH).children:
+            if call(self.bus, "org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus",
+                    "GetConnectionUnixProcessID", GLib.Variant("(s)", (application.owner,))) == (pid,):
+                return application
+        return None
