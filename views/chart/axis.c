@@ -4,7 +4,7 @@
 #include <math.h>
 
 #define LABEL_GAP 6
-#define DIGIT_WIDTH 6.6
+#define DIGIT_WIDTH 7.1
 /* Leaves room for the arithmetic on a range. */
 #define LARGEST (DBL_MAX / 1e12)
 

@@ -9,6 +9,23 @@
 #define MIN_CUT_WIDTH 22
 #define MAX_SCOPES 12
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+/* Fontconfig links its tables by offsets, which the leak checker cannot follow. */
+const char *
+__lsan_default_suppressions (void)
+{
+  return "leak:libfontconfig.so";
+}
+
+const char *
+__lsan_default_options (void)
+{
+  return "print_suppressions=0";
+}
+#endif
+
 HvCanvas *
 hv_canvas_new (cairo_t *cr, const HvTheme *theme)
 {
@@ -150,7 +167,7 @@ set_text (HvCanvas *self, const char *text, guint style, double max_characters)
     g_string_append (clean, "…");
   pango_layout_set_text (self->layout, clean->str, (int) clean->len);
 
-  pango_font_description_set_family_static (font, "Adwaita Sans,Cantarell,Sans");
+  pango_font_description_set_family_static (font, self->theme->font);
   pango_font_description_set_absolute_size (font, (style & HV_TEXT_SMALL ? 11 : 13) * PANGO_SCALE);
   pango_font_description_set_weight (font, style & HV_TEXT_BOLD ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL);
   pango_layout_set_font_description (self->layout, font);

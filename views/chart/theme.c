@@ -1,10 +1,13 @@
 #include "views/chart/theme.h"
 
+#define FONT "Adwaita Sans,Cantarell,Sans"
+
 const HvTheme *
 hv_theme_get (gboolean dark)
 {
   static const HvTheme light_theme = {
       .dark = FALSE,
+      .font = FONT,
       .background = HV_RGB (0xffffff),
       .surface = HV_RGB (0xf1f1f2),
       .grid = HV_RGB (0xe4e4e6),
@@ -17,6 +20,7 @@ hv_theme_get (gboolean dark)
   };
   static const HvTheme dark_theme = {
       .dark = TRUE,
+      .font = FONT,
       .background = HV_RGB (0x1e1e1e),
       .surface = HV_RGB (0x2e2e30),
       .grid = HV_RGB (0x38383b),

@@ -6,6 +6,7 @@
 
 typedef struct {
   gboolean dark;
+  const char *font; /* a list of families; the window puts its own into a copy */
   HvColor background;
   HvColor surface; /* a band or box that stands out a little */
   HvColor grid;

@@ -25,7 +25,7 @@ typedef struct {
   const HvChartSource *source;
   gpointer question;
   HvViewport viewport;
-  const HvTheme *theme;
+  HvTheme theme;
   int scale;
 } Request;
 
@@ -105,7 +105,7 @@ make_picture (gpointer data, GCancellable *cancellable, GError **error)
   cairo_surface_set_device_scale (picture->surface, request->scale, request->scale);
 
   cairo_t *cr = cairo_create (picture->surface);
-  paint (cr, request->theme, picture);
+  paint (cr, &request->theme, picture);
   cairo_destroy (cr);
   cairo_surface_flush (picture->surface);
   return picture;
@@ -119,7 +119,7 @@ draw_for_export (gpointer data, cairo_t *cr, int width, int height, GCancellable
   g_autoptr (HvChart) chart = request->source->answer (request->question, viewport, cancellable, error);
 
   if (chart != NULL)
-    paint (cr, request->theme, &(Picture){.chart = chart, .viewport = viewport});
+    paint (cr, &request->theme, &(Picture){.chart = chart, .viewport = viewport});
   return chart != NULL;
 }
 
@@ -130,13 +130,17 @@ request_new (HvChartArea *self)
 {
   GtkWidget *widget = GTK_WIDGET (self);
   Request *request = g_new (Request, 1);
+  PangoContext *context = gtk_widget_get_pango_context (widget);
+  const char *font = pango_font_description_get_family (pango_context_get_font_description (context));
   double top = self->adjustment != NULL ? round (gtk_adjustment_get_value (self->adjustment)) : 0;
 
   *request = (Request){self->source,
                        self->source->ask (self->view),
                        {gtk_widget_get_width (widget), gtk_widget_get_height (widget), top},
-                       hv_theme_get (hv_theme_is_dark ()),
+                       *hv_theme_get (hv_theme_is_dark ()),
                        gtk_widget_get_scale_factor (widget)};
+  if (font != NULL)
+    request->theme.font = g_intern_string (font);
   return request;
 }
 

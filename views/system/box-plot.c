@@ -5,7 +5,8 @@
 #include <math.h>
 
 #define BAND_HEIGHT 7
-#define LABEL_WIDTH 112
+#define LABEL_WIDTH 116
+#define NAME_WIDTH 46
 #define MAX_WIDTH 640
 
 typedef struct {
@@ -112,8 +113,8 @@ draw_labels (const BoxPlot *self, HvCanvas *canvas)
     cairo_set_line_width (canvas->cr, 1);
     cairo_stroke (canvas->cr);
     hv_canvas_text (canvas, room, names[i], HV_TEXT_SMALL, canvas->theme->dim_text);
-    room.x += 44;
-    room.width -= 44;
+    room.x += NAME_WIDTH;
+    room.width -= NAME_WIDTH;
     hv_canvas_text (canvas, room, format_quartile (self, values[i]).text, HV_TEXT_SMALL, canvas->theme->text);
   }
 }

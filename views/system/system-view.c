@@ -14,8 +14,7 @@ static const char *const display_names[] = {"system",    "plot",     "sorted-plo
                                             "histogram", "box-plot", "topology"};
 static const char *const display_titles[] = {"System tree", "Plot",     "Sorted plot", "Histogram",
                                              "Box plot",    "Topology", NULL};
-static const char *const mode_titles[] = {"Absolute", "% of root",  "% of selection",
-                                          "Peer %",   "Peer range", NULL};
+static const char *const mode_titles[] = {"Absolute", "% of root", "% of row", "Peer %", "Peer range", NULL};
 
 struct _HvSystemView {
   GtkBox parent;
