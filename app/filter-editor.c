@@ -69,8 +69,9 @@ apply_locations (HvFilterEditor *self)
   g_autofree char *threads = dup_entry (self->threads);
   g_autoptr (GError) error = NULL;
   g_autoptr (HvLocationSet) locations =
-      ranks != NULL || threads != NULL ? hv_location_set_parse (hv_run_get_db (self->run), ranks, threads, &error)
-                                       : NULL;
+      ranks != NULL || threads != NULL
+          ? hv_location_set_parse (hv_run_get_db (self->run), ranks, threads, &error)
+          : NULL;
 
   gtk_widget_set_visible (GTK_WIDGET (self->locations_error), error != NULL);
   if (error != NULL) {

@@ -61,7 +61,8 @@ static void
 hv_fold_pane_measure (GtkWidget *widget, GtkOrientation orientation, G_GNUC_UNUSED int for_size, int *minimum,
                       int *natural, G_GNUC_UNUSED int *minimum_baseline, G_GNUC_UNUSED int *natural_baseline)
 {
-  gtk_widget_measure (GTK_WIDGET (HV_FOLD_PANE (widget)->paned), orientation, -1, minimum, natural, NULL, NULL);
+  gtk_widget_measure (GTK_WIDGET (HV_FOLD_PANE (widget)->paned), orientation, -1, minimum, natural, NULL,
+                      NULL);
 }
 
 static void
@@ -71,7 +72,8 @@ on_dragged (HvFoldPane *self)
     return;
 
   g_autofree char *key = dup_key (self, "size");
-  int length = gtk_widget_get_size (GTK_WIDGET (self), gtk_orientable_get_orientation (GTK_ORIENTABLE (self->paned)));
+  int length =
+      gtk_widget_get_size (GTK_WIDGET (self), gtk_orientable_get_orientation (GTK_ORIENTABLE (self->paned)));
 
   self->size = MAX (mirror (self, gtk_paned_get_position (self->paned), length), 1);
   hv_state_set_int (hv_run_get_state (self->run), GROUP, key, self->size);
@@ -98,7 +100,8 @@ on_toggled (HvFoldPane *self)
 {
   g_autofree char *key = dup_key (self, "shown");
 
-  hv_state_set_boolean (hv_run_get_state (self->run), GROUP, key, gtk_toggle_button_get_active (self->toggle));
+  hv_state_set_boolean (hv_run_get_state (self->run), GROUP, key,
+                        gtk_toggle_button_get_active (self->toggle));
   follow_toggle (self);
 }
 

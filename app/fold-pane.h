@@ -1,5 +1,5 @@
-/* Puts one pane of the table beside or above other content, with a handle to drag. The pane is made when it is
- * first unfolded; its size and whether it is folded are remembered. */
+/* Puts one pane of the table beside or above other content, with a handle to drag. The pane is made when it
+ * is first unfolded; its size and whether it is folded are remembered. */
 #pragma once
 
 #include "app/panes.h"

@@ -6,10 +6,11 @@ static void
 add_note (GtkGrid *grid, int row, const HvNote *note)
 {
   gboolean warning = note->severity == HV_SEVERITY_WARNING;
-  GtkWidget *icon = gtk_image_new_from_icon_name (warning ? "dialog-warning-symbolic" : "dialog-information-symbolic");
-  g_autofree char *text = note->count > 1
-                              ? g_strdup_printf ("%s (%" G_GUINT64_FORMAT " times)", note->message, note->count)
-                              : g_strdup (note->message);
+  GtkWidget *icon =
+      gtk_image_new_from_icon_name (warning ? "dialog-warning-symbolic" : "dialog-information-symbolic");
+  g_autofree char *text =
+      note->count > 1 ? g_strdup_printf ("%s (%" G_GUINT64_FORMAT " times)", note->message, note->count)
+                      : g_strdup (note->message);
 
   gtk_widget_add_css_class (icon, warning ? "warning" : "dim-label");
   gtk_widget_set_valign (icon, GTK_ALIGN_START);

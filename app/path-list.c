@@ -29,8 +29,8 @@ hv_path_dup_title (const char *path)
 static GtkWidget *
 create_label (const char *text, PangoEllipsizeMode ellipsize)
 {
-  return g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "ellipsize", ellipsize, "max-width-chars",
-                       40, NULL);
+  return g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "ellipsize", ellipsize,
+                       "max-width-chars", 40, NULL);
 }
 
 static GtkWidget *

@@ -21,9 +21,9 @@ add_shortcut (HvProfilePage *self, const char *keys, GtkShortcutFunc func, GtkWi
 
   /* Managed shortcuts work wherever the focus is, but only while the page is on the screen. */
   gtk_shortcut_controller_set_scope (GTK_SHORTCUT_CONTROLLER (controller), GTK_SHORTCUT_SCOPE_MANAGED);
-  gtk_shortcut_controller_add_shortcut (
-      GTK_SHORTCUT_CONTROLLER (controller),
-      gtk_shortcut_new (gtk_shortcut_trigger_parse_string (keys), gtk_callback_action_new (func, button, NULL)));
+  gtk_shortcut_controller_add_shortcut (GTK_SHORTCUT_CONTROLLER (controller),
+                                        gtk_shortcut_new (gtk_shortcut_trigger_parse_string (keys),
+                                                          gtk_callback_action_new (func, button, NULL)));
   gtk_widget_add_controller (GTK_WIDGET (self), controller);
 }
 
@@ -62,8 +62,8 @@ add_tab_buttons (HvProfilePage *self)
     if (pane->place != HV_PLACE_TAB)
       continue;
 
-    GtkWidget *button = g_object_new (GTK_TYPE_TOGGLE_BUTTON, "label", pane->title, "name", pane->name, "group",
-                                      first, "focus-on-click", FALSE, NULL);
+    GtkWidget *button = g_object_new (GTK_TYPE_TOGGLE_BUTTON, "label", pane->title, "name", pane->name,
+                                      "group", first, "focus-on-click", FALSE, NULL);
     g_autofree char *keys = g_strdup_printf ("<Control>%u", ++number);
 
     first = first != NULL ? first : button;
@@ -88,8 +88,8 @@ add_fold_pane (HvProfilePage *self, HvRun *run, const HvPane *pane, GtkWidget *c
   g_autofree char *label = g_strconcat (pane->title, " Pane", NULL);
   g_autofree char *tooltip = g_strdup_printf ("%s (%s)", label, places[pane->place].keys_text);
   GtkWidget *toggle = g_object_new (GTK_TYPE_TOGGLE_BUTTON, "icon-name",
-                                    pane->icon != NULL ? pane->icon : places[pane->place].icon, "tooltip-text",
-                                    tooltip, "focus-on-click", FALSE, NULL);
+                                    pane->icon != NULL ? pane->icon : places[pane->place].icon,
+                                    "tooltip-text", tooltip, "focus-on-click", FALSE, NULL);
   GtkBox *toolbar = GTK_BOX (hv_view_get_toolbar (GTK_WIDGET (self)));
 
   gtk_widget_add_css_class (toggle, "flat");

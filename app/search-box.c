@@ -99,7 +99,8 @@ hv_search_box_class_init (HvSearchBoxClass *class)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (class);
 
   G_OBJECT_CLASS (class)->dispose = hv_search_box_dispose;
-  done_signal = g_signal_new ("done", HV_TYPE_SEARCH_BOX, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  done_signal =
+      g_signal_new ("done", HV_TYPE_SEARCH_BOX, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   gtk_widget_class_set_template_from_resource (widget_class, "/hpcview/ui/search-box.ui");
   gtk_widget_class_bind_template_child (widget_class, HvSearchBox, entry);
   gtk_widget_class_bind_template_child (widget_class, HvSearchBox, count);
@@ -107,7 +108,8 @@ hv_search_box_class_init (HvSearchBoxClass *class)
   gtk_widget_class_bind_template_callback (widget_class, on_search_changed);
   gtk_widget_class_bind_template_callback (widget_class, on_activate);
   gtk_widget_class_bind_template_callback (widget_class, on_stop);
-  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Return, GDK_SHIFT_MASK, "win.search-previous", NULL);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Return, GDK_SHIFT_MASK, "win.search-previous",
+                                       NULL);
 }
 
 static void

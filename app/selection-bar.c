@@ -19,6 +19,12 @@ struct _HvSelectionBar {
 G_DEFINE_FINAL_TYPE (HvSelectionBar, hv_selection_bar, GTK_TYPE_BOX)
 
 static void
+focus_view (HvSelectionBar *self)
+{
+  gtk_widget_activate_action (GTK_WIDGET (self), "win.focus-view", NULL);
+}
+
+static void
 remove_locations (G_GNUC_UNUSED GtkWidget *button, HvSelectionBar *self)
 {
   hv_run_set_locations (self->run, NULL);
@@ -46,10 +52,12 @@ add_chip (HvSelectionBar *self, const char *text, void (*remove) (GtkWidget *, H
 
   gtk_widget_add_css_class (chip, "chip");
   gtk_box_append (GTK_BOX (chip),
-                  g_object_new (GTK_TYPE_LABEL, "label", text, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "width-chars",
-                                (int) MIN (g_utf8_strlen (text, -1) / 2, 12), "max-width-chars", 36, NULL));
+                  g_object_new (GTK_TYPE_LABEL, "label", text, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
+                                "width-chars", (int) MIN (g_utf8_strlen (text, -1) / 2, 12),
+                                "max-width-chars", 36, NULL));
   gtk_box_append (GTK_BOX (chip), button);
   gtk_box_append (self->chips, chip);
+  g_signal_connect_swapped (button, "clicked", G_CALLBACK (focus_view), self);
   g_signal_connect (button, "clicked", G_CALLBACK (remove), self);
   return button;
 }
@@ -135,6 +143,8 @@ hv_selection_bar_new (HvRun *run, GStrv others)
 
   self->run = g_object_ref (run);
   gtk_menu_button_set_popover (self->filter_button, hv_filter_editor_new (run));
+  g_signal_connect_object (gtk_menu_button_get_popover (self->filter_button), "closed",
+                           G_CALLBACK (focus_view), self, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
   if (notes != NULL)
     gtk_box_append (self->tools, notes);
   if (others != NULL && others[0] != NULL)

@@ -32,7 +32,8 @@ hv_state_file_read (const char *name)
   g_autofree char *path = build_path (name);
   g_autoptr (HvFile) file = hv_file_open (path, NULL);
   guint64 size = file != NULL ? hv_file_get_size (file) : 0;
-  g_autoptr (GBytes) text = size > 0 && size <= MAX_FILE_SIZE ? hv_file_read_bytes (file, 0, size, NULL) : NULL;
+  g_autoptr (GBytes) text =
+      size > 0 && size <= MAX_FILE_SIZE ? hv_file_read_bytes (file, 0, size, NULL) : NULL;
 
   return hv_state_new (text != NULL ? g_bytes_get_data (text, NULL) : NULL, size);
 }

@@ -48,7 +48,8 @@ focus_view (HvWindow *self)
 static void
 enable_action (HvWindow *self, const char *name, gboolean enabled)
 {
-  g_simple_action_set_enabled (G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self), name)), enabled);
+  g_simple_action_set_enabled (G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self), name)),
+                               enabled);
 }
 
 static gboolean
@@ -229,6 +230,12 @@ activate_search (GSimpleAction *action, G_GNUC_UNUSED GVariant *parameter, gpoin
 }
 
 static void
+activate_focus_view (G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant *parameter, gpointer self)
+{
+  focus_view (self);
+}
+
+static void
 change_style (GSimpleAction *action, GVariant *value, gpointer data)
 {
   HvWindow *self = data;
@@ -264,7 +271,8 @@ restore_window (HvWindow *self)
   if (monitor != NULL)
     gdk_monitor_get_geometry (monitor, &screen);
   gtk_window_set_default_size (
-      GTK_WINDOW (self), hv_state_get_int (self->state, GROUP, "width", MIN (screen.width, 1600), 1, screen.width),
+      GTK_WINDOW (self),
+      hv_state_get_int (self->state, GROUP, "width", MIN (screen.width, 1600), 1, screen.width),
       hv_state_get_int (self->state, GROUP, "height", MIN (screen.height, 960), 1, screen.height));
   if (hv_state_get_boolean (self->state, GROUP, "maximized", FALSE))
     gtk_window_maximize (GTK_WINDOW (self));
@@ -318,6 +326,7 @@ hv_window_init (HvWindow *self)
       {"open-path", activate_open_path, "ay"},
       {"open-example", activate_open_example},
       {"close-run", activate_close_run},
+      {"focus-view", activate_focus_view},
       {"search", activate_search},
       {"search-next", activate_search},
       {"search-previous", activate_search},
@@ -329,9 +338,9 @@ hv_window_init (HvWindow *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   hv_widget_hide_from_readers_while_unmapped (gtk_stack_get_child_by_name (self->content, "welcome"));
   /* The tab view would take these keys from the trees and the text views. */
-  adw_tab_view_remove_shortcuts (self->tabs, ADW_TAB_VIEW_SHORTCUT_CONTROL_HOME | ADW_TAB_VIEW_SHORTCUT_CONTROL_END |
-                                                 ADW_TAB_VIEW_SHORTCUT_CONTROL_SHIFT_HOME |
-                                                 ADW_TAB_VIEW_SHORTCUT_CONTROL_SHIFT_END);
+  adw_tab_view_remove_shortcuts (
+      self->tabs, ADW_TAB_VIEW_SHORTCUT_CONTROL_HOME | ADW_TAB_VIEW_SHORTCUT_CONTROL_END |
+                      ADW_TAB_VIEW_SHORTCUT_CONTROL_SHIFT_HOME | ADW_TAB_VIEW_SHORTCUT_CONTROL_SHIFT_END);
   g_signal_connect_swapped (drop, "drop", G_CALLBACK (on_drop), self);
   gtk_event_controller_set_propagation_phase (GTK_EVENT_CONTROLLER (drop), GTK_PHASE_CAPTURE);
   gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (drop));

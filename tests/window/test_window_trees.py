@@ -107,12 +107,14 @@ def test_filter_editor_sets_the_scope(window):
     window.key("BackSpace", "1", "Return")
     window.find("button", "Remove rank 1")
     eventually(lambda: [row.cells[EXCLUSIVE] for row in tree.rows() if row.name == "g"], ["50.0 s, 96.2%"])
+    window.key("Home")
+    eventually(tree.selected, "Whole run")
 
 
 def test_columns_sort_resize_move_and_come_back(open_window, window, worked_example):
     tree = window.tree()
     window.key("F9", "ctrl+F9")
-    eventually(lambda: len(tree.row("main").cells), 4)
+    eventually(lambda: tree.widget.extents[2] == window.frame.extents[2])
     window.click(tree.header(EXCLUSIVE), repeat=2)
     eventually(tree.order, f"{EXCLUSIVE} sorted ascending")
     eventually(lambda: [row.name for row in tree.rows() if row.level == 2], ["w.c:21", "loop at w.c:22", "g"])
@@ -139,6 +141,14 @@ def test_columns_sort_resize_move_and_come_back(open_window, window, worked_exam
     assert tree.columns() == columns
     assert tree.header(INCLUSIVE).extents[2] == width + 60
     assert not window.find("button", "Metrics Pane").has_state("pressed")
+
+
+def test_the_selected_metric_sorts_the_tree(window):
+    tree = window.tree()
+    window.click(window.find("list item", "CYCLES, 4000"))
+    eventually(tree.order, "CYCLES inclusive sorted descending")
+    eventually(lambda: [(row.name, row.cells["CYCLES exclusive"]) for row in tree.rows() if row.level == 2],
+               [("g", "0"), ("w.c:21", "1000, 25.0%"), ("loop at w.c:22", "0")])
 
 
 def test_a_far_column_scrolls_in_under_fixed_names(open_window, tmp_path):

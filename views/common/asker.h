@@ -28,7 +28,8 @@ typedef struct {
 
 typedef struct _HvAsker HvAsker;
 
-/* The newest question wins: asking cancels all earlier ones. `owner` is passed to `deliver`, not referenced. */
+/* The newest question wins: asking cancels all earlier ones. `owner` is passed to `deliver`, not referenced.
+ */
 HvAsker *hv_asker_new (gpointer owner);
 /* Every question is answered, in the order of asking. This is for something that belongs to one thread at a
  * time, such as an HvOutline, and that only the questions of this asker touch. */

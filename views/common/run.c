@@ -79,8 +79,8 @@ static gpointer
 make_profile (gpointer question, G_GNUC_UNUSED GCancellable *cancellable, GError **error)
 {
   Remake *remake = question;
-  g_autoptr (HvDb) db =
-      remake->derive ? hv_recipe_derive (remake->recipe, remake->db, remake->problems) : hv_db_ref (remake->db);
+  g_autoptr (HvDb) db = remake->derive ? hv_recipe_derive (remake->recipe, remake->db, remake->problems)
+                                       : hv_db_ref (remake->db);
   HvScope scope = hv_recipe_get_scope (remake->recipe);
 
   remake->profile = hv_profile_new (db, &scope, error);

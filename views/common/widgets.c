@@ -23,7 +23,8 @@ hv_widget_set_label (gpointer widget, const char *label)
 static void
 set_hidden (GtkWidget *widget, gpointer hidden)
 {
-  gtk_accessible_update_state (GTK_ACCESSIBLE (widget), GTK_ACCESSIBLE_STATE_HIDDEN, GPOINTER_TO_INT (hidden), -1);
+  gtk_accessible_update_state (GTK_ACCESSIBLE (widget), GTK_ACCESSIBLE_STATE_HIDDEN, GPOINTER_TO_INT (hidden),
+                               -1);
 }
 
 void
@@ -49,9 +50,9 @@ hv_icon_button_new (const char *icon, const char *label)
 GtkWidget *
 hv_popover_button_new (const char *label, GtkWidget *content)
 {
-  GtkWidget *scroller =
-      g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", content, "hscrollbar-policy", GTK_POLICY_NEVER,
-                    "propagate-natural-width", TRUE, "propagate-natural-height", TRUE, "max-content-height", 480, NULL);
+  GtkWidget *scroller = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", content, "hscrollbar-policy",
+                                      GTK_POLICY_NEVER, "propagate-natural-width", TRUE,
+                                      "propagate-natural-height", TRUE, "max-content-height", 480, NULL);
   GtkWidget *popover = g_object_new (GTK_TYPE_POPOVER, "child", scroller, NULL);
   GtkWidget *button = g_object_new (GTK_TYPE_MENU_BUTTON, "label", label, "popover", popover, NULL);
 

@@ -4,7 +4,8 @@
 #include <adwaita.h>
 
 /* Gives a page or a tab a row of buttons, which the window shows at the end of the bar above it for as long
- * as the view is the current one. They lie outside the view, so its action groups must be inserted in both. */
+ * as the view is the current one. They lie outside the view, so its action groups must be inserted in both.
+ */
 void hv_view_set_toolbar (GtkWidget *view, GtkWidget *toolbar);
 /* NULL when it has none. */
 GtkWidget *hv_view_get_toolbar (GtkWidget *view);

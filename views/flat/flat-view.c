@@ -10,7 +10,8 @@ is_flattened (const HvTreeSight *sight)
 
 static const HvTreeAction actions[] = {
     {"flatten", "_Flatten", "hv-flatten-symbolic", "f", HV_VERB_FLATTEN, 1},
-    {"unflatten", "_Unflatten", "hv-unflatten-symbolic", "<Shift>f", HV_VERB_FLATTEN, -1, .applies = is_flattened},
+    {"unflatten", "_Unflatten", "hv-unflatten-symbolic", "<Shift>f", HV_VERB_FLATTEN, -1,
+     .applies = is_flattened},
 };
 
 GtkWidget *

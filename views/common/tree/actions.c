@@ -63,7 +63,8 @@ static void
 copy_name (HvTreePane *self, const HvTreeSight *sight, G_GNUC_UNUSED int argument)
 {
   if (has_cursor (sight))
-    gdk_clipboard_set_text (gtk_widget_get_clipboard (GTK_WIDGET (self)), hv_target_get_row (sight->target)->name);
+    gdk_clipboard_set_text (gtk_widget_get_clipboard (GTK_WIDGET (self)),
+                            hv_target_get_row (sight->target)->name);
 }
 
 static void
@@ -81,7 +82,7 @@ move_sorted_column (HvTreePane *self, G_GNUC_UNUSED const HvTreeSight *sight, in
   guint index = hv_columns_find (self->columns, &self->order.column);
 
   hv_columns_move (self->columns, index, index + step);
-  hv_tree_table_scroll_to_column (self->table, hv_columns_find (self->columns, &self->order.column));
+  hv_tree_table_scroll_to_column (self->table, hv_columns_find (self->columns, &self->order.column), FALSE);
 }
 
 static void
@@ -117,7 +118,8 @@ show_menu (HvTreePane *self, G_GNUC_UNUSED const HvTreeSight *sight, int at_poin
 static const HvTreeAction explore_actions[] = {
     {"hot-path", "_Hot Path", "hv-hot-path-symbolic", "h", HV_VERB_HOT_PATH},
     {"zoom-in", "_Zoom In", "zoom-in-symbolic", "z", HV_VERB_ZOOM_IN, .applies = can_zoom_in},
-    {"zoom-out", "Zoom _Out", "zoom-out-symbolic", "BackSpace|<Shift>z", HV_VERB_ZOOM_OUT, .applies = can_zoom_out},
+    {"zoom-out", "Zoom _Out", "zoom-out-symbolic", "BackSpace|<Shift>z", HV_VERB_ZOOM_OUT,
+     .applies = can_zoom_out},
     {"unfold-all", "Unfold _All Below", NULL, "asterisk|KP_Multiply", HV_VERB_EXPAND, G_MAXINT},
 };
 
@@ -130,7 +132,8 @@ static const HvTreeAction jump_actions[] = {
 
 static const HvTreeAction filter_actions[] = {
     {"fold", "Fold _Into Callers", NULL, NULL, HV_VERB_REFRESH, HV_FILTER_FOLD, filter, is_on_frame},
-    {"fold-children", "Fold Its Child_ren", NULL, NULL, HV_VERB_REFRESH, HV_FILTER_FOLD_CHILDREN, filter, is_on_frame},
+    {"fold-children", "Fold Its Child_ren", NULL, NULL, HV_VERB_REFRESH, HV_FILTER_FOLD_CHILDREN, filter,
+     is_on_frame},
     {"drop", "_Drop With Its Cost", NULL, NULL, HV_VERB_REFRESH, HV_FILTER_DROP, filter, is_on_frame},
 };
 
@@ -213,7 +216,8 @@ on_menu (HvTreePane *self, guint row, int x, int y)
   static const HvTreeAction chooser = {.then = choose_columns};
 
   self->menu_area = (GdkRectangle){x, y, 1, 1};
-  hv_tree_pane_send (self, row != HV_NONE ? HV_VERB_SELECT : HV_VERB_REFRESH, row, row != HV_NONE ? &menu : &chooser);
+  hv_tree_pane_send (self, row != HV_NONE ? HV_VERB_SELECT : HV_VERB_REFRESH, row,
+                     row != HV_NONE ? &menu : &chooser);
 }
 
 typedef struct {
@@ -230,9 +234,9 @@ add_keys (Builder *builder, const char *keys, GtkShortcutFunc func, gconstpointe
   g_auto (GStrv) each = g_strsplit (keys, "|", -1);
 
   for (guint i = 0; each[i] != NULL; i++)
-    gtk_shortcut_controller_add_shortcut (builder->keys,
-                                          gtk_shortcut_new (gtk_shortcut_trigger_parse_string (each[i]),
-                                                            gtk_callback_action_new (func, (gpointer) data, NULL)));
+    gtk_shortcut_controller_add_shortcut (
+        builder->keys, gtk_shortcut_new (gtk_shortcut_trigger_parse_string (each[i]),
+                                         gtk_callback_action_new (func, (gpointer) data, NULL)));
 }
 
 static void
@@ -295,8 +299,8 @@ add_columns_button (Builder *builder)
   HvTreePane *self = builder->pane;
   GtkWidget *chooser = hv_column_chooser_new (self->run);
 
-  self->columns_button = g_object_new (GTK_TYPE_MENU_BUTTON, "icon-name", "hv-columns-symbolic", "tooltip-text",
-                                       "Choose Columns (C)", "popover", chooser, NULL);
+  self->columns_button = g_object_new (GTK_TYPE_MENU_BUTTON, "icon-name", "hv-columns-symbolic",
+                                       "tooltip-text", "Choose Columns (C)", "popover", chooser, NULL);
   hv_widget_set_label (self->columns_button, "Choose Columns");
   gtk_widget_add_css_class (GTK_WIDGET (self->columns_button), "flat");
   gtk_box_append (builder->toolbar, GTK_WIDGET (self->columns_button));
@@ -328,7 +332,8 @@ hv_tree_pane_add_actions (HvTreePane *self)
   gtk_widget_insert_action_group (GTK_WIDGET (builder.toolbar), "tree", G_ACTION_GROUP (self->actions));
   hv_view_set_toolbar (GTK_WIDGET (self), GTK_WIDGET (builder.toolbar));
 
-  self->menu = g_object_new (GTK_TYPE_POPOVER_MENU, "menu-model", menu, "has-arrow", FALSE, "halign", GTK_ALIGN_START, NULL);
+  self->menu = g_object_new (GTK_TYPE_POPOVER_MENU, "menu-model", menu, "has-arrow", FALSE, "halign",
+                             GTK_ALIGN_START, NULL);
   gtk_widget_set_parent (GTK_WIDGET (self->menu), GTK_WIDGET (self));
   g_signal_connect_object (self->menu, "closed", G_CALLBACK (gtk_widget_grab_focus), self,
                            G_CONNECT_SWAPPED | G_CONNECT_AFTER);

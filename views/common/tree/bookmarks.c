@@ -79,5 +79,6 @@ hv_bookmarks_restore (const HvBookmarks *self, HvOutline *outline, HvMeasure mea
 
   *cursor = HV_NONE;
   return hv_outline_set_flattening (outline, self->flattening, cancellable, error) &&
-         (self->cursor == NULL || hv_outline_reveal (outline, self->cursor, measure, cursor, cancellable, error));
+         (self->cursor == NULL ||
+          hv_outline_reveal (outline, self->cursor, measure, cursor, cancellable, error));
 }

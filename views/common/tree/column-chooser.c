@@ -45,8 +45,8 @@ create_check (HvColumnChooser *self, HvColumn column, gboolean possible)
 {
   g_autofree char *title = hv_column_dup_title (&column, hv_run_get_db (self->run));
   gboolean shown = hv_columns_find (hv_columns_get_for_run (self->run), &column) != HV_NONE;
-  GtkWidget *check = g_object_new (GTK_TYPE_CHECK_BUTTON, "active", shown, "sensitive", possible || shown, "halign",
-                                   GTK_ALIGN_CENTER, NULL);
+  GtkWidget *check = g_object_new (GTK_TYPE_CHECK_BUTTON, "active", shown, "sensitive", possible || shown,
+                                   "halign", GTK_ALIGN_CENTER, NULL);
 
   hv_widget_set_label (check, title);
   g_object_set_data_full (G_OBJECT (check), "column", g_memdup2 (&column, sizeof column), g_free);
@@ -60,14 +60,15 @@ add_row (HvColumnChooser *self, const char *title, const HvMetric *metric, HvMea
   GtkBox *row = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 0));
   HvFlavour chosen = gtk_check_button_get_active (self->exclusive) ? HV_EXCLUSIVE : HV_INCLUSIVE;
 
-  gtk_box_append (row, g_object_new (GTK_TYPE_LABEL, "label", title, "tooltip-text", metric->name, "xalign", 0.0,
-                                     "hexpand", TRUE, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "width-chars", 24,
-                                     "max-width-chars", 24, NULL));
+  gtk_box_append (row, g_object_new (GTK_TYPE_LABEL, "label", title, "tooltip-text", metric->name, "xalign",
+                                     0.0, "hexpand", TRUE, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "width-chars",
+                                     24, "max-width-chars", 24, NULL));
   for (guint i = 0; i < G_N_ELEMENTS (kinds); i++) {
     gboolean is_total = kinds[i].statistic == HV_STATISTIC_TOTAL;
 
     measure.flavour = is_total ? kinds[i].flavour : chosen;
-    gtk_box_append (row, create_check (self, (HvColumn){measure, kinds[i].statistic}, is_total || metric->by_location));
+    gtk_box_append (
+        row, create_check (self, (HvColumn){measure, kinds[i].statistic}, is_total || metric->by_location));
   }
   gtk_box_append (self->rows, GTK_WIDGET (row));
 }
@@ -76,7 +77,8 @@ add_row (HvColumnChooser *self, const char *title, const HvMetric *metric, HvMea
 static gboolean
 has_own_column (HvColumnChooser *self, HvMetricId metric)
 {
-  return hv_columns_find_measure (hv_columns_get_for_run (self->run), (HvMeasure){metric, .own = TRUE}) != HV_NONE;
+  return hv_columns_find_measure (hv_columns_get_for_run (self->run), (HvMeasure){metric, .own = TRUE}) !=
+         HV_NONE;
 }
 
 static void
@@ -102,10 +104,12 @@ fill (HvColumnChooser *self)
                                  ? g_strconcat (metrics[metric->parent].title, " › ", metric->title, NULL)
                                  : g_strdup (metric->title);
     g_autofree char *own_title = g_strconcat (title, ", own", NULL);
-    gboolean is_shown = hv_columns_find_measure (hv_columns_get_for_run (self->run), (HvMeasure){id}) != HV_NONE;
+    gboolean is_shown =
+        hv_columns_find_measure (hv_columns_get_for_run (self->run), (HvMeasure){id}) != HV_NONE;
 
     if ((!hv_metric_is_listed (metric) && !is_shown) ||
-        (strcasestr (title, search) == NULL && strcasestr (metric->name, search) == NULL) || ++n_matches > MAX_ROWS)
+        (strcasestr (title, search) == NULL && strcasestr (metric->name, search) == NULL) ||
+        ++n_matches > MAX_ROWS)
       continue;
     add_row (self, title, metric, (HvMeasure){id});
     if (has_own_column (self, id))
@@ -168,8 +172,8 @@ hv_column_chooser_init (HvColumnChooser *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   for (guint i = 0; i < G_N_ELEMENTS (kinds); i++)
-    gtk_box_append (self->headings,
-                    g_object_new (GTK_TYPE_LABEL, "label", kinds[i].heading, "width-request", CHECK_WIDTH, NULL));
+    gtk_box_append (self->headings, g_object_new (GTK_TYPE_LABEL, "label", kinds[i].heading, "width-request",
+                                                  CHECK_WIDTH, NULL));
 }
 
 GtkWidget *

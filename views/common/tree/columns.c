@@ -109,7 +109,8 @@ save (HvColumns *self)
 
     if (!entry->passing)
       g_variant_builder_add (&list, "(sbbsi)", entry->metric, entry->column.measure.flavour == HV_EXCLUSIVE,
-                             entry->column.measure.own, statistic_names[entry->column.statistic], entry->width);
+                             entry->column.measure.own, statistic_names[entry->column.statistic],
+                             entry->width);
   }
   hv_state_set_variant (hv_run_get_state (self->run), GROUP, "shown", g_variant_builder_end (&list));
 }
@@ -223,8 +224,10 @@ static void
 hv_columns_class_init (HvColumnsClass *class)
 {
   G_OBJECT_CLASS (class)->finalize = hv_columns_finalize;
-  changed_signal = g_signal_new ("changed", HV_TYPE_COLUMNS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
-  resized_signal = g_signal_new ("resized", HV_TYPE_COLUMNS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  changed_signal =
+      g_signal_new ("changed", HV_TYPE_COLUMNS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  resized_signal =
+      g_signal_new ("resized", HV_TYPE_COLUMNS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void

@@ -110,8 +110,9 @@ hv_tree_sight_get_row (const HvTreeSight *self, guint32 position)
 {
   const HvPage *page = self->page;
 
-  return position >= page->first && position - page->first < page->n_rows ? &page->rows[position - page->first]
-                                                                          : NULL;
+  return position >= page->first && position - page->first < page->n_rows
+             ? &page->rows[position - page->first]
+             : NULL;
 }
 
 static gboolean
@@ -340,8 +341,9 @@ copy (Step *step)
 
   hv_row_text_append_heading (text, db, columns, all->len);
   for (guint32 done = 0; done < n; done += COPY_PAGE_ROWS) {
-    g_autoptr (HvPage) page = hv_outline_read_page (self->outline, first + done, MIN (n - done, COPY_PAGE_ROWS),
-                                                    columns, all->len, step->cancellable, step->error);
+    g_autoptr (HvPage) page =
+        hv_outline_read_page (self->outline, first + done, MIN (n - done, COPY_PAGE_ROWS), columns, all->len,
+                              step->cancellable, step->error);
     if (page == NULL)
       return FALSE;
     hv_row_text_append_page (text, page, whole);
@@ -427,7 +429,8 @@ look (Step *step)
   sight->target = self->target != NULL ? hv_target_ref (self->target) : NULL;
 
   sight->top = choose_top (step->scroll, self->top, screen, sight->cursor);
-  self->top = MIN (sight->top != HV_NONE ? sight->top : self->top, sight->n_rows - MIN (sight->n_rows, screen));
+  self->top =
+      MIN (sight->top != HV_NONE ? sight->top : self->top, sight->n_rows - MIN (sight->n_rows, screen));
 
   guint32 first = self->top - MIN (self->top, screen);
   sight->page = hv_outline_read_page (self->outline, first, MIN (3 * screen + 2, sight->n_rows - first),

@@ -1,6 +1,6 @@
 /* The questions that a tree asks and their answers. The outline and the cursor live with the worker, so keys
- * that are pressed ahead of the screen still act on the right row. Each command says what profile and order it
- * expects, and each answer holds all that the table needs to be drawn. */
+ * that are pressed ahead of the screen still act on the right row. Each command says what profile and order
+ * it expects, and each answer holds all that the table needs to be drawn. */
 #pragma once
 
 #include "db/outline/outline.h"
@@ -12,7 +12,7 @@ typedef enum {
   HV_VERB_MOVE,     /* by as many rows as the argument says */
   HV_VERB_STEP_IN,  /* unfolds, or goes to the first child */
   HV_VERB_STEP_OUT, /* folds, or goes to the parent */
-  HV_VERB_EXPAND,   /* as many levels as the argument says; 0 folds an unfolded row and unfolds a folded one */
+  HV_VERB_EXPAND, /* as many levels as the argument says; 0 folds an unfolded row and unfolds a folded one */
   HV_VERB_COLLAPSE,
   HV_VERB_HOT_PATH,
   HV_VERB_ZOOM_IN,
@@ -38,8 +38,8 @@ typedef struct {
   HvTreeWorker *worker;
   HvTreeVerb verb;
   gint64 argument;
-  char *text;       /* to find */
-  HvTarget *target; /* to reveal */
+  char *text;        /* to find */
+  HvTarget *target;  /* to reveal */
   gconstpointer tag; /* comes back in the answer */
 
   HvProfile *profile;

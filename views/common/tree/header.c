@@ -11,7 +11,12 @@ struct _HvTreeHeader {
   const HvTreeLayout *layout;
   GPtrArray *cells;
 
-  enum { IDLE, PRESSED, RESIZING, MOVING } drag;
+  enum {
+    IDLE,
+    PRESSED,
+    RESIZING,
+    MOVING
+  } drag;
   guint dragged; /* a cell */
   int start_width;
   guint drop; /* the cell whose place it would take */
@@ -130,14 +135,16 @@ hv_tree_header_query_tooltip (GtkWidget *widget, int x, G_GNUC_UNUSED int y, G_G
   g_autofree char *markup = g_markup_printf_escaped ("<b>%s</b>\n%s", title, about);
 
   gtk_tooltip_set_markup (tooltip, markup);
-  gtk_tooltip_set_tip_area (tooltip, &(GdkRectangle){get_left (self, cell), 0, get_right (self, cell) - get_left (self, cell),
+  gtk_tooltip_set_tip_area (tooltip, &(GdkRectangle){get_left (self, cell), 0,
+                                                     get_right (self, cell) - get_left (self, cell),
                                                      gtk_widget_get_height (widget)});
   return TRUE;
 }
 
 static void
-hv_tree_header_measure (GtkWidget *widget, GtkOrientation orientation, G_GNUC_UNUSED int for_size, int *minimum,
-                        int *natural, G_GNUC_UNUSED int *minimum_baseline, G_GNUC_UNUSED int *natural_baseline)
+hv_tree_header_measure (GtkWidget *widget, GtkOrientation orientation, G_GNUC_UNUSED int for_size,
+                        int *minimum, int *natural, G_GNUC_UNUSED int *minimum_baseline,
+                        G_GNUC_UNUSED int *natural_baseline)
 {
   HvTreeHeader *self = HV_TREE_HEADER (widget);
 
@@ -151,7 +158,8 @@ hv_tree_header_measure (GtkWidget *widget, GtkOrientation orientation, G_GNUC_UN
 }
 
 static void
-hv_tree_header_size_allocate (GtkWidget *widget, G_GNUC_UNUSED int width, int height, G_GNUC_UNUSED int baseline)
+hv_tree_header_size_allocate (GtkWidget *widget, G_GNUC_UNUSED int width, int height,
+                              G_GNUC_UNUSED int baseline)
 {
   HvTreeHeader *self = HV_TREE_HEADER (widget);
 
@@ -160,7 +168,8 @@ hv_tree_header_size_allocate (GtkWidget *widget, G_GNUC_UNUSED int width, int he
 
     gtk_widget_measure (self->cells->pdata[cell], GTK_ORIENTATION_HORIZONTAL, -1, &minimum, NULL, NULL, NULL);
     gtk_widget_size_allocate (self->cells->pdata[cell],
-                              &(GtkAllocation){left, 0, MAX (get_right (self, cell) - left, minimum), height}, -1);
+                              &(GtkAllocation){left, 0, MAX (get_right (self, cell) - left, minimum), height},
+                              -1);
   }
 }
 
@@ -187,8 +196,9 @@ hv_tree_header_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 
   hv_tree_layout_get_range (layout, &first, &end);
   gtk_widget_snapshot_child (widget, self->cells->pdata[0], snapshot);
-  gtk_snapshot_push_clip (snapshot,
-                          &GRAPHENE_RECT_INIT (layout->name_width, 0, MAX (layout->width - layout->name_width, 0), height));
+  gtk_snapshot_push_clip (
+      snapshot,
+      &GRAPHENE_RECT_INIT (layout->name_width, 0, MAX (layout->width - layout->name_width, 0), height));
   for (guint i = first; i < end; i++)
     gtk_widget_snapshot_child (widget, self->cells->pdata[i + 1], snapshot);
   if (self->drag == MOVING && MAX (self->dragged, self->drop) < self->cells->len)
@@ -199,8 +209,8 @@ hv_tree_header_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 static GtkWidget *
 create_label (const char *text, const char *class, double xalign)
 {
-  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", xalign, "ellipsize", PANGO_ELLIPSIZE_END,
-                                   "single-line-mode", TRUE, NULL);
+  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", xalign, "ellipsize",
+                                   PANGO_ELLIPSIZE_END, "single-line-mode", TRUE, NULL);
 
   gtk_widget_add_css_class (label, class);
   return label;
@@ -211,14 +221,15 @@ static void
 add_cell (HvTreeHeader *self, const char *title, const char *qualifier, gboolean sorted, gboolean descending)
 {
   gboolean is_names = qualifier == NULL;
-  GtkBox *cell = g_object_new (GTK_TYPE_BOX, "accessible-role", GTK_ACCESSIBLE_ROLE_COLUMN_HEADER, "orientation",
-                               GTK_ORIENTATION_VERTICAL, "can-target", FALSE, NULL);
-  GtkBox *line = g_object_new (GTK_TYPE_BOX, "spacing", 2, "halign", is_names ? GTK_ALIGN_START : GTK_ALIGN_END,
-                               "vexpand", is_names, NULL);
+  GtkBox *cell = g_object_new (GTK_TYPE_BOX, "accessible-role", GTK_ACCESSIBLE_ROLE_COLUMN_HEADER,
+                               "orientation", GTK_ORIENTATION_VERTICAL, "can-target", FALSE, NULL);
+  GtkBox *line = g_object_new (GTK_TYPE_BOX, "spacing", 2, "halign",
+                               is_names ? GTK_ALIGN_START : GTK_ALIGN_END, "vexpand", is_names, NULL);
   g_autofree char *label = is_names ? g_strdup (title) : g_strconcat (title, " ", qualifier, NULL);
 
   if (sorted) {
-    gtk_box_append (line, gtk_image_new_from_icon_name (descending ? "pan-down-symbolic" : "pan-up-symbolic"));
+    gtk_box_append (line,
+                    gtk_image_new_from_icon_name (descending ? "pan-down-symbolic" : "pan-up-symbolic"));
     gtk_widget_add_css_class (GTK_WIDGET (cell), "sorted");
   }
   if (is_names) {
@@ -230,7 +241,10 @@ add_cell (HvTreeHeader *self, const char *title, const char *qualifier, gboolean
   gtk_box_append (cell, GTK_WIDGET (line));
   gtk_accessible_update_property (GTK_ACCESSIBLE (cell), GTK_ACCESSIBLE_PROPERTY_LABEL, label,
                                   GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
-                                  !sorted ? "" : descending ? "sorted descending" : "sorted ascending", -1);
+                                  !sorted      ? ""
+                                  : descending ? "sorted descending"
+                                               : "sorted ascending",
+                                  -1);
   gtk_widget_set_parent (GTK_WIDGET (cell), GTK_WIDGET (self));
   g_ptr_array_add (self->cells, cell);
 }

@@ -59,7 +59,8 @@ hv_tree_layout_place_columns (HvTreeLayout *self)
     edge += width > 0 ? MAX (width, HV_MIN_COLUMN_WIDTH) : hv_tree_layout_get_usual_width (self);
     g_array_append_val (self->edges, edge);
   }
-  self->name_width = chosen > 0 ? MIN (chosen, self->width - 2 * HV_MIN_COLUMN_WIDTH) : choose_name_width (self);
+  self->name_width =
+      chosen > 0 ? MIN (chosen, self->width - 2 * HV_MIN_COLUMN_WIDTH) : choose_name_width (self);
   self->name_width = MAX (self->name_width, HV_MIN_NAME_WIDTH);
 }
 
@@ -85,7 +86,8 @@ hv_tree_layout_place_indents (HvTreeLayout *self, guint32 top, guint32 n_on_scre
     const HvRow *row = hv_tree_sight_get_row (self->sight, position);
     guint rank = row != NULL ? rank_depth (self, row->depth) : 0;
 
-    if (row != NULL && (rank == self->depths->len || g_array_index (self->depths, guint32, rank) != row->depth)) {
+    if (row != NULL &&
+        (rank == self->depths->len || g_array_index (self->depths, guint32, rank) != row->depth)) {
       g_array_insert_val (self->depths, rank, row->depth);
       deepest = MAX (deepest, row->depth);
     }
@@ -108,6 +110,31 @@ int
 hv_tree_layout_get_x (const HvTreeLayout *self, guint index)
 {
   return self->name_width - self->offset + (index > 0 ? g_array_index (self->edges, int, index - 1) : 0);
+}
+
+int
+hv_tree_layout_get_span (const HvTreeLayout *self, guint first, guint end)
+{
+  return hv_tree_layout_get_x (self, end) - hv_tree_layout_get_x (self, first);
+}
+
+void
+hv_tree_layout_bring_into_view (HvTreeLayout *self, guint index, gboolean whole_metric)
+{
+  HvMetricId metric = hv_columns_get (self->columns, index)->measure.metric;
+  int room = self->width - self->name_width;
+  guint first = index, end = index + 1;
+
+  while (first > 0 && hv_columns_get (self->columns, first - 1)->measure.metric == metric)
+    first--;
+  while (end < self->edges->len && hv_columns_get (self->columns, end)->measure.metric == metric)
+    end++;
+  if (!whole_metric || hv_tree_layout_get_span (self, first, end) > room) {
+    first = index;
+    end = index + 1;
+  }
+  self->offset = MAX (self->offset, hv_tree_layout_get_span (self, 0, end) - room);
+  self->offset = MIN (self->offset, hv_tree_layout_get_span (self, 0, first));
 }
 
 void

@@ -37,6 +37,10 @@ void hv_tree_layout_place_indents (HvTreeLayout *self, guint32 top, guint32 n_on
 int hv_tree_layout_get_usual_width (const HvTreeLayout *self);
 /* The left edge of a column in the table; with the number of columns, the right edge of the last. */
 int hv_tree_layout_get_x (const HvTreeLayout *self, guint index);
+/* The width of the columns from `first` to before `end`. */
+int hv_tree_layout_get_span (const HvTreeLayout *self, guint first, guint end);
+/* Changes the offset as little as it takes; see hv_tree_table_scroll_to_column(). */
+void hv_tree_layout_bring_into_view (HvTreeLayout *self, guint index, gboolean whole_metric);
 /* The columns that are at least partly on the screen. */
 void hv_tree_layout_get_range (const HvTreeLayout *self, guint *first, guint *end);
 /* Where a column's values are in the page; HV_NONE when they have not been read. */

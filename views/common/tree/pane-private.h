@@ -13,9 +13,9 @@ struct _HvTreePane {
   HvTreeWorker *worker;
   HvAsker *asker;
   HvTreeOrder order;
-  gboolean order_is_new;   /* not yet sent to the worker */
-  guint reveal_request;    /* the last that was followed */
-  char *searched;          /* the text that `match` is for */
+  gboolean order_is_new; /* not yet sent to the worker */
+  guint reveal_request;  /* the last that was followed */
+  char *searched;        /* the text that `match` is for */
   HvMatch match;
   char *last_error;
 

@@ -43,8 +43,8 @@ update_busy (HvTreePane *self)
 static void
 refresh (HvTreePane *self)
 {
-  if (is_shown (self) && hv_tree_table_get_layout (self->table)->width > 0 && !hv_asker_is_busy (self->asker) &&
-      (self->order_is_new || !hv_tree_table_is_filled (self->table)))
+  if (is_shown (self) && hv_tree_table_get_layout (self->table)->width > 0 &&
+      !hv_asker_is_busy (self->asker) && (self->order_is_new || !hv_tree_table_is_filled (self->table)))
     hv_tree_pane_send (self, HV_VERB_REFRESH, 0, NULL);
 }
 
@@ -70,7 +70,8 @@ copy_to_clipboard (HvTreePane *self, const HvTreeSight *sight)
 {
   gdk_clipboard_set_text (gtk_widget_get_clipboard (GTK_WIDGET (self)), sight->copied);
   if (sight->n_copied > 1 && sight->n_copied < sight->n_rows)
-    hv_run_toast (self->run, "Copied the first %u of %u rows; export for all", sight->n_copied, sight->n_rows);
+    hv_run_toast (self->run, "Copied the first %u of %u rows; export for all", sight->n_copied,
+                  sight->n_rows);
   else
     hv_run_toast (self->run, "Copied %u row%s", sight->n_copied, sight->n_copied == 1 ? "" : "s");
 }
@@ -117,9 +118,11 @@ deliver (gpointer owner, gpointer answer, const GError *error)
 void
 hv_tree_pane_send (HvTreePane *self, HvTreeVerb verb, gint64 argument, const HvTreeAction *action)
 {
-  static const HvQuestionKind in_turn = {hv_tree_command_answer, deliver, (GDestroyNotify) hv_tree_command_free,
+  static const HvQuestionKind in_turn = {hv_tree_command_answer, deliver,
+                                         (GDestroyNotify) hv_tree_command_free,
                                          (GDestroyNotify) hv_tree_sight_free};
-  static const HvQuestionKind newest = {hv_tree_command_answer, deliver, (GDestroyNotify) hv_tree_command_free,
+  static const HvQuestionKind newest = {hv_tree_command_answer, deliver,
+                                        (GDestroyNotify) hv_tree_command_free,
                                         (GDestroyNotify) hv_tree_sight_free, .supersedes = TRUE};
   HvTreeCommand *command = hv_tree_command_new (self->worker, verb, argument);
 
@@ -137,7 +140,8 @@ hv_tree_pane_send (HvTreePane *self, HvTreeVerb verb, gint64 argument, const HvT
   if (verb == HV_VERB_COPY)
     command->all_columns = hv_columns_dup_range (self->columns, 0, G_MAXUINT);
   self->order_is_new = FALSE;
-  hv_asker_ask (self->asker, verb == HV_VERB_REVEAL || (verb == HV_VERB_FIND && argument == 0) ? &newest : &in_turn,
+  hv_asker_ask (self->asker,
+                verb == HV_VERB_REVEAL || (verb == HV_VERB_FIND && argument == 0) ? &newest : &in_turn,
                 command);
   update_busy (self);
 }
@@ -158,8 +162,6 @@ set_order (HvTreePane *self, guint index, gboolean descending)
   self->order.descending = descending;
   self->order_is_new = TRUE;
   hv_tree_table_update_header (self->table, self->order);
-  if (index != HV_NONE)
-    hv_tree_table_scroll_to_column (self->table, index);
   refresh (self);
 }
 
@@ -168,6 +170,7 @@ hv_tree_pane_sort_by (HvTreePane *self, guint index)
 {
   gboolean again = index == hv_columns_find (self->columns, &self->order.column);
 
+  hv_tree_table_scroll_to_column (self->table, index, FALSE);
   set_order (self, index, again ? !self->order.descending : index != HV_NONE);
   if (index != HV_NONE)
     hv_run_set_measure (self->run, self->order.column.measure);
@@ -180,6 +183,7 @@ sort_by_measure (HvTreePane *self)
 
   if (index == HV_NONE && hv_columns_get_n (self->columns) > 0)
     index = 0;
+  hv_tree_table_scroll_to_column (self->table, index, TRUE);
   set_order (self, index, index != HV_NONE);
 }
 
@@ -195,7 +199,8 @@ on_measure_changed (HvTreePane *self)
 static void
 on_columns_changed (HvTreePane *self)
 {
-  if (self->order.column.measure.metric != HV_NONE && hv_columns_find (self->columns, &self->order.column) == HV_NONE) {
+  if (self->order.column.measure.metric != HV_NONE &&
+      hv_columns_find (self->columns, &self->order.column) == HV_NONE) {
     sort_by_measure (self);
     return;
   }
@@ -348,8 +353,9 @@ static void
 hv_tree_pane_init (HvTreePane *self)
 {
   self->asker = hv_asker_new_serial (self);
-  self->busy_label = g_object_new (GTK_TYPE_LABEL, "label", "Working… Esc stops it", "halign", GTK_ALIGN_CENTER,
-                                   "valign", GTK_ALIGN_END, "can-target", FALSE, "visible", FALSE, NULL);
+  self->busy_label =
+      g_object_new (GTK_TYPE_LABEL, "label", "Working… Esc stops it", "halign", GTK_ALIGN_CENTER, "valign",
+                    GTK_ALIGN_END, "can-target", FALSE, "visible", FALSE, NULL);
   gtk_widget_add_css_class (self->busy_label, "busy");
   gtk_widget_set_parent (self->busy_label, GTK_WIDGET (self));
 }
@@ -364,7 +370,8 @@ GtkWidget *
 hv_tree_pane_new (HvRun *run, const HvTreeSpec *spec)
 {
   HvTreePane *self = g_object_new (HV_TYPE_TREE_PANE, NULL);
-  int flattening = hv_state_get_int (hv_run_get_state (run), spec->name, "flattening", 0, 0, FLAT_FUNCTION_LEVEL);
+  int flattening =
+      hv_state_get_int (hv_run_get_state (run), spec->name, "flattening", 0, 0, FLAT_FUNCTION_LEVEL);
 
   self->spec = spec;
   self->run = g_object_ref (run);

@@ -70,8 +70,8 @@ G_DEFINE_FINAL_TYPE_WITH_CODE (HvPositions, hv_positions, G_TYPE_OBJECT,
 static void
 hv_positions_class_init (G_GNUC_UNUSED HvPositionsClass *class)
 {
-  select_signal =
-      g_signal_new ("select", HV_TYPE_POSITIONS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
+  select_signal = g_signal_new ("select", HV_TYPE_POSITIONS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                G_TYPE_NONE, 1, G_TYPE_UINT);
 }
 
 static void

@@ -22,8 +22,9 @@ hv_row_text_get_cell (const HvPage *page, guint32 row, guint index, const HvColu
     g_strlcpy (cell.value.text, "0", sizeof cell.value.text);
     return cell;
   }
-  cell.value = is_fraction ? hv_format_percent (value)
-                           : hv_format_value (value, hv_db_get_metrics (db, NULL)[column->measure.metric].unit);
+  cell.value = is_fraction
+                   ? hv_format_percent (value)
+                   : hv_format_value (value, hv_db_get_metrics (db, NULL)[column->measure.metric].unit);
   if (!is_fraction && isfinite (share))
     cell.percent = hv_format_percent (share);
   cell.share = isfinite (share) ? MIN (fabs (share), 1) : 0;
@@ -92,8 +93,8 @@ hv_row_text_dup_detail (const HvRow *row, HvDb *db)
     append_place (g_string_append (separate (text), "in "), skip_folders (hv_db_get_string (db, row->file)),
                   row->line);
   if (is_code && row->call_file != 0 && row->call_line != 0)
-    append_place (g_string_append (separate (text), "at "), skip_folders (hv_db_get_string (db, row->call_file)),
-                  row->call_line);
+    append_place (g_string_append (separate (text), "at "),
+                  skip_folders (hv_db_get_string (db, row->call_file)), row->call_line);
   return g_string_free (text, FALSE);
 }
 
@@ -101,7 +102,8 @@ static void
 append_fact (GString *text, const char *title, const char *value, guint32 line)
 {
   if (*value != '\0')
-    append_place (g_string_append (g_string_append (g_string_append_c (text, '\n'), title), " "), value, line);
+    append_place (g_string_append (g_string_append (g_string_append_c (text, '\n'), title), " "), value,
+                  line);
 }
 
 char *
@@ -114,7 +116,10 @@ hv_row_text_dup_tooltip (const HvRow *row, HvDb *db, const char *call_site)
   append_line (name, row->name, MAX_TOOLTIP_CHARS);
   append_fact (facts, "With", row->label, 0);
   if (row->kind != HV_ROW_FILE && row->kind != HV_ROW_MODULE)
-    append_fact (facts, row->kind == HV_ROW_INLINED ? "Inlined from" : is_code ? "Defined in" : "In",
+    append_fact (facts,
+                 row->kind == HV_ROW_INLINED ? "Inlined from"
+                 : is_code                   ? "Defined in"
+                                             : "In",
                  hv_db_get_string (db, row->file), row->line);
   if (is_code) {
     append_fact (facts, call_site, hv_db_get_string (db, row->call_file), row->call_line);
@@ -155,7 +160,8 @@ hv_row_text_append_page (GString *text, const HvPage *page, gboolean indent)
   for (guint32 row = 0; row < page->n_rows; row++) {
     append_field (text, page->rows[row].name, indent ? 2 * MIN (page->rows[row].depth, MAX_INDENT) : 0);
     for (guint i = 0; i < page->n_columns; i++)
-      g_string_append_printf (text, "\t%s", hv_format_exact (page->values[(gsize) row * page->n_columns + i]).text);
+      g_string_append_printf (text, "\t%s",
+                              hv_format_exact (page->values[(gsize) row * page->n_columns + i]).text);
     g_string_append_c (text, '\n');
   }
 }

@@ -13,7 +13,8 @@ typedef struct {
 } HvCellText;
 
 /* Of row `row` and column `index` of a page, which is `column`. */
-HvCellText hv_row_text_get_cell (const HvPage *page, guint32 row, guint index, const HvColumn *column, HvDb *db);
+HvCellText hv_row_text_get_cell (const HvPage *page, guint32 row, guint index, const HvColumn *column,
+                                 HvDb *db);
 
 /* The shortened name. */
 char *hv_row_text_dup_name (const HvRow *row);

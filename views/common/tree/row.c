@@ -107,8 +107,8 @@ static void
 paint_marks (Painter *p, int x)
 {
   const HvRow *row = p->row;
-  cairo_t *cr =
-      gtk_snapshot_append_cairo (p->snapshot, &GRAPHENE_RECT_INIT (x, 0, HV_EXPANDER_WIDTH + MARK_WIDTH, p->height));
+  cairo_t *cr = gtk_snapshot_append_cairo (
+      p->snapshot, &GRAPHENE_RECT_INIT (x, 0, HV_EXPANDER_WIDTH + MARK_WIDTH, p->height));
   GdkRGBA grey = fade (p->ink, 0.65F);
   GdkRGBA hot = hv_theme_is_dark () ? (GdkRGBA){1, 0.64F, 0.28F, 1} : (GdkRGBA){0.9F, 0.38F, 0, 1};
 
@@ -161,7 +161,8 @@ mark_match (PangoAttrList *list, const char *name, const char *search)
 }
 
 static void
-set_text (Painter *p, const char *text, PangoAttrList *attributes, int max_width, PangoEllipsizeMode ellipsize)
+set_text (Painter *p, const char *text, PangoAttrList *attributes, int max_width,
+          PangoEllipsizeMode ellipsize)
 {
   pango_layout_set_text (p->text, text, -1);
   pango_layout_set_attributes (p->text, attributes);
@@ -221,7 +222,8 @@ get_cell (HvTreeRow *self, guint index, guint in_page)
   const HvTreeSight *sight = self->layout->sight;
 
   return hv_row_text_get_cell (sight->page, self->position - sight->page->first, in_page,
-                               hv_columns_get (self->layout->columns, index), hv_profile_get_db (sight->profile));
+                               hv_columns_get (self->layout->columns, index),
+                               hv_profile_get_db (sight->profile));
 }
 
 static void
@@ -230,11 +232,13 @@ paint_cell (Painter *p, guint index, guint in_page, PangoAttrList *attributes)
   HvCellText cell = get_cell (p->self, index, in_page);
   int left = hv_tree_layout_get_x (p->layout, index), right = hv_tree_layout_get_x (p->layout, index + 1);
   int percent_width = 7 * p->layout->digit_width;
-  gboolean has_percent = !isnan (p->layout->sight->page->totals[in_page]) && right - left > 2 * percent_width + PADDING;
+  gboolean has_percent =
+      !isnan (p->layout->sight->page->totals[in_page]) && right - left > 2 * percent_width + PADDING;
   double length = round (cell.share * (right - left - 5));
 
   if (length > 0) {
-    GdkRGBA color = hv_widget_get_theme_color (GTK_WIDGET (p->self), cell.is_negative ? "error_color" : "accent_color");
+    GdkRGBA color =
+        hv_widget_get_theme_color (GTK_WIDGET (p->self), cell.is_negative ? "error_color" : "accent_color");
     fill (p, fade (color, hv_theme_is_dark () ? 0.26F : 0.2F), left + 3, 3, length, p->height - 6);
   }
   right -= PADDING;
@@ -257,7 +261,8 @@ paint_cells (Painter *p)
   hv_tree_layout_get_range (layout, &first, &end);
   fill (p, fade (p->ink, 0.1F), layout->name_width - 1, 0, 1, p->height);
   gtk_snapshot_push_clip (
-      p->snapshot, &GRAPHENE_RECT_INIT (layout->name_width, 0, MAX (layout->width - layout->name_width, 0), p->height));
+      p->snapshot,
+      &GRAPHENE_RECT_INIT (layout->name_width, 0, MAX (layout->width - layout->name_width, 0), p->height));
   for (guint i = first; i < end; i++) {
     guint in_page = hv_tree_layout_find_in_page (layout, i);
 
@@ -299,7 +304,8 @@ static void
 hv_tree_row_measure (GtkWidget *widget, GtkOrientation orientation, G_GNUC_UNUSED int for_size, int *minimum,
                      int *natural, G_GNUC_UNUSED int *minimum_baseline, G_GNUC_UNUSED int *natural_baseline)
 {
-  *minimum = *natural = orientation == GTK_ORIENTATION_VERTICAL ? HV_TREE_ROW (widget)->layout->row_height : 0;
+  *minimum = *natural =
+      orientation == GTK_ORIENTATION_VERTICAL ? HV_TREE_ROW (widget)->layout->row_height : 0;
 }
 
 static gboolean
@@ -318,9 +324,11 @@ show_exact_value (HvTreeRow *self, int x, GtkTooltip *tooltip, GdkRectangle *are
     return FALSE;
 
   const HvColumn *column = hv_columns_get (layout->columns, index);
-  HvNumberText exact = hv_format_exact (page->values[(self->position - page->first) * page->n_columns + in_page]);
+  HvNumberText exact =
+      hv_format_exact (page->values[(self->position - page->first) * page->n_columns + in_page]);
   const char *unit = hv_db_get_metrics (hv_run_get_db (layout->run), NULL)[column->measure.metric].unit;
-  gboolean has_unit = column->statistic != HV_STATISTIC_IMBALANCE && hv_unit_parse (unit).quantity != HV_QUANTITY_COUNT;
+  gboolean has_unit =
+      column->statistic != HV_STATISTIC_IMBALANCE && hv_unit_parse (unit).quantity != HV_QUANTITY_COUNT;
   g_autofree char *text = g_strconcat (exact.text, " ", has_unit ? unit : "", NULL);
 
   gtk_tooltip_set_text (tooltip, g_strchomp (text));
@@ -367,8 +375,8 @@ dup_label (HvTreeRow *self, const HvRow *row)
     HvCellText cell = get_cell (self, i, in_page);
     g_autofree char *title =
         hv_column_dup_title (hv_columns_get (self->layout->columns, i), hv_run_get_db (self->layout->run));
-    g_string_append_printf (label, "; %s: %s%s%s", title, cell.value.text, *cell.percent.text != '\0' ? ", " : "",
-                            cell.percent.text);
+    g_string_append_printf (label, "; %s: %s%s%s", title, cell.value.text,
+                            *cell.percent.text != '\0' ? ", " : "", cell.percent.text);
   }
   return g_string_free (label, FALSE);
 }
@@ -378,10 +386,13 @@ dup_description (HvTreeRow *self, const HvRow *row)
 {
   g_autofree char *detail = hv_row_text_dup_detail (row, hv_run_get_db (self->layout->run));
 
-  return g_strdup_printf ("row %u; level %u; %s%s%s%s%s%s", self->position + 1, row->depth, hv_row_kind_name (row->kind),
-                          !row->expandable ? "" : row->expanded ? "; unfolded" : "; folded", row->hot ? "; hot" : "",
-                          self->position == self->layout->sight->cursor ? "; selected" : "",
-                          *detail != '\0' ? "; " : "", detail);
+  return g_strdup_printf (
+      "row %u; level %u; %s%s%s%s%s%s", self->position + 1, row->depth, hv_row_kind_name (row->kind),
+      !row->expandable ? ""
+      : row->expanded  ? "; unfolded"
+                       : "; folded",
+      row->hot ? "; hot" : "", self->position == self->layout->sight->cursor ? "; selected" : "",
+      *detail != '\0' ? "; " : "", detail);
 }
 
 /* Takes `text`. Returns whether it differs. */

@@ -25,6 +25,7 @@ struct _HvTreeTable {
   gboolean allocating;
   guint32 pending_top;  /* HV_NONE, or where to scroll once the list knows its new height */
   guint pending_column; /* HV_NONE, or what to bring into view once the width is known */
+  gboolean pending_whole_metric;
   gulong after_layout;
 };
 
@@ -123,30 +124,6 @@ on_scrolled_sideways (HvTreeTable *self)
 }
 
 static int
-get_columns_width (HvTreeTable *self, guint n)
-{
-  return hv_tree_layout_get_x (&self->layout, n) - hv_tree_layout_get_x (&self->layout, 0);
-}
-
-static void
-bring_column_into_view (HvTreeTable *self, guint index)
-{
-  HvColumns *columns = self->layout.columns;
-  HvMetricId metric = hv_columns_get (columns, index)->measure.metric;
-  guint first = index, end = index + 1;
-
-  while (first > 0 && hv_columns_get (columns, first - 1)->measure.metric == metric)
-    first--;
-  while (end < hv_columns_get_n (columns) && hv_columns_get (columns, end)->measure.metric == metric)
-    end++;
-  if (get_columns_width (self, end) - get_columns_width (self, first) > gtk_adjustment_get_page_size (self->horizontal)) {
-    first = index;
-    end = index + 1;
-  }
-  gtk_adjustment_clamp_page (self->horizontal, get_columns_width (self, first), get_columns_width (self, end));
-}
-
-static int
 measure_height (GtkWidget *widget)
 {
   int height;
@@ -160,19 +137,21 @@ static int
 allocate_scrollbar (HvTreeTable *self, int height)
 {
   const HvTreeLayout *layout = &self->layout;
-  int total = get_columns_width (self, layout->edges->len), room = MAX (layout->width - layout->name_width, 1);
+  int total = hv_tree_layout_get_span (layout, 0, layout->edges->len),
+      room = MAX (layout->width - layout->name_width, 1);
   int bar_height = measure_height (self->scrollbar), bar_width;
 
-  gtk_adjustment_configure (self->horizontal, layout->offset, 0, MAX (total, room), 40, room * 0.9, room);
   if (self->pending_column < layout->edges->len)
-    bring_column_into_view (self, self->pending_column);
+    hv_tree_layout_bring_into_view (&self->layout, self->pending_column, self->pending_whole_metric);
   self->pending_column = HV_NONE;
+  gtk_adjustment_configure (self->horizontal, layout->offset, 0, MAX (total, room), 40, room * 0.9, room);
   self->layout.offset = (int) gtk_adjustment_get_value (self->horizontal);
 
   gtk_widget_set_child_visible (self->scrollbar, total > room);
   gtk_widget_measure (self->scrollbar, GTK_ORIENTATION_HORIZONTAL, -1, &bar_width, NULL, NULL, NULL);
-  gtk_widget_size_allocate (self->scrollbar,
-                            &(GtkAllocation){layout->name_width, height - bar_height, MAX (room, bar_width), bar_height}, -1);
+  gtk_widget_size_allocate (
+      self->scrollbar,
+      &(GtkAllocation){layout->name_width, height - bar_height, MAX (room, bar_width), bar_height}, -1);
   return total > room ? bar_height : 0;
 }
 
@@ -190,11 +169,13 @@ hv_tree_table_size_allocate (GtkWidget *widget, int width, int height, G_GNUC_UN
   int list_height = height - header_height - allocate_scrollbar (self, height);
   gtk_widget_queue_allocate (GTK_WIDGET (self->header));
   gtk_widget_allocate (GTK_WIDGET (self->header), width, header_height, -1, NULL);
-  gtk_widget_size_allocate (self->scroller,
-                            &(GtkAllocation){0, header_height, width, MAX (list_height, measure_height (self->scroller))}, -1);
+  gtk_widget_size_allocate (
+      self->scroller,
+      &(GtkAllocation){0, header_height, width, MAX (list_height, measure_height (self->scroller))}, -1);
   self->allocating = FALSE;
 
-  if (before.width != width || before.name_width != self->layout.name_width || before.offset != self->layout.offset) {
+  if (before.width != width || before.name_width != self->layout.name_width ||
+      before.offset != self->layout.offset) {
     gtk_widget_queue_draw (GTK_WIDGET (self->header));
     update_rows (self, TRUE);
   }
@@ -202,16 +183,17 @@ hv_tree_table_size_allocate (GtkWidget *widget, int width, int height, G_GNUC_UN
 }
 
 static void
-hv_tree_table_measure (GtkWidget *widget, GtkOrientation orientation, G_GNUC_UNUSED int for_size, int *minimum,
-                       int *natural, G_GNUC_UNUSED int *minimum_baseline, G_GNUC_UNUSED int *natural_baseline)
+hv_tree_table_measure (GtkWidget *widget, GtkOrientation orientation, G_GNUC_UNUSED int for_size,
+                       int *minimum, int *natural, G_GNUC_UNUSED int *minimum_baseline,
+                       G_GNUC_UNUSED int *natural_baseline)
 {
   HvTreeTable *self = HV_TREE_TABLE (widget);
 
   if (orientation == GTK_ORIENTATION_HORIZONTAL)
     *minimum = HV_MIN_NAME_WIDTH + 2 * HV_MIN_COLUMN_WIDTH;
   else
-    *minimum =
-        measure_height (GTK_WIDGET (self->header)) + measure_height (self->scroller) + measure_height (self->scrollbar);
+    *minimum = measure_height (GTK_WIDGET (self->header)) + measure_height (self->scroller) +
+               measure_height (self->scrollbar);
   *natural = *minimum;
 }
 
@@ -254,9 +236,9 @@ hv_tree_table_realize (GtkWidget *widget)
   HvTreeTable *self = HV_TREE_TABLE (widget);
 
   GTK_WIDGET_CLASS (hv_tree_table_parent_class)->realize (widget);
-  self->after_layout = g_signal_connect_data (gtk_widget_get_frame_clock (widget), "layout",
-                                              G_CALLBACK (scroll_after_layout), self, NULL,
-                                              G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+  self->after_layout =
+      g_signal_connect_data (gtk_widget_get_frame_clock (widget), "layout", G_CALLBACK (scroll_after_layout),
+                             self, NULL, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
 }
 
 static void
@@ -283,19 +265,22 @@ on_pressed (HvTreeTable *self, int n_presses, double x, double y, GtkGesture *ge
   if (gdk_event_triggers_context_menu (gtk_gesture_get_last_event (gesture, NULL))) {
     gtk_gesture_set_state (gesture, GTK_EVENT_SEQUENCE_CLAIMED);
     g_signal_emit (self, menu_signal, 0, row != NULL ? row->id : HV_NONE, (int) x, (int) y);
-  } else if (row != NULL && gtk_gesture_single_get_current_button (GTK_GESTURE_SINGLE (gesture)) == GDK_BUTTON_PRIMARY) {
+  } else if (row != NULL &&
+             gtk_gesture_single_get_current_button (GTK_GESTURE_SINGLE (gesture)) == GDK_BUTTON_PRIMARY) {
     int indent = hv_tree_layout_get_indent (&self->layout, row->depth);
     gboolean on_expander = x >= indent - 6 && x < indent + HV_EXPANDER_WIDTH + 6;
 
     gtk_gesture_set_state (gesture, GTK_EVENT_SEQUENCE_CLAIMED);
-    g_signal_emit (self, command_signal, 0, on_expander || n_presses == 2 ? HV_VERB_TOGGLE : HV_VERB_SELECT, row->id);
+    g_signal_emit (self, command_signal, 0, on_expander || n_presses == 2 ? HV_VERB_TOGGLE : HV_VERB_SELECT,
+                   row->id);
   }
 }
 
 static gboolean
 on_wheel (HvTreeTable *self, double dx, double dy, GtkEventControllerScroll *controller)
 {
-  gboolean shifted = gtk_event_controller_get_current_event_state (GTK_EVENT_CONTROLLER (controller)) & GDK_SHIFT_MASK;
+  gboolean shifted =
+      gtk_event_controller_get_current_event_state (GTK_EVENT_CONTROLLER (controller)) & GDK_SHIFT_MASK;
   gboolean in_pixels = gtk_event_controller_scroll_get_unit (controller) == GDK_SCROLL_UNIT_SURFACE;
 
   if (!shifted && fabs (dx) <= fabs (dy))
@@ -398,12 +383,12 @@ hv_tree_table_class_init (HvTreeTableClass *class)
   widget_class->unrealize = hv_tree_table_unrealize;
   gtk_widget_class_set_css_name (widget_class, "treetable");
   gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_TREE_GRID);
-  command_signal = g_signal_new ("command", HV_TYPE_TREE_TABLE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
-                                 2, G_TYPE_INT, G_TYPE_UINT);
-  header_clicked_signal = g_signal_new ("header-clicked", HV_TYPE_TREE_TABLE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                                        G_TYPE_NONE, 1, G_TYPE_UINT);
-  menu_signal = g_signal_new ("menu", HV_TYPE_TREE_TABLE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 3,
-                              G_TYPE_UINT, G_TYPE_INT, G_TYPE_INT);
+  command_signal = g_signal_new ("command", HV_TYPE_TREE_TABLE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                 G_TYPE_NONE, 2, G_TYPE_INT, G_TYPE_UINT);
+  header_clicked_signal = g_signal_new ("header-clicked", HV_TYPE_TREE_TABLE, G_SIGNAL_RUN_LAST, 0, NULL,
+                                        NULL, NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
+  menu_signal = g_signal_new ("menu", HV_TYPE_TREE_TABLE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+                              3, G_TYPE_UINT, G_TYPE_INT, G_TYPE_INT);
 }
 
 static GtkWidget *
@@ -417,12 +402,14 @@ create_list (HvTreeTable *self)
   g_signal_connect_object (self->positions, "select", G_CALLBACK (on_select), self, G_CONNECT_SWAPPED);
 
   /* The table has the focus and the keys, since only the worker knows which row comes next. */
-  return g_object_new (GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER, "can-focus", FALSE, "child",
-                       gtk_list_view_new (GTK_SELECTION_MODEL (g_object_ref (self->positions)), factory), NULL);
+  return g_object_new (
+      GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER, "can-focus", FALSE, "child",
+      gtk_list_view_new (GTK_SELECTION_MODEL (g_object_ref (self->positions)), factory), NULL);
 }
 
 static void
-add_capturing_controller (HvTreeTable *self, GtkEventController *controller, const char *signal, GCallback handler)
+add_capturing_controller (HvTreeTable *self, GtkEventController *controller, const char *signal,
+                          GCallback handler)
 {
   gtk_event_controller_set_propagation_phase (controller, GTK_PHASE_CAPTURE);
   g_signal_connect_swapped (controller, signal, handler, self);
@@ -453,8 +440,8 @@ hv_tree_table_init (HvTreeTable *self)
   g_signal_connect_swapped (self->horizontal, "value-changed", G_CALLBACK (on_scrolled_sideways), self);
   add_capturing_controller (self, g_object_new (GTK_TYPE_GESTURE_CLICK, "button", 0, NULL), "pressed",
                             G_CALLBACK (on_pressed));
-  add_capturing_controller (self, gtk_event_controller_scroll_new (GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES), "scroll",
-                            G_CALLBACK (on_wheel));
+  add_capturing_controller (self, gtk_event_controller_scroll_new (GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES),
+                            "scroll", G_CALLBACK (on_wheel));
 }
 
 HvTreeTable *
@@ -464,7 +451,8 @@ hv_tree_table_new (HvRun *run, const char *title, const char *call_site)
 
   hv_tree_layout_init (&self->layout, run, call_site);
   hv_widget_set_label (self, title);
-  g_signal_connect_object (self->layout.columns, "resized", G_CALLBACK (on_columns_resized), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->layout.columns, "resized", G_CALLBACK (on_columns_resized), self,
+                           G_CONNECT_SWAPPED);
   return self;
 }
 
@@ -519,25 +507,27 @@ GdkRectangle
 hv_tree_table_get_cursor_area (HvTreeTable *self)
 {
   const HvTreeSight *sight = self->layout.sight;
-  double y = sight != NULL && sight->cursor != HV_NONE
-                 ? (double) sight->cursor * self->layout.row_height - gtk_adjustment_get_value (self->vertical)
-                 : 0;
+  double y = sight != NULL && sight->cursor != HV_NONE ? (double) sight->cursor * self->layout.row_height -
+                                                             gtk_adjustment_get_value (self->vertical)
+                                                       : 0;
   int top = gtk_widget_get_height (GTK_WIDGET (self->header));
 
-  return (GdkRectangle){self->layout.name_width / 2, top + (int) CLAMP (y, 0, gtk_widget_get_height (self->scroller)),
-                        1, self->layout.row_height};
+  return (GdkRectangle){self->layout.name_width / 2,
+                        top + (int) CLAMP (y, 0, gtk_widget_get_height (self->scroller)), 1,
+                        self->layout.row_height};
 }
 
 void
-hv_tree_table_scroll_to_column (HvTreeTable *self, guint index)
+hv_tree_table_scroll_to_column (HvTreeTable *self, guint index, gboolean whole_metric)
 {
   self->pending_column = index;
+  self->pending_whole_metric = whole_metric;
   gtk_widget_queue_allocate (GTK_WIDGET (self));
 }
 
 void
 hv_tree_table_scroll_sideways (HvTreeTable *self, double steps)
 {
-  gtk_adjustment_set_value (self->horizontal,
-                            gtk_adjustment_get_value (self->horizontal) + steps * hv_tree_layout_get_usual_width (&self->layout));
+  gtk_adjustment_set_value (self->horizontal, gtk_adjustment_get_value (self->horizontal) +
+                                                  steps * hv_tree_layout_get_usual_width (&self->layout));
 }

@@ -1,5 +1,5 @@
-/* The table of a tree: a header, a list of drawn rows and the scroll bars. It shows the latest sight and turns
- * the pointer's doings into signals; it asks no questions itself.
+/* The table of a tree: a header, a list of drawn rows and the scroll bars. It shows the latest sight and
+ * turns the pointer's doings into signals; it asks no questions itself.
  *
  *   "command" (int verb, guint argument)   also HV_VERB_REFRESH, when it lacks rows or columns to show
  *   "header-clicked" (guint index)         HV_NONE for the names
@@ -30,6 +30,6 @@ gboolean hv_tree_table_is_filled (HvTreeTable *self);
 /* Where a menu for the selected row should point. */
 GdkRectangle hv_tree_table_get_cursor_area (HvTreeTable *self);
 
-/* With the columns of the same metric beside it, as far as they fit. */
-void hv_tree_table_scroll_to_column (HvTreeTable *self, guint index);
+/* With `whole_metric`, the columns of the same metric beside it come too, if they fit. */
+void hv_tree_table_scroll_to_column (HvTreeTable *self, guint index, gboolean whole_metric);
 void hv_tree_table_scroll_sideways (HvTreeTable *self, double steps);
