@@ -79,6 +79,21 @@ on_dragged (HvFoldPane *self)
   hv_state_set_int (hv_run_get_state (self->run), GROUP, key, self->size);
 }
 
+/* With one side hidden, GtkPaned still captures the clicks where its handle last was. */
+static void
+enable_handle (GtkPaned *paned, gboolean enabled)
+{
+  g_autoptr (GListModel) controllers = gtk_widget_observe_controllers (GTK_WIDGET (paned));
+
+  for (guint i = 0; i < g_list_model_get_n_items (controllers); i++) {
+    g_autoptr (GObject) controller = g_list_model_get_item (controllers, i);
+
+    if (GTK_IS_GESTURE_DRAG (controller))
+      gtk_event_controller_set_propagation_phase (GTK_EVENT_CONTROLLER (controller),
+                                                  enabled ? GTK_PHASE_CAPTURE : GTK_PHASE_NONE);
+  }
+}
+
 static void
 follow_toggle (HvFoldPane *self)
 {
@@ -93,6 +108,7 @@ follow_toggle (HvFoldPane *self)
   }
   if (self->view != NULL)
     gtk_widget_set_visible (self->view, shown);
+  enable_handle (self->paned, shown);
 }
 
 static void

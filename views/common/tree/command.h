@@ -76,7 +76,7 @@ typedef struct {
 } HvTreeSight;
 
 /* Takes an HvTreeCommand and gives an HvTreeSight; for a serial asker. */
-gpointer hv_tree_command_answer (gpointer command, GCancellable *cancellable, GError **error);
+gpointer hv_tree_command_answer (gpointer question, GCancellable *cancellable, GError **error);
 void hv_tree_sight_free (HvTreeSight *self);
 /* NULL when the page does not have it. */
 const HvRow *hv_tree_sight_get_row (const HvTreeSight *self, guint32 position);
