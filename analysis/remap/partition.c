@@ -38,7 +38,7 @@ has_metric (const HvPartition *self, const char *name)
   return hv_find_metric_exactly (self->db, name) != HV_NONE;
 }
 
-/* Scalasca's own bytes_sent, which has no bytes_received beside it, counts only point-to-point messages. */
+/* Scalasca's own bytes_sent, which has bytes_rcvd beside it, counts only point-to-point messages. */
 static gboolean
 is_wanted (const HvPartition *self, guint source)
 {
@@ -46,7 +46,7 @@ is_wanted (const HvPartition *self, guint source)
     return TRUE;
   if (source == VISITS)
     return !has_metric (self, "mpi_file_ops");
-  return has_metric (self, "bytes_sent") && has_metric (self, "bytes_received") && !has_metric (self, "bytes");
+  return !has_metric (self, "bytes_rcvd") && !has_metric (self, "bytes");
 }
 
 static gboolean

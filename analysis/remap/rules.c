@@ -11,9 +11,8 @@ typedef struct {
 } Rule;
 
 #define COLLECTIVE_ROLE "role:(one2all|all2one|all2all|other collective)"
-#define MPI_REQUEST "MPI_((Wait|Test)(all|any|some)?|Cancel|Request_(free|get_status))"
 #define MPI_P2P                                                                                              \
-  "role:point2point|MPI_(I?[bsr]?send(_init)?|I?m?recv(_init)?|I?sendrecv(_replace)?|I?m?probe)"
+  "MPI_(I?[bsr]?send(_init)?|I?m?recv(_init)?|I?sendrecv(_replace)?|I?m?probe)"
 #define MPI_COLLECTIVE                                                                                       \
   COLLECTIVE_ROLE "|MPI_I?(neighbor_)?(bcast|(all)?(gatherv?|reduce)|scatterv?|alltoall[vw]?|(ex)?scan|"     \
                   "reduce_scatter(_block)?)"
@@ -35,8 +34,10 @@ static const Rule rules[] = {
     {"mpi", "mpi_rma_sync_active", "MPI_Win_(fence|post|start|complete|wait|test)"},
     {"mpi", "mpi_rma_sync_passive", "MPI_Win_((un)?lock|flush|sync)\\w*"},
     {"mpi", "mpi_mgmt_win", "MPI_Win_\\w+"},
+    /* Older versions of Score-P give the calls on requests this role too. */
+    {"mpi", "mpi_point2point", "role:point2point"},
     {"mpi", "mpi_request_start", "MPI_Start(all)?"},
-    {"mpi", "mpi_request_completion", MPI_REQUEST},
+    {"mpi", "mpi_request_completion", "MPI_((Wait|Test)(all|any|some)?|Cancel|Request_(free|get_status))"},
     {"mpi", "mpi_request_handling", "MPI_Test_cancelled"},
     {"mpi", "mpi_sync_collective", "role:barrier|MPI_I?barrier"},
     {"mpi", "mpi_point2point", MPI_P2P},
@@ -44,12 +45,10 @@ static const Rule rules[] = {
     {"mpi", "mpi_rma_communication", "role:(rma|atomic)|MPI_(R?(put|get|(get_)?accumulate)|Fetch_and_op|Compare_and_swap)"},
     {"mpi", "mpi", ".*"},
 
-    {"mpi", "bytes_sent_other", MPI_REQUEST "|MPI_Start(all)?"},
-    {"mpi", "bytes_sent_p2p", MPI_P2P},
+    {"mpi", "bytes_sent_p2p", "role:point2point|" MPI_P2P},
     {"mpi", "bytes_sent_coll", MPI_COLLECTIVE},
     {NULL, "bytes_sent_other", ".*"},
-    {"mpi", "bytes_received_other", MPI_REQUEST "|MPI_Start(all)?"},
-    {"mpi", "bytes_received_p2p", MPI_P2P},
+    {"mpi", "bytes_received_p2p", "role:point2point|" MPI_P2P},
     {"mpi", "bytes_received_coll", MPI_COLLECTIVE},
     {NULL, "bytes_received_other", ".*"},
 

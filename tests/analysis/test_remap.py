@@ -40,7 +40,7 @@ FUNCTIONS = {
     "mpi_io_individual": ("MPI_File_iread_at", "mpi", "file_io"),
     "mpi_io_collective": ("MPI_File_write_at_all", "mpi", "file_io"),
     "mpi_request_start": ("MPI_Startall", "mpi", "function"),
-    "mpi_request_completion": ("MPI_Waitany", "mpi", "point2point"),
+    "mpi_request_completion": ("MPI_Waitany", "mpi", "function"),
     "shmem_comm_rma_time": ("shmem_int_put", "shmem", "rma"),
     "shmem_sync_locking_time": ("shmem_set_lock", "shmem", "function"),
     "omp_ebarrier": ("!$omp barrier @a.c:2", "openmp", "barrier"),
