@@ -26,7 +26,7 @@ hv_find_measured_metric (HvDb *db, const char *name)
     return HV_NONE;
 
   const HvMetric *metric = &hv_db_get_metrics (db, NULL)[id];
-  gboolean usable =
-      metric->formula == NULL && metric->aggregation == HV_AGGREGATE_SUM && metric->by_location && !metric->empty;
+  gboolean usable = metric->formula == NULL && metric->aggregation == HV_AGGREGATE_SUM &&
+                    metric->by_location && !metric->empty;
   return usable ? id : HV_NONE;
 }

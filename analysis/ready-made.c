@@ -50,7 +50,8 @@ static const struct {
     {"itlb_misses", "papi_tlb_im itlb_load_misses"},
 };
 
-/* What can be put together in several ways. Of those with one key, the first that has its counters is used. */
+/* What can be put together in several ways. Of those with one key, the first that has its counters is used.
+ */
 static const struct {
   const char *key;
   const char *formula;
@@ -71,25 +72,34 @@ static const struct {
     {"IPC", "Instructions per cycle", {"{instructions} / {cycles}"}},
     {"CPI", "Cycles per instruction", {"{cycles} / {instructions}"}},
     {"MIPS", "Millions of instructions per second of one thread", {"{instructions} / {seconds} / 1e6"}},
-    {"MFLOPS", "Millions of floating-point operations per second of one thread", {"{flops} / {seconds} / 1e6"}},
-    {"FMA_share", "Share of floating-point instructions that are fused multiply-adds",
+    {"MFLOPS",
+     "Millions of floating-point operations per second of one thread",
+     {"{flops} / {seconds} / 1e6"}},
+    {"FMA_share",
+     "Share of floating-point instructions that are fused multiply-adds",
      {"{fma} / {fp_instructions}"}},
-    {"computational_intensity", "Floating-point operations per load or store",
+    {"computational_intensity",
+     "Floating-point operations per load or store",
      {"{flops} / {loads_and_stores}", "{flops} / {l1d_accesses}"}},
-    {"L1_miss_ratio", "Share of accesses that miss the level 1 cache",
+    {"L1_miss_ratio",
+     "Share of accesses that miss the level 1 cache",
      {"{l1d_misses} / {l1d_accesses}", "{l1_misses} / {l1_accesses}", "{l1d_misses} / {loads_and_stores}",
       "{l1_load_misses} / {loads}"}},
-    {"L2_miss_ratio", "Share of accesses to the level 2 cache that miss it",
+    {"L2_miss_ratio",
+     "Share of accesses to the level 2 cache that miss it",
      {"{l2d_misses} / {l2d_accesses}", "{l2_misses} / {l2_accesses}", "{l2d_misses} / {l1d_misses}",
       "{l2_misses} / {l1_misses}"}},
-    {"L3_miss_ratio", "Share of accesses to the last-level cache that miss it",
+    {"L3_miss_ratio",
+     "Share of accesses to the last-level cache that miss it",
      {"{l3d_misses} / {l3d_accesses}", "{l3_misses} / {l3_accesses}", "{l3_load_misses} / {l3_loads}",
       "{l3d_misses} / {l2d_misses}", "{l3_misses} / {l2_misses}"}},
-    {"DTLB_miss_ratio", "Share of data accesses that miss the TLB",
-     {"{dtlb_load_misses} / {dtlb_loads}", "{dtlb_misses} / {loads_and_stores}", "{dtlb_misses} / {l1d_accesses}",
-      "{dtlb_load_misses} / {loads}"}},
+    {"DTLB_miss_ratio",
+     "Share of data accesses that miss the TLB",
+     {"{dtlb_load_misses} / {dtlb_loads}", "{dtlb_misses} / {loads_and_stores}",
+      "{dtlb_misses} / {l1d_accesses}", "{dtlb_load_misses} / {loads}"}},
     {"ITLB_miss_ratio", "Misses of the instruction TLB per instruction", {"{itlb_misses} / {instructions}"}},
-    {"branch_miss_ratio", "Share of branches that are mispredicted",
+    {"branch_miss_ratio",
+     "Share of branches that are mispredicted",
      {"{branch_misses} / {branches}", "{branch_misses} / {conditional_branches}"}},
     {"stall_share", "Share of cycles stalled for a resource", {"{stalls} / {cycles}"}},
     {"load_share", "Share of instructions that are loads", {"{loads} / {instructions}"}},
@@ -154,7 +164,8 @@ write_seconds (GHashTable *by_name)
 
     g_autofree char *name = hv_formula_quote (metric->name);
     double factor = hv_unit_parse (metric->unit).factor;
-    return factor == 1 ? g_steal_pointer (&name) : g_strdup_printf ("(%s * %s)", name, hv_format_exact (factor).text);
+    return factor == 1 ? g_steal_pointer (&name)
+                       : g_strdup_printf ("(%s * %s)", name, hv_format_exact (factor).text);
   }
   return NULL;
 }

@@ -15,7 +15,17 @@
 /* Seconds. Below any clock's resolution. */
 #define MIN_IDLE 1e-10
 
-typedef enum { IDLE, LIMITED, IMBALANCE, ABOVE, SINGLE, BELOW, BYPASS, SINGULARITY, N_RESULTS } Result;
+typedef enum {
+  IDLE,
+  LIMITED,
+  IMBALANCE,
+  ABOVE,
+  SINGLE,
+  BELOW,
+  BYPASS,
+  SINGULARITY,
+  N_RESULTS
+} Result;
 
 static const struct {
   const char *name;
@@ -23,7 +33,8 @@ static const struct {
   const char *description;
   Result parent; /* itself for a root */
 } results[] = {
-    {"omp_idle_threads", "Idle threads", "Time that OpenMP workers had nothing to do; not a part of time", IDLE},
+    {"omp_idle_threads", "Idle threads", "Time that OpenMP workers had nothing to do; not a part of time",
+     IDLE},
     {"omp_limited_parallelism", "Limited parallelism", "Idle time inside parallel regions", IDLE},
     {"imbalance", "Computational imbalance", "Distance of computation time from its mean over locations",
      IMBALANCE},
@@ -318,8 +329,9 @@ plan (HvBalance *self, GError **error)
   if (is_too_large (self) || self->unmatched_teams)
     hv_writer_note (self->writer, HV_SEVERITY_INFO, "imbalance_skipped", 1,
                     "Idle threads and imbalance are not worked out: %s.",
-                    self->unmatched_teams ? "threads run parallel regions at call paths where their master does not"
-                                          : "the locations share too few call paths");
+                    self->unmatched_teams
+                        ? "threads run parallel regions at call paths where their master does not"
+                        : "the locations share too few call paths");
   else
     add_metrics (self, hv_db_get_metrics (self->db, NULL)[time].unit);
   return TRUE;

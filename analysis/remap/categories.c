@@ -1,8 +1,10 @@
 #include "analysis/remap/categories.h"
 
 static const HvCategory categories[] = {
-    {0, "execution", "Execution", "Time in the program, without measurement overhead and idle GPUs", "time", HV_CATEGORY_REST},
-    {1, "comp", "Computation", "Time outside MPI, SHMEM, synchronisation of threads and GPU APIs", NULL, HV_CATEGORY_REST},
+    {0, "execution", "Execution", "Time in the program, without measurement overhead and idle GPUs", "time",
+     HV_CATEGORY_REST},
+    {1, "comp", "Computation", "Time outside MPI, SHMEM, synchronisation of threads and GPU APIs", NULL,
+     HV_CATEGORY_REST},
     {2, "io_time", "File I/O", "Time in file I/O other than MPI's"},
     {3, "io_meta_time", "Handling", "Time opening, closing and moving about in files"},
     {3, "io_reading_time", "Reading", "Time reading files"},

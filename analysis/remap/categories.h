@@ -5,8 +5,8 @@
 #include "db/db.h"
 
 typedef enum {
-  HV_CATEGORY_PART, /* the cost of its own functions and of its children */
-  HV_CATEGORY_REST, /* its parent's less its siblings'; for the top of a tree, the measured metric's */
+  HV_CATEGORY_PART,      /* the cost of its own functions and of its children */
+  HV_CATEGORY_REST,      /* its parent's less its siblings'; for the top of a tree, the measured metric's */
   HV_CATEGORY_ONE_SIDED, /* the measured bytes_put and bytes_get */
 } HvCategoryKind;
 

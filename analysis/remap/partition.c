@@ -5,9 +5,15 @@
 #include "db/profile/cells.h"
 #include "db/profile/profile.h"
 
-enum { TIME, VISITS, BYTES_SENT, BYTES_RECEIVED };
+enum {
+  TIME,
+  VISITS,
+  BYTES_SENT,
+  BYTES_RECEIVED
+};
 
-static const char *const source_names[HV_PARTITION_N_SOURCES] = {"time", "visits", "bytes_sent", "bytes_received"};
+static const char *const source_names[HV_PARTITION_N_SOURCES] = {"time", "visits", "bytes_sent",
+                                                                 "bytes_received"};
 
 typedef struct {
   guint32 parent;
@@ -56,7 +62,8 @@ find_costs (HvPartition *self, HvProfile *profile, guint index, GError **error)
   Source *source = &self->sources[index];
   guint32 n_functions;
 
-  source->metric = is_wanted (self, index) ? hv_find_measured_metric (self->db, source_names[index]) : HV_NONE;
+  source->metric =
+      is_wanted (self, index) ? hv_find_measured_metric (self->db, source_names[index]) : HV_NONE;
   if (source->metric == HV_NONE)
     return TRUE;
 
@@ -170,7 +177,8 @@ hv_partition_new (HvWriter *writer, HvDb *db, GError **error)
   self->parts = g_new0 (Part, self->n);
   for (guint32 i = 0; i < self->n; i++) {
     guint32 parent = hv_category_get_parent (i);
-    gboolean taken = has_metric (self, self->categories[i].name) || (parent != HV_NONE && self->parts[parent].taken);
+    gboolean taken =
+        has_metric (self, self->categories[i].name) || (parent != HV_NONE && self->parts[parent].taken);
 
     self->parts[i] = (Part){.parent = parent, .taken = taken, .id = HV_NONE};
   }
@@ -222,12 +230,14 @@ hv_partition_write (const HvPartition *self, guint source, GError **error)
   g_ptr_array_set_size (writers, (int) self->n);
 
   for (HvContextId c = 1; c < tree->n; c++) {
-    for (guint32 i = self->sources[source].categories[tree->function[c]]; i != HV_NONE; i = self->parts[i].parent) {
+    for (guint32 i = self->sources[source].categories[tree->function[c]]; i != HV_NONE;
+         i = self->parts[i].parent) {
       HvCellRow row;
 
       if (!self->parts[i].stored)
         continue;
-      if (!hv_job_check (hv_writer_get_job (self->writer), error) || !hv_cells_read_row (cells, c, &row, error))
+      if (!hv_job_check (hv_writer_get_job (self->writer), error) ||
+          !hv_cells_read_row (cells, c, &row, error))
         return FALSE;
       if (writers->pdata[i] == NULL)
         writers->pdata[i] = hv_row_writer_new (self->writer, self->parts[i].id);

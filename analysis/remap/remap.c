@@ -48,7 +48,8 @@ hv_remap (HvWriter *writer, HvDb *db, GError **error)
   if (partition == NULL)
     return FALSE;
 
-  g_autoptr (HvBalance) balance = hv_balance_new (writer, db, hv_partition_get_time_categories (partition), error);
+  g_autoptr (HvBalance) balance =
+      hv_balance_new (writer, db, hv_partition_get_time_categories (partition), error);
   return balance != NULL &&
          hv_job_parallel (job, 1 + HV_PARTITION_N_SOURCES, write_part, &(Work){partition, balance}, error);
 }

@@ -11,8 +11,7 @@ typedef struct {
 } Rule;
 
 #define COLLECTIVE_ROLE "role:(one2all|all2one|all2all|other collective)"
-#define MPI_P2P                                                                                              \
-  "MPI_(I?[bsr]?send(_init)?|I?m?recv(_init)?|I?sendrecv(_replace)?|I?m?probe)"
+#define MPI_P2P "MPI_(I?[bsr]?send(_init)?|I?m?recv(_init)?|I?sendrecv(_replace)?|I?m?probe)"
 #define MPI_COLLECTIVE                                                                                       \
   COLLECTIVE_ROLE "|MPI_I?(neighbor_)?(bcast|(all)?(gatherv?|reduce)|scatterv?|alltoall[vw]?|(ex)?scan|"     \
                   "reduce_scatter(_block)?)"
@@ -42,7 +41,8 @@ static const Rule rules[] = {
     {"mpi", "mpi_sync_collective", "role:barrier|MPI_I?barrier"},
     {"mpi", "mpi_point2point", MPI_P2P},
     {"mpi", "mpi_collective", MPI_COLLECTIVE},
-    {"mpi", "mpi_rma_communication", "role:(rma|atomic)|MPI_(R?(put|get|(get_)?accumulate)|Fetch_and_op|Compare_and_swap)"},
+    {"mpi", "mpi_rma_communication",
+     "role:(rma|atomic)|MPI_(R?(put|get|(get_)?accumulate)|Fetch_and_op|Compare_and_swap)"},
     {"mpi", "mpi", ".*"},
 
     {"mpi", "bytes_sent_p2p", "role:point2point|" MPI_P2P},
@@ -57,7 +57,8 @@ static const Rule rules[] = {
     {"mpi", "mpi_file_irops", "MPI_File_i?read\\w*"},
     {"mpi", "mpi_file_iwops", "MPI_File_i?write\\w*"},
     {"mpi", "mpi_file_iops", "MPI_File_(delete|seek\\w*|get_(?!errhandler)\\w+)"},
-    {"mpi", "mpi_file_cops", "MPI_(File_(open|close|sync|preallocate|set_(?!errhandler)\\w+)|Register_datarep)"},
+    {"mpi", "mpi_file_cops",
+     "MPI_(File_(open|close|sync|preallocate|set_(?!errhandler)\\w+)|Register_datarep)"},
 
     {"shmem", "shmem_mgmt_initfini_time", "start_pes|shmem_(init(_thread)?|finalize)"},
     {"shmem", "shmem_mgmt_activesets_time", "(shmem)?_?(my_pe|n(um)?_pes)"},
@@ -112,7 +113,8 @@ static const Rule rules[] = {
     {"cuda", "cuda_kernel_launches", "cu(da)?(Launch|Memset)\\w*"},
     {"cuda", "cuda_comm", "cu(da)?(Mem|Malloc|Free|Host|Array|Mipmapped|Pointer|GetSymbol)\\w*"},
     {"cuda", "cuda_setup",
-     "cu(da)?(Init|Driver|(Get|Set|Choose)?Device|Ctx|Thread|Stream|Event|Func|Module|Link|Occupancy|Param|Ipc)\\w*"},
+     "cu(da)?(Init|Driver|(Get|Set|Choose)?Device|Ctx|Thread|Stream|Event|Func|Module|Link|Occupancy|Param|"
+     "Ipc)\\w*"},
     {"cuda", "cuda_time", ".*"},
 
     {"hip", "hip_kernel_executions", "role:kernel|module:HIP_KERNEL"},
@@ -166,7 +168,8 @@ describe (HvDb *db, const HvFunction *function)
 {
   const char *paradigm = hv_db_get_string (db, function->paradigm);
   gsize length = strcspn (paradigm, ":");
-  const char *module = paradigm[length] == ':' ? paradigm + length + 1 : hv_db_get_string (db, function->module);
+  const char *module =
+      paradigm[length] == ':' ? paradigm + length + 1 : hv_db_get_string (db, function->module);
 
   /* A trace has the tag of a kernel where its file would be. */
   if (*module == 0)

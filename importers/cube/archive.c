@@ -8,7 +8,13 @@
 #define MAX_PAX_SIZE 65536
 #define NO_SIZE G_MAXUINT64
 
-enum { NAME_LENGTH = 100, SIZE_AT = 124, SIZE_LENGTH = 12, TYPE_AT = 156, MAGIC_AT = 257 };
+enum {
+  NAME_LENGTH = 100,
+  SIZE_AT = 124,
+  SIZE_LENGTH = 12,
+  TYPE_AT = 156,
+  MAGIC_AT = 257
+};
 
 static char *
 dup_member_name (const guint8 *header)
@@ -32,7 +38,8 @@ hv_cube_archive_recognise (const guint8 *head, gsize size)
     return FALSE;
 
   g_autofree char *name = dup_member_name (head);
-  return g_regex_match_simple ("^(anchor\\.xml|remapping\\.spec|(ghost_)?[0-9]+\\.(data|index))$", name, 0, 0);
+  return g_regex_match_simple ("^(anchor\\.xml|remapping\\.spec|(ghost_)?[0-9]+\\.(data|index))$", name, 0,
+                               0);
 }
 
 /* Octal text, or GNU's big-endian binary when the first bit is set. */
@@ -90,7 +97,8 @@ list_members (HvCubeArchive *self, GError **error)
     HvCubeMember member = {at + BLOCK_SIZE, pax_size != NO_SIZE ? pax_size : parse_size (header + SIZE_AT)};
 
     if (member.size == NO_SIZE || !hv_cube_archive_is_tar (header, sizeof header))
-      return hv_fail_corrupt (error, path, "damaged Cube report: no tar header at byte %" G_GUINT64_FORMAT, at);
+      return hv_fail_corrupt (error, path, "damaged Cube report: no tar header at byte %" G_GUINT64_FORMAT,
+                              at);
     if (member.size > end - member.offset)
       return hv_fail_corrupt (error, path, "truncated: the file ends inside its member %s", name);
 

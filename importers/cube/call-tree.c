@@ -19,7 +19,7 @@ static const char *
 get_paradigm (const HvCubeRegion *region)
 {
   static const char *const old_names[][2] = {
-      {"MPI", "mpi"},  {"OMP", "openmp"}, {"OPENMP", "openmp"}, {"PTHREAD", "pthread"},
+      {"MPI", "mpi"},  {"OMP", "openmp"}, {"OPENMP", "openmp"},    {"PTHREAD", "pthread"},
       {"USR", "user"}, {"COM", "user"},   {"EPIK", "measurement"}, {"measurement_system", "measurement"},
   };
   gboolean given = region->paradigm != NULL && !g_str_equal (region->paradigm, "unknown");
@@ -64,7 +64,8 @@ describe_call (Builder *self, guint32 index)
                         .kind = HV_CONTEXT_FUNCTION};
 
   if (self->functions[call->region] == HV_NONE)
-    self->functions[call->region] = add_function (writer, hv_cube_region (self->import->report, call->region));
+    self->functions[call->region] =
+        add_function (writer, hv_cube_region (self->import->report, call->region));
   spec.function = self->functions[call->region];
   spec.label = hv_writer_intern (writer, call->parameters);
   if (!is_tag (call->mod)) {

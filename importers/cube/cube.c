@@ -40,9 +40,9 @@ sniff_xml_version (const guint8 *head, gsize size)
   if (size == 0 || memchr (head, '<', MIN (size, 64)) == NULL)
     return 0;
 
-  g_autoptr (GRegex) start =
-      g_regex_new ("^(?:\\xef\\xbb\\xbf)?(?>\\s+|<\\?.*?\\?>|<!--.*?-->)*<cube\\s+version\\s*=\\s*[\"']([0-9])",
-                   G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+  g_autoptr (GRegex) start = g_regex_new (
+      "^(?:\\xef\\xbb\\xbf)?(?>\\s+|<\\?.*?\\?>|<!--.*?-->)*<cube\\s+version\\s*=\\s*[\"']([0-9])",
+      G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
   g_autoptr (GMatchInfo) match = NULL;
   int at = 0;
 
@@ -128,9 +128,10 @@ import (const char *path, HvWriter *writer, GError **error)
   g_autoptr (HvCubeReport) report = hv_cube_report_new ();
   g_autoptr (GArray) shares = g_array_new (FALSE, FALSE, sizeof (HvCubeShare));
   g_autoptr (GArray) outputs = g_array_new (FALSE, FALSE, sizeof (HvCubeOutput));
-  HvCubeImport self = {path, writer, hv_writer_get_job (writer), report, .shares = shares, .outputs = outputs};
-  gboolean ok =
-      sniff_xml_version (head, size) != 0 ? hv_cube_import_text (&self, error) : import_archive (&self, error);
+  HvCubeImport self = {path,   writer,           hv_writer_get_job (writer),
+                       report, .shares = shares, .outputs = outputs};
+  gboolean ok = sniff_xml_version (head, size) != 0 ? hv_cube_import_text (&self, error)
+                                                    : import_archive (&self, error);
 
   if (ok)
     set_properties (&self);

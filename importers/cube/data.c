@@ -95,7 +95,8 @@ parse_index (HvCubeData *self, HvCursor cursor, GError **error)
   self->big_endian = cursor.big_endian = one != 1;
   hv_cursor_read_u16 (&cursor);
   guint8 format = hv_cursor_read_u8 (&cursor);
-  if (!cursor.overrun && ((one != 1 && one != 1U << 24) || (format != FORMAT_SPARSE && format != FORMAT_DENSE)))
+  if (!cursor.overrun &&
+      ((one != 1 && one != 1U << 24) || (format != FORMAT_SPARSE && format != FORMAT_DENSE)))
     return fail (self, "index", "has an unknown byte order or format", error);
 
   /* For a metric without rows, CubeLib leaves out even their number. */
@@ -148,8 +149,9 @@ read_range (HvCubeData *self, guint64 offset, gsize size, GError **error)
 
   if (size > SHORT_READ) {
     g_byte_array_set_size (self->buffer, (guint) size);
-    return hv_file_read (file, self->rows.offset + offset, self->buffer->data, size, error) ? self->buffer->data
-                                                                                            : NULL;
+    return hv_file_read (file, self->rows.offset + offset, self->buffer->data, size, error)
+               ? self->buffer->data
+               : NULL;
   }
 
   /* Blocks overlap, so that a short range lies in the one where it starts. */
@@ -252,7 +254,8 @@ hv_cube_data_open (const HvCubeImport *import, const HvCubeMetric *metric, const
   self->part = part;
   self->row_size = (gsize) import->n_columns * type->size;
   self->buffer = g_byte_array_new ();
-  if (!read_index (self, error) || (self->n_rows > 0 && self->row_size > 0 && !read_data_header (self, error)))
+  if (!read_index (self, error) ||
+      (self->n_rows > 0 && self->row_size > 0 && !read_data_header (self, error)))
     return NULL;
   return g_steal_pointer (&self);
 }

@@ -23,7 +23,8 @@ add_parts (HvCubeImport *self, guint32 index, HvCubeEncoding encoding)
     suffixes[1] = "imaginary";
   }
   for (guint part = 0; part < 2; part++) {
-    g_autofree char *name = g_strconcat (hv_cube_metric (self->report, index)->name, ".", suffixes[part], NULL);
+    g_autofree char *name =
+        g_strconcat (hv_cube_metric (self->report, index)->name, ".", suffixes[part], NULL);
     HvMetricId id =
         hv_writer_add_metric (self->writer, &(HvMetric){.name = name, .parent = HV_NONE, .hidden = TRUE});
 

@@ -183,8 +183,8 @@ start_cube (Parser *self, const HvXmlElement *element, GError **error)
 static HvCubeMetricKind
 parse_metric_kind (const char *type)
 {
-  static const char *const names[] = {"EXCLUSIVE", "INCLUSIVE", "PREDERIVED_EXCLUSIVE", "PREDERIVED_INCLUSIVE",
-                                      "POSTDERIVED"};
+  static const char *const names[] = {"EXCLUSIVE", "INCLUSIVE", "PREDERIVED_EXCLUSIVE",
+                                      "PREDERIVED_INCLUSIVE", "POSTDERIVED"};
   guint kind = 0;
 
   if (type == NULL || *type == 0 || g_str_equal (type, "SIMPLE"))

@@ -1,4 +1,5 @@
-/* Inclusive and exclusive rows of any metric of a .cubex, whichever way it is stored or derived. One thread's. */
+/* Inclusive and exclusive rows of any metric of a .cubex, whichever way it is stored or derived. One
+ * thread's. */
 #pragma once
 
 #include "importers/cube/import-private.h"

@@ -186,10 +186,10 @@ add_topology (HvCubeImport *self, const HvCubeTopology *source, guint number, co
   for (guint32 d = 0; d < n_dimensions; d++)
     if (dimensions[d].name == NULL)
       dimensions[d].name = "";
-  hv_writer_add_topology (self->writer, &(HvTopology){source->name != NULL ? source->name : fallback_name,
-                                                      n_dimensions, dimensions, locations->len,
-                                                      (HvLocationId *) locations->data,
-                                                      (guint32 *) coordinates->data});
+  hv_writer_add_topology (self->writer,
+                          &(HvTopology){source->name != NULL ? source->name : fallback_name, n_dimensions,
+                                        dimensions, locations->len, (HvLocationId *) locations->data,
+                                        (guint32 *) coordinates->data});
 }
 
 void
@@ -208,9 +208,10 @@ hv_cube_define_system (HvCubeImport *self)
 
     if (entry->on_device && i > 0 && entries[i - 1].process == entry->process)
       entry->thread = entries[i - 1].thread + 1;
-    entry->location = of_place[entry->place] = hv_writer_add_location (
-        self->writer, &(HvLocation){nodes[entry->process], get_location_kind (place),
-                                    place->name != NULL ? place->name : "", entry->rank, entry->thread, TRUE});
+    entry->location = of_place[entry->place] =
+        hv_writer_add_location (self->writer, &(HvLocation){nodes[entry->process], get_location_kind (place),
+                                                            place->name != NULL ? place->name : "",
+                                                            entry->rank, entry->thread, TRUE});
   }
   g_array_sort (list, compare_ids);
   self->n_columns = list->len;

@@ -1,5 +1,5 @@
-/* Cube 3: one XML file whose <severity> follows the definitions, with a <matrix> for each metric and in that a
- * <row> of exclusive values for each call path. */
+/* Cube 3: one XML file whose <severity> follows the definitions, with a <matrix> for each metric and in that
+ * a <row> of exclusive values for each call path. */
 #include "base/error.h"
 #include "importers/cube/import-private.h"
 
@@ -45,7 +45,8 @@ look_up (const HvXmlElement *element, const char *attribute, GHashTable *ids, gu
   if (!hv_xml_require_uint (element, attribute, HV_NONE, &id, error))
     return FALSE;
   *index = hv_cube_find (ids, id);
-  return *index != HV_NONE || hv_fail (error, HV_ERROR_CORRUPT, "%s %u is not defined", attribute, (guint) id);
+  return *index != HV_NONE ||
+         hv_fail (error, HV_ERROR_CORRUPT, "%s %u is not defined", attribute, (guint) id);
 }
 
 static gboolean
@@ -145,9 +146,9 @@ hv_cube_import_text (HvCubeImport *self, GError **error)
     return FALSE;
   hv_job_begin (self->job, "Reading the report", hv_file_get_size (file));
 
-  gboolean ok =
-      hv_cube_report_read (self->report, file, 0, hv_file_get_size (file), &handler, &reader, self->job, error) &&
-      (reader.sink != NULL || define_without_values (&reader, error));
+  gboolean ok = hv_cube_report_read (self->report, file, 0, hv_file_get_size (file), &handler, &reader,
+                                     self->job, error) &&
+                (reader.sink != NULL || define_without_values (&reader, error));
 
   g_clear_pointer (&reader.sink, hv_value_sink_close);
   g_free (reader.ids);

@@ -22,8 +22,8 @@ typedef struct {
 /* FALSE for a type that is unknown or holds no number. */
 gboolean hv_cube_type_parse (const char *dtype, HvCubeType *type);
 /* `part` chooses from a pair, and is otherwise 0. */
-void hv_cube_type_decode (const HvCubeType *self, guint part, gboolean big_endian, const guint8 *bytes, gsize n,
-                          double *out);
+void hv_cube_type_decode (const HvCubeType *self, guint part, gboolean big_endian, const guint8 *bytes,
+                          gsize n, double *out);
 
 static inline gboolean
 hv_cube_type_is_pair (const HvCubeType *self)

@@ -49,6 +49,7 @@ def test_prederived_sums_ratios_and_postderived_divides_sums(hpcview, write):
 @pytest.mark.parametrize("kind, formula, main", [
     ("PREDERIVED_EXCLUSIVE", "metric::t(i)", [7, 9]),
     ("PREDERIVED_EXCLUSIVE", "metric::n(i, e)", [6, 3]),
+    ("PREDERIVED_EXCLUSIVE", "metric::fixed::t(i) * metric::t(e) / ${cube::#locations}", [8, 24]),
     ("PREDERIVED_INCLUSIVE", "metric::t() ^ 2", [49 - 4 - 16, 81 - 36]),
     ("PREDERIVED_EXCLUSIVE", "metric::sum(e) * 2", [4, 8]),
     ("PREDERIVED_EXCLUSIVE", "${calculation::sysres::id} * 5", [0, 5]),
@@ -81,7 +82,8 @@ def test_both_kinds_evaluate_a_cell_alike(hpcview, write, formula, main):
     (derived("bad", "1 +"), "no supported expression"),
     (derived("bad", 'env("HOME")'), "no supported expression"),
     (derived("bad", "${cube::filename}"), "built-in variable"),
-    (derived("bad", "metric::fixed::t()"), "another call path"),
+    (derived("bad", "metric::call::t(0, i)"), "another call path"),
+    (derived("bad", "metric::fixed::t()"), "metric::fixed"),
     (derived("bad", '"a" =~ /(/'), "regular expression"),
     (derived("bad", f'"{"a" * 40}!" =~ /^(a|aa)+$/'), "runs too long"),
     (derived("bad", "(" * 100000), "nested too deeply"),

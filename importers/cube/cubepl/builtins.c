@@ -1,7 +1,19 @@
 #include "importers/cube/cubepl/builtins.h"
 
-typedef enum { METRIC, REGION, CALL, LOCATION } Owner;
-typedef enum { TEXT, NUMBER, COUNT, CALLEE, PARENT, RANK } Reading;
+typedef enum {
+  METRIC,
+  REGION,
+  CALL,
+  LOCATION
+} Owner;
+typedef enum {
+  TEXT,
+  NUMBER,
+  COUNT,
+  CALLEE,
+  PARENT,
+  RANK
+} Reading;
 
 /* With a subscript after "cube::", and for the cell at hand after "calculation::". */
 static const struct {
@@ -61,7 +73,8 @@ hv_cube_builtin_find (const char *name)
 gboolean
 hv_cube_builtin_varies_by_call (guint32 builtin)
 {
-  return (builtin & OF_CELL) && (properties[builtin / 2].owner == CALL || properties[builtin / 2].owner == REGION);
+  return (builtin & OF_CELL) &&
+         (properties[builtin / 2].owner == CALL || properties[builtin / 2].owner == REGION);
 }
 
 gboolean

@@ -20,6 +20,7 @@ struct _HvCubeMachine {
   HvFlavour flavour;
   gboolean in_init;
   GHashTable *assigned; /* outside init blocks: the variables that this cell has changed */
+  GHashTable *sums;     /* node -> double: the sums over locations that this row has needed */
   gsize n_elements;
   GStringChunk *strings;
 
@@ -63,6 +64,7 @@ hv_cube_machine_new (HvCubeScript *script, guint32 metric, HvCubeRowFunc read_ro
 
   *self = (HvCubeMachine){script, read_row, data, steps_left, .cell = {metric, HV_NONE, HV_NONE}};
   self->assigned = g_hash_table_new_full (NULL, NULL, NULL, free_variable);
+  self->sums = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   self->strings = g_string_chunk_new (256);
   return self;
 }
@@ -71,6 +73,7 @@ void
 hv_cube_machine_free (HvCubeMachine *self)
 {
   g_hash_table_unref (self->assigned);
+  g_hash_table_unref (self->sums);
   g_string_chunk_free (self->strings);
   g_free (self);
 }
@@ -100,7 +103,8 @@ as_number (HvCubeValue value)
 static const char *
 as_text (HvCubeValue value, char buffer[G_ASCII_DTOSTR_BUF_SIZE])
 {
-  return value.text != NULL ? value.text : g_ascii_formatd (buffer, G_ASCII_DTOSTR_BUF_SIZE, "%.14g", value.number);
+  return value.text != NULL ? value.text
+                            : g_ascii_formatd (buffer, G_ASCII_DTOSTR_BUF_SIZE, "%.14g", value.number);
 }
 
 static guint32
@@ -112,8 +116,9 @@ get_length (const HvCubeVariable *variable)
 static HvCubeVariable *
 get_variable (HvCubeMachine *self, guint32 index)
 {
-  HvCubeVariable *own =
-      g_hash_table_size (self->assigned) > 0 ? g_hash_table_lookup (self->assigned, GUINT_TO_POINTER (index)) : NULL;
+  HvCubeVariable *own = g_hash_table_size (self->assigned) > 0
+                            ? g_hash_table_lookup (self->assigned, GUINT_TO_POINTER (index))
+                            : NULL;
 
   return own != NULL ? own : &self->script->variables[index];
 }
@@ -124,7 +129,8 @@ load (const HvCubeVariable *variable, guint32 at)
   if (at >= get_length (variable))
     return (HvCubeValue){0};
   return (HvCubeValue){g_array_index (variable->numbers, double, at),
-                       variable->texts != NULL && at < variable->texts->len ? variable->texts->pdata[at] : NULL};
+                       variable->texts != NULL && at < variable->texts->len ? variable->texts->pdata[at]
+                                                                            : NULL};
 }
 
 static HvCubeVariable *
@@ -174,6 +180,20 @@ store (HvCubeMachine *self, guint32 index, guint32 at, HvCubeValue value)
 }
 
 static double
+sum_row (HvCubeMachine *self, const HvCubeNode *node, const double *row)
+{
+  double *sum = g_hash_table_lookup (self->sums, node);
+
+  if (sum == NULL) {
+    sum = g_new0 (double, 1);
+    g_hash_table_insert (self->sums, (gpointer) node, sum);
+    for (guint32 i = 0; i < self->script->import->n_columns; i++)
+      *sum += row[i];
+  }
+  return *sum;
+}
+
+static double
 read_metric (HvCubeMachine *self, const HvCubeNode *node)
 {
   const HvCubeReport *report = self->script->import->report;
@@ -189,8 +209,12 @@ read_metric (HvCubeMachine *self, const HvCubeNode *node)
     return 0;
   /* A whole row was worked out, which is not this one cell's doing. */
   self->stop_at -= before - *self->steps_left;
-  self->saw_location |= row != NULL;
-  return row != NULL ? row[self->cell.column] : 0;
+  if (row == NULL)
+    return 0;
+  if (node->over_system)
+    return sum_row (self, node, row);
+  self->saw_location = TRUE;
+  return row[self->cell.column];
 }
 
 static const char *
@@ -347,7 +371,8 @@ evaluate (HvCubeMachine *self, const HvCubeNode *node)
     return load (get_variable (self, node->index), at);
   case HV_PL_BUILTIN:
     self->saw_location |= hv_cube_builtin_varies_by_location (node->index);
-    return hv_cube_builtin_get (node->index, self->script->import, self->cell, evaluate_subscript (self, node->a));
+    return hv_cube_builtin_get (node->index, self->script->import, self->cell,
+                                evaluate_subscript (self, node->a));
   case HV_PL_SIZEOF:
     return (HvCubeValue){get_length (get_variable (self, node->index))};
   case HV_PL_METRIC:
@@ -414,6 +439,8 @@ hv_cube_machine_run_row (HvCubeMachine *self, guint32 call, HvFlavour flavour, d
   self->flavour = flavour;
   self->saw_location = FALSE;
   *zero = TRUE;
+  if (g_hash_table_size (self->sums) > 0)
+    g_hash_table_remove_all (self->sums);
   for (guint32 i = 0; i < self->script->import->n_columns; i++) {
     self->cell.column = i;
     /* What did not look at the first location is the same on all. */

@@ -10,8 +10,8 @@ typedef gboolean (*HvCubeRowFunc) (gpointer data, guint32 metric, guint32 call, 
                                    const double **row, GError **error);
 
 /* `read_row` may be NULL where no row is run. `steps_left` is a budget that machines may share. */
-HvCubeMachine *hv_cube_machine_new (HvCubeScript *script, guint32 metric, HvCubeRowFunc read_row, gpointer data,
-                                    gint64 *steps_left);
+HvCubeMachine *hv_cube_machine_new (HvCubeScript *script, guint32 metric, HvCubeRowFunc read_row,
+                                    gpointer data, gint64 *steps_left);
 void hv_cube_machine_free (HvCubeMachine *self);
 
 /* Runs an init block, which may change the script's variables and make metrics VOID. */

@@ -16,7 +16,14 @@ typedef struct {
   GError *error;
 } Parser;
 
-enum { LOGIC = 1, COMPARISON, SUM, PRODUCT, POWER, SIGN };
+enum {
+  LOGIC = 1,
+  COMPARISON,
+  SUM,
+  PRODUCT,
+  POWER,
+  SIGN
+};
 
 /* Longer spellings come first. */
 static const struct {
@@ -89,7 +96,8 @@ accept (Parser *self, const char *token)
   gsize length = strlen (token);
 
   if (peek (self) != token[0] || strncmp (self->at, token, length) != 0 ||
-      (g_ascii_isalpha (token[length - 1]) && (g_ascii_isalnum (self->at[length]) || self->at[length] == '_')))
+      (g_ascii_isalpha (token[length - 1]) &&
+       (g_ascii_isalnum (self->at[length]) || self->at[length] == '_')))
     return FALSE;
   self->at += length;
   return TRUE;
@@ -197,7 +205,8 @@ parse_metric (Parser *self)
 {
   HvCubeNode node = {HV_PL_METRIC};
 
-  if (g_str_has_prefix (self->at, "fixed::") || g_str_has_prefix (self->at, "call::"))
+  node.over_system = accept (self, "fixed::");
+  if (g_str_has_prefix (self->at, "call::"))
     fail (self, "a metric at another call path is not supported");
   accept (self, "context::");
   node.index = hv_cube_find_metric (self->report, read_name (self, LETTERS ":=.-"));
@@ -205,6 +214,11 @@ parse_metric (Parser *self)
   if (peek (self) == 'i' || peek (self) == 'e')
     node.flavour = *self->at++;
   accept (self, "*");
+  /* With no flavour or with two, "fixed" means other things, and a formula's results do not add up. */
+  if (node.over_system &&
+      (node.flavour == 0 || peek (self) != ')' ||
+       (node.index != HV_NONE && hv_cube_metric (self->report, node.index)->kind == HV_CUBE_POSTDERIVED)))
+    fail (self, "this use of metric::fixed is not supported");
   /* The second flavour is that of the system tree, where only leaves have values. */
   if (accept (self, ",") && !accept (self, "i") && !accept (self, "e"))
     expect (self, "*");
@@ -233,7 +247,8 @@ parse_setting (Parser *self)
   expect (self, ",");
   gboolean voids = g_str_equal (read_quoted (self, "\""), "VOID") && g_str_equal (key, "value");
   expect (self, ")");
-  return make (self, (HvCubeNode){voids && metric != HV_NONE ? HV_PL_SET_VOID : HV_PL_NOTHING, .index = metric});
+  return make (self,
+               (HvCubeNode){voids && metric != HV_NONE ? HV_PL_SET_VOID : HV_PL_NOTHING, .index = metric});
 }
 
 /* NOLINTBEGIN(misc-no-recursion): enter() bounds it. */
@@ -265,7 +280,8 @@ parse_variable (Parser *self)
   const char *name = read_name (self, LETTERS ":#-");
   HvCubeNode node = {HV_PL_BUILTIN, .index = hv_cube_builtin_find (name)};
 
-  if (node.index == HV_NONE && (g_str_has_prefix (name, "cube::") || g_str_has_prefix (name, "calculation::"))) {
+  if (node.index == HV_NONE &&
+      (g_str_has_prefix (name, "cube::") || g_str_has_prefix (name, "calculation::"))) {
     self->at = name;
     fail (self, "a built-in variable is not supported");
   }
@@ -292,8 +308,9 @@ parse_word (Parser *self)
 {
   for (guint i = 0; i < G_N_ELEMENTS (functions); i++)
     if (accept (self, functions[i].name))
-      return make (self, (HvCubeNode){functions[i].op, .value.text = functions[i].name,
-                                      .function = functions[i].function, .a = parse_between (self, "(", ")")});
+      return make (self,
+                   (HvCubeNode){functions[i].op, .value.text = functions[i].name,
+                                .function = functions[i].function, .a = parse_between (self, "(", ")")});
   if (accept (self, "metric::"))
     return parse_metric (self);
   if (accept (self, "min"))

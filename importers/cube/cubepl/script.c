@@ -61,8 +61,8 @@ parse_all (HvCubeScript *self, char **init_problem)
     HvCubeDerivation *derivation = &self->metrics[i];
     GError *cause = NULL;
 
-    g_ptr_array_add (inits, metric->init != NULL ? hv_cube_program_parse (metric->init, report, variables, &cause)
-                                                 : NULL);
+    g_ptr_array_add (
+        inits, metric->init != NULL ? hv_cube_program_parse (metric->init, report, variables, &cause) : NULL);
     if (cause != NULL)
       blame (init_problem, g_steal_pointer (&cause), NULL);
 
@@ -125,7 +125,8 @@ check_uses (HvCubeScript *self, guint32 index, const guint *settled_in, guint ro
   return TRUE;
 }
 
-/* A metric cannot be taken back from the writer, so it must be known beforehand that every cell has a value. */
+/* A metric cannot be taken back from the writer, so it must be known beforehand that every cell has a value.
+ */
 static gboolean
 rehearse (HvCubeScript *self, guint32 metric, GError **error)
 {
@@ -134,8 +135,8 @@ rehearse (HvCubeScript *self, guint32 metric, GError **error)
   const double *row;
 
   for (guint i = 0; i < import->shares->len; i++)
-    if (!hv_cube_rows_read (rows, metric, g_array_index (import->shares, HvCubeShare, i).call, HV_EXCLUSIVE, &row,
-                            error))
+    if (!hv_cube_rows_read (rows, metric, g_array_index (import->shares, HvCubeShare, i).call, HV_EXCLUSIVE,
+                            &row, error))
       return FALSE;
   return hv_job_check (import->job, error);
 }

@@ -7,7 +7,7 @@
 
 /* Every variable is an array, whose unset elements are 0. */
 typedef struct {
-  GArray *numbers; /* NULL while it is unset */
+  GArray *numbers;  /* NULL while it is unset */
   GPtrArray *texts; /* NULL until it holds one */
 } HvCubeVariable;
 

@@ -57,7 +57,8 @@ typedef struct HvCubeNode {
   HvCubeOp op;
   guint depth;
   guint32 index;
-  char flavour; /* of a metric along the call tree: 'i', 'e', or 0 for that of whoever asks */
+  char flavour;         /* of a metric along the call tree: 'i', 'e', or 0 for that of whoever asks */
+  gboolean over_system; /* the metric's sum over all locations */
   HvCubeValue value;
   double (*function) (double);
   GRegex *regex;

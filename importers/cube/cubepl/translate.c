@@ -1,6 +1,6 @@
 /* A POSTDERIVED metric is worked out from sums, whatever they are sums over, so it cannot be stored. It is
- * rewritten in the language of db/formula.h: a variable becomes the text of what it was assigned, and a branch
- * becomes if(). Texts are interned, so nothing here is freed. */
+ * rewritten in the language of db/formula.h: a variable becomes the text of what it was assigned, and a
+ * branch becomes if(). Texts are interned, so nothing here is freed. */
 #include "base/error.h"
 #include "base/units.h"
 #include "db/formula.h"
@@ -30,22 +30,14 @@ typedef struct {
 
 /* Each gets two operands. */
 static const char *const forms[][3] = {
-    [HV_PL_ADD] = {"(", " + ", ")"},
-    [HV_PL_SUBTRACT] = {"(", " - ", ")"},
-    [HV_PL_MULTIPLY] = {"(", " * ", ")"},
-    [HV_PL_DIVIDE] = {"(", " / ", ")"},
-    [HV_PL_POWER] = {"(", " ^ ", ")"},
-    [HV_PL_MIN] = {"min(", ", ", ")"},
-    [HV_PL_MAX] = {"max(", ", ", ")"},
-    [HV_PL_EQUAL] = {"(", " == ", ")"},
-    [HV_PL_UNEQUAL] = {"(", " != ", ")"},
-    [HV_PL_LESS] = {"(", " < ", ")"},
-    [HV_PL_AT_MOST] = {"(", " <= ", ")"},
-    [HV_PL_GREATER] = {"(", " > ", ")"},
-    [HV_PL_AT_LEAST] = {"(", " >= ", ")"},
-    [HV_PL_AND] = {"if(", ", ", " != 0, 0)"},
-    [HV_PL_OR] = {"if(", ", 1, ", " != 0)"},
-    [HV_PL_XOR] = {"((", " != 0) != (", " != 0))"},
+    [HV_PL_ADD] = {"(", " + ", ")"},         [HV_PL_SUBTRACT] = {"(", " - ", ")"},
+    [HV_PL_MULTIPLY] = {"(", " * ", ")"},    [HV_PL_DIVIDE] = {"(", " / ", ")"},
+    [HV_PL_POWER] = {"(", " ^ ", ")"},       [HV_PL_MIN] = {"min(", ", ", ")"},
+    [HV_PL_MAX] = {"max(", ", ", ")"},       [HV_PL_EQUAL] = {"(", " == ", ")"},
+    [HV_PL_UNEQUAL] = {"(", " != ", ")"},    [HV_PL_LESS] = {"(", " < ", ")"},
+    [HV_PL_AT_MOST] = {"(", " <= ", ")"},    [HV_PL_GREATER] = {"(", " > ", ")"},
+    [HV_PL_AT_LEAST] = {"(", " >= ", ")"},   [HV_PL_AND] = {"if(", ", ", " != 0, 0)"},
+    [HV_PL_OR] = {"if(", ", 1, ", " != 0)"}, [HV_PL_XOR] = {"((", " != 0) != (", " != 0))"},
 };
 
 static const char *
@@ -89,6 +81,8 @@ write_number (Translator *self, double value)
 static const char *
 write_metric (Translator *self, const HvCubeNode *node)
 {
+  if (node->over_system)
+    return refuse (self, "use metric::fixed");
   if (node->index == HV_NONE)
     return "0";
 
@@ -162,7 +156,8 @@ translate_statements (Translator *self, const HvCubeNode *node, const char *guar
       const char *condition = translate (self, node->a);
 
       translate_statements (self, node->b, choose (self, guard, condition, "0"), exit);
-      translate_statements (self, node->c, choose (self, guard, choose (self, condition, "0", "1"), "0"), exit);
+      translate_statements (self, node->c, choose (self, guard, choose (self, condition, "0", "1"), "0"),
+                            exit);
     } else if (node->op == HV_PL_RETURN) {
       exit->value = choose (self, exit->done, exit->value, translate (self, node->a));
       exit->done = choose (self, exit->done, "1", guard);
@@ -181,8 +176,9 @@ translate (Translator *self, const HvCubeNode *node)
   if (self->error != NULL)
     return "0";
   if (is_constant (self, node))
-    return hv_cube_machine_run_constant (self->machine, node, &value, &self->error) ? write_number (self, value)
-                                                                                    : "0";
+    return hv_cube_machine_run_constant (self->machine, node, &value, &self->error)
+               ? write_number (self, value)
+               : "0";
   if (node->op == HV_PL_METRIC)
     return write_metric (self, node);
   if (node->op == HV_PL_VARIABLE && node->a == NULL)
