@@ -172,9 +172,15 @@ def test_functions_parameters_and_call_sites(hpcview, path):
     assert properties.items() >= {"format": "Cube 4.4", "creator": "Score-P 8.4", "defined_regions": "3"}.items()
 
 
-def clustered(mapping, step="step"):
-    first = Call("instance=1", Call(step, time=[8, 3], high=[5, 3]))
-    second = Call("instance=2", Call(step, time=[1, 10], high=[1, 6]), Call("save", time=[0, 4]))
+def test_a_name_with_a_bare_ampersand(hpcview, path):
+    members = Report([VISITS], Call("f(int&)", visits=[1, 2])).members()
+    path.write_bytes(tar({**members, "anchor.xml": members["anchor.xml"].replace(b"&amp;", b"&")}))
+    assert cells(hpcview, path, "visits") == {"f(int&)": [1, 2]}
+
+
+def clustered(mapping):
+    first = Call("instance=1", Call("step", time=[8, 3], high=[5, 3]))
+    second = Call("instance=2", Call("step", time=[1, 10], high=[1, 6]), Call("save", time=[0, 4]))
     report = Report([TIME, Metric("high", dtype="MAXDOUBLE")], Call("loop", first, second, Call("after", time=[1, 1])))
     ids = {"1": report.ids[first], "2": report.ids[second]}
     report.attributes = {"CLUSTERING": "ON", "CLUSTER ROOT CNODE ID": report.ids[report.roots[0]],

@@ -54,10 +54,10 @@ keep (Translator *self, char *text)
 {
   g_autofree char *owned = text;
 
-  self->total_length += strlen (text);
+  self->total_length += strlen (owned);
   if (self->total_length > MAX_TOTAL_LENGTH)
     return refuse (self, "be so long");
-  return g_string_chunk_insert_const (self->strings, text);
+  return g_string_chunk_insert_const (self->strings, owned);
 }
 
 static const char *
