@@ -7,7 +7,7 @@ example_from_installed = run_command(relative_path, get_option('prefix') / windo
 example_from_built = run_command(relative_path, meson.current_build_dir(),
   meson.project_source_root() / 'data' / 'example', check: true).stdout().strip()
 
-executable('hpcview-window',
+app_lib = static_library('hv-app',
   files(
     'application.c',
     'environment.c',
@@ -15,7 +15,6 @@ executable('hpcview-window',
     'export-task.c',
     'filter-editor.c',
     'fold-pane.c',
-    'main.c',
     'notes-button.c',
     'options.c',
     'panes.c',
@@ -35,6 +34,8 @@ executable('hpcview-window',
     '-DHV_EXAMPLE_FROM_BUILT="@0@"'.format(example_from_built),
   ],
   dependencies: [views_dep, loader_dep, exporters_dep],
-  install: true,
-  install_dir: window_dir,
 )
+# Whole, since nothing refers to the resources.
+app_dep = declare_dependency(link_whole: app_lib, dependencies: [views_dep, loader_dep, exporters_dep])
+
+executable('hpcview-window', 'main.c', dependencies: app_dep, install: true, install_dir: window_dir)

@@ -3,3 +3,6 @@ executable('profile-queries', 'profile-queries.c', dependencies: db_dep)
 executable('generate-trace', 'generate-trace.c', dependencies: [gio, otf2])
 executable('trace-floor', 'trace-floor.c', dependencies: [gio, otf2])
 executable('trace-queries', 'trace-queries.c', dependencies: db_dep)
+if get_option('gui')
+  executable('window-probe', 'window-probe.c', dependencies: app_dep)
+endif

@@ -6,11 +6,13 @@ import sys
 import tempfile
 from pathlib import Path
 
+import profile_window
 import trace_import
 import trace_queries
 from harness import Bench, BenchError, Benchmark
 
 BENCHMARKS: dict[str, Benchmark] = {
+    "profile-window": profile_window,
     "trace-import": trace_import,
     "trace-queries": trace_queries,
 }

@@ -144,6 +144,12 @@ hv_asker_is_busy (HvAsker *self)
          (self->running != NULL && !g_cancellable_is_cancelled (self->running->cancellable));
 }
 
+guint
+hv_asker_count_running (void)
+{
+  return n_running;
+}
+
 void
 hv_asker_wait_for_all (void)
 {

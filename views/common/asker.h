@@ -43,5 +43,7 @@ void hv_asker_cancel (HvAsker *self);
 /* Whether an answer is still to be delivered. */
 gboolean hv_asker_is_busy (HvAsker *self);
 
+/* How many questions of all askers are being worked on. */
+guint hv_asker_count_running (void);
 /* Runs the main loop until all workers are back, so that none is cut off in the middle of a file at exit. */
 void hv_asker_wait_for_all (void);

@@ -186,7 +186,7 @@ hv_derive_dialog_present (GtkWidget *parent, HvRun *run, HvMetricId edited)
     gtk_editable_set_text (self->formula, metrics[edited].formula);
     gtk_editable_set_text (self->unit, metrics[edited].unit);
     gtk_widget_set_sensitive (GTK_WIDGET (self->name), FALSE);
-    gtk_button_set_label (self->accept_button, "_Change");
+    gtk_button_set_label (self->accept_button, "Change");
   }
   check (self);
   gtk_widget_grab_focus (GTK_WIDGET (edited != HV_NONE ? self->formula : self->name));

@@ -218,6 +218,7 @@ refresh (HvSourcePane *self)
       .call_site = gtk_toggle_button_get_active (self->call_site),
       .shown_file = self->file,
       .shown_line = self->line,
+      .options = hv_run_get_load_options (self->run),
       .folders = dup_folders (self),
   };
   hv_asker_ask (self->asker, &kind, question);

@@ -1,0 +1,130 @@
+/* The real window, timed from inside. After it starts, and after each key, it waits until all is quiet and
+ * prints one line of JSON: the seconds until the frame that shows the last answer of any view, and the
+ * longest stretch for which the main thread did not listen, with the drawing of frames and without. */
+#include "app/application.h"
+#include "app/environment.h"
+#include "app/options.h"
+#include "views/common/asker.h"
+
+#include <stdio.h>
+
+#define QUIET_US 600000
+
+static struct {
+  gint64 start;    /* 0 between steps */
+  gint64 shown;    /* the end of the frame with the latest answers */
+  gint64 busy;     /* when a worker was last seen */
+  gboolean unseen; /* something has happened that no frame shows yet */
+  gint64 woke;
+  gint64 frame_start;
+  gint64 drawing; /* since it woke */
+  gint64 longest_stall;
+  gint64 longest_work;
+} step;
+
+static void
+begin_step (gint64 now)
+{
+  if (step.start == 0) {
+    step.start = step.shown = now;
+    step.longest_stall = step.longest_work = 0;
+  }
+  step.busy = now;
+  step.unseen = TRUE;
+}
+
+static gint
+poll_and_watch (GPollFD *fds, guint n, gint timeout)
+{
+  gint64 now = g_get_monotonic_time ();
+
+  if (step.woke != 0) {
+    step.longest_stall = MAX (step.longest_stall, now - step.woke);
+    step.longest_work = MAX (step.longest_work, now - step.woke - step.drawing);
+  }
+  if (step.start != 0 && hv_asker_count_running () > 0)
+    begin_step (now);
+
+  gint result = g_poll (fds, n, timeout);
+  step.woke = g_get_monotonic_time ();
+  step.drawing = 0;
+  return result;
+}
+
+static void
+before_frame (void)
+{
+  step.frame_start = g_get_monotonic_time ();
+}
+
+static void
+after_frame (void)
+{
+  gint64 now = g_get_monotonic_time ();
+
+  step.drawing += now - step.frame_start;
+  if (step.unseen)
+    step.shown = now;
+  step.unseen = hv_asker_count_running () > 0;
+}
+
+static gboolean
+on_key (G_GNUC_UNUSED GtkEventController *controller, GdkEvent *event)
+{
+  if (gdk_event_get_event_type (event) == GDK_KEY_PRESS && !gdk_key_event_is_modifier (event))
+    begin_step (g_get_monotonic_time ());
+  return FALSE;
+}
+
+static void
+watch_window (GtkWidget *window)
+{
+  GtkEventController *keys = gtk_event_controller_legacy_new ();
+
+  gtk_event_controller_set_propagation_phase (keys, GTK_PHASE_CAPTURE);
+  g_signal_connect (keys, "event", G_CALLBACK (on_key), NULL);
+  gtk_widget_add_controller (window, keys);
+  g_signal_connect (gtk_widget_get_frame_clock (window), "before-paint", before_frame, NULL);
+  g_signal_connect (gtk_widget_get_frame_clock (window), "after-paint", after_frame, NULL);
+}
+
+static gboolean
+on_map (G_GNUC_UNUSED GSignalInvocationHint *hint, G_GNUC_UNUSED guint n, const GValue *values,
+        G_GNUC_UNUSED gpointer data)
+{
+  GtkWidget *widget = g_value_get_object (values);
+
+  if (GTK_IS_APPLICATION_WINDOW (widget))
+    watch_window (widget);
+  return !GTK_IS_APPLICATION_WINDOW (widget);
+}
+
+static gboolean
+report_when_quiet (G_GNUC_UNUSED gpointer data)
+{
+  if (step.start != 0 && hv_asker_count_running () == 0 && g_get_monotonic_time () - step.busy > QUIET_US) {
+    printf ("{\"shown\": %" G_GINT64_FORMAT "e-6, \"stall\": %" G_GINT64_FORMAT
+            "e-6, \"work\": %" G_GINT64_FORMAT "e-6}\n",
+            step.shown - step.start, step.longest_stall, step.longest_work);
+    if (fflush (stdout) != 0)
+      exit (1);
+    step.start = 0;
+  }
+  return G_SOURCE_CONTINUE;
+}
+
+int
+main (G_GNUC_UNUSED int argc, char **argv)
+{
+  begin_step (g_get_monotonic_time ());
+  g_set_prgname ("hpcview");
+  hv_environment_prepare ();
+  if (!hv_window_options_parse (argv, NULL) || !gtk_init_check ())
+    return 1;
+
+  g_type_class_ref (GTK_TYPE_WIDGET);
+  g_signal_add_emission_hook (g_signal_lookup ("map", GTK_TYPE_WIDGET), 0, on_map, NULL, NULL);
+  g_main_context_set_poll_func (NULL, poll_and_watch);
+  g_timeout_add (100, report_when_quiet, NULL);
+  return hv_application_run (hv_window_options_get ()->paths);
+}
