@@ -12,6 +12,7 @@ typedef struct {
   guint32 metric;   /* HV_NONE outside a matrix */
   guint32 call;     /* HV_NONE outside a row */
   guint32 n_values; /* so far in this row */
+  gboolean row_has_cost;
   char number[MAX_NUMBER_LENGTH + 1];
   guint length;
 } Reader;
@@ -85,6 +86,7 @@ end_number (Reader *self, GError **error)
                        g_array_index (import->shares, HvCubeShare, self->call).context,
                        import->columns[self->n_values].location, value);
   self->n_values++;
+  self->row_has_cost |= value != 0;
   return TRUE;
 }
 
@@ -117,11 +119,13 @@ on_end (G_GNUC_UNUSED const char *name, gpointer data, GError **error)
   }
   if (!end_number (self, error))
     return FALSE;
-  if (self->n_values != self->import->n_columns)
+  /* A report without values has one row with a single 0, whatever the number of threads. */
+  if (self->row_has_cost && self->n_values != self->import->n_columns)
     return hv_fail (error, HV_ERROR_CORRUPT, "a row has %u values for %u threads", self->n_values,
                     self->import->n_columns);
   self->call = HV_NONE;
   self->n_values = 0;
+  self->row_has_cost = FALSE;
   return hv_writer_check (self->import->writer, error);
 }
 

@@ -46,6 +46,12 @@ def test_cube_3(hpcview, tmp_path, wrap):
     assert hpcview.value(path, "SELECT value FROM properties WHERE key = 'format'") == "Cube 3.0"
 
 
+def test_cube_3_without_values(hpcview, tmp_path):
+    path = tmp_path / "empty.cube"
+    path.write_bytes(Report([TIME], Call("main", time=[0.0])).cube3())
+    assert metrics(hpcview, path)["time"]["total"] == 0
+
+
 def test_cube_3_takes_the_paradigm_from_the_description(hpcview, tmp_path):
     path = tmp_path / "epitome.cube"
     path.write_bytes(Report([TIME], Call("MPI_Barrier", paradigm="MPI", time=[1, 2])).cube3())
