@@ -346,7 +346,7 @@ hv_tree_row_query_tooltip (GtkWidget *widget, int x, G_GNUC_UNUSED int y, G_GNUC
   const HvRow *row = hv_tree_row_get_row (self);
   GdkRectangle area = {0, 0, layout->name_width, layout->row_height};
 
-  if (row == NULL)
+  if (row == NULL || (row->kind == HV_ROW_ROOT && x < layout->name_width))
     return FALSE;
   if (x < layout->name_width) {
     g_autofree char *markup = hv_row_text_dup_tooltip (row, hv_run_get_db (layout->run), layout->call_site);
