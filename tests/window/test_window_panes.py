@@ -90,7 +90,7 @@ def test_a_derived_metric_is_checked_as_it_is_typed(open_window, worked_example)
     eventually(lambda: "Whole run: 31.5" in dialog.labels())
     window.key("Return")
     eventually(lambda: metric_rows(window)[-1], "rate, 31.5")
-    eventually(lambda: tree.row("h").cells["rate inclusive"], "46.9")
+    eventually(lambda: tree.row("g").cells["rate inclusive"], "26.8")
     window.close()
 
     window = open_window(worked_example)
