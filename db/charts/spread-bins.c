@@ -26,6 +26,14 @@ get_quantile (const double *descending, guint32 n, double fraction)
   return descending[above] + (descending[MIN (above + 1, n - 1)] - descending[above]) * (position - above);
 }
 
+static double
+get_imbalance (double mean, double max)
+{
+  if (max > 0)
+    return fmax (0, 1 - mean / max);
+  return mean == 0 ? 0 : NAN;
+}
+
 HvSpreadSummary
 hv_spread_summarise (const HvSpread *self, const guint8 *chosen)
 {
@@ -63,7 +71,7 @@ hv_spread_summarise (const HvSpread *self, const guint8 *chosen)
       .max = values[0],
       .mean = mean,
       .stddev = sqrt (squares / n),
-      .imbalance = absolute_max > 0 ? fmax (0, 1 - absolute_sum / n / absolute_max) : 0,
+      .imbalance = get_imbalance (absolute_sum / n, absolute_max),
   };
 }
 

@@ -135,7 +135,7 @@ draw_node_text (const CallGraphChart *self, HvCanvas *canvas, guint item, HvRect
   double name_height = HV_LINE_HEIGHT + 2;
 
   gboolean has_two_lines = room.height - below >= 2 * name_height + 4;
-  g_autofree char *fitted = hv_canvas_fit_name (canvas, name, room.width * (has_two_lines ? 1.2 : 1), style);
+  g_autofree char *fitted = hv_canvas_fit_name (canvas, name, room.width, style);
 
   if (has_two_lines && hv_canvas_measure (canvas, fitted, style) > room.width) {
     name_height = 2 * name_height + 4;

@@ -2,7 +2,7 @@
 
 /* Mostly Okabe and Ito's and Paul Tol's colours. MPI is red, as users of other tools expect. */
 static const HvColor group_colors[HV_N_GROUPS] = {
-    [HV_GROUP_APPLICATION] = HV_RGB (0x8fd0b4), [HV_GROUP_MPI] = HV_RGB (0xd9502b),
+    [HV_GROUP_APPLICATION] = HV_RGB (0x8fd0b4), [HV_GROUP_MPI] = HV_RGB (0xe25a36),
     [HV_GROUP_OPENMP] = HV_RGB (0xeda426),      [HV_GROUP_THREADS] = HV_RGB (0xf0e45c),
     [HV_GROUP_GPU_API] = HV_RGB (0xd28cea),     [HV_GROUP_GPU_KERNEL] = HV_RGB (0x5b3fa8),
     [HV_GROUP_IO] = HV_RGB (0x2a82d0),          [HV_GROUP_MEMORY] = HV_RGB (0x8c2b50),

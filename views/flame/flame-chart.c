@@ -9,6 +9,7 @@
 #define HEADING_HEIGHT 32
 #define MIN_BOX_WIDTH 2
 #define MIN_LABEL_WIDTH 34
+#define MIN_MARKED_WIDTH 100
 #define SPARE_ROWS 2
 
 typedef struct {
@@ -50,7 +51,7 @@ is_inlined (const FlameChart *self, const HvFlameBox *box)
 }
 
 static char *
-dup_short_name (const FlameChart *self, const HvFlameBox *box)
+dup_short_name (const FlameChart *self, const HvFlameBox *box, double width)
 {
   if (box->n_gathered > 0)
     return g_strdup_printf ("%u small", box->n_gathered);
@@ -59,7 +60,8 @@ dup_short_name (const FlameChart *self, const HvFlameBox *box)
 
   g_autofree char *name = hv_name_shorten (get_function_name (self, box->function));
   const char *label = get_label (self, box);
-  return g_strconcat (is_inlined (self, box) ? "[I] " : "", name, *label != '\0' ? " " : "", label, NULL);
+  return g_strconcat (is_inlined (self, box) && width >= MIN_MARKED_WIDTH ? "[I] " : "", name,
+                      *label != '\0' ? " " : "", label, NULL);
 }
 
 static HvColor
@@ -103,14 +105,16 @@ draw_box (const FlameChart *self, HvCanvas *canvas, guint item)
   hv_canvas_fill_rounded (canvas, rect, rect.width > 8 ? 2 : 0, fill);
   if (box->value < 0)
     hatch (canvas, rect);
+  if (self->selected[item] && rect.width > 8)
+    hv_canvas_outline (canvas, rect, 2, 3, canvas->theme->background);
   if (self->selected[item])
     hv_canvas_outline (canvas, rect, 2, rect.width > 8 ? 2 : 1, canvas->theme->text);
   if (rect.width < MIN_LABEL_WIDTH)
     return;
 
-  g_autofree char *name = dup_short_name (self, box);
+  g_autofree char *name = dup_short_name (self, box, rect.width);
   HvColor ink = hv_color_text_on (fill);
-  HvRect room = hv_rect_inset (rect, 4, 0);
+  HvRect room = hv_rect_inset (rect, 5, 0);
   g_autofree char *fitted = hv_canvas_fit_name (canvas, name, room.width, HV_TEXT_LEFT);
   double used = hv_canvas_text (canvas, room, fitted, HV_TEXT_LEFT, ink);
 
