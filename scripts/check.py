@@ -8,6 +8,7 @@ import argparse
 import functools
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -32,6 +33,7 @@ TEST_ENVIRONMENT = {
     "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1",
     "G_SLICE": "always-malloc",
 }
+CLANG_TIDY = shutil.which("clang-tidy-22") or "clang-tidy"  # see install-packages
 CORPUS_FOLDERS = ["hpctoolkit", "cube", "otf2"]
 
 Outcome = tuple[str, bool]  # a name, and whether it passed
@@ -133,7 +135,7 @@ def run_clang_tidy() -> bool:
     folder.mkdir(exist_ok=True)
     (folder / "compile_commands.json").write_text(json.dumps(list(unique.values())), encoding="utf-8")
     with ThreadPoolExecutor(N_JOBS) as pool:
-        verdicts = list(pool.map(lambda path: run_quietly("clang-tidy", "-p", folder, "--quiet", path),
+        verdicts = list(pool.map(lambda path: run_quietly(CLANG_TIDY, "-p", folder, "--quiet", path),
                                  find_sources(".c")))
     return all(verdicts)
 
