@@ -25,6 +25,13 @@ focus_view (HvSelectionBar *self)
 }
 
 static void
+remove_range (G_GNUC_UNUSED GtkWidget *button, HvSelectionBar *self)
+{
+  focus_view (self);
+  hv_run_clear_range (self->run);
+}
+
+static void
 remove_locations (G_GNUC_UNUSED GtkWidget *button, HvSelectionBar *self)
 {
   hv_run_set_locations (self->run, NULL);
@@ -82,6 +89,10 @@ update (HvSelectionBar *self)
   gboolean busy = hv_run_is_busy (self->run);
 
   hv_box_clear (self->chips);
+  if (!hv_time_range_is_whole (scope.range)) {
+    g_autofree char *text = hv_time_range_describe (scope.range);
+    add_chip (self, text, remove_range);
+  }
   if (scope.locations != NULL) {
     g_autofree char *text = hv_location_set_describe (scope.locations, hv_run_get_db (self->run));
     add_chip (self, text, remove_locations);
@@ -153,6 +164,7 @@ hv_selection_bar_new (HvRun *run, GStrv others)
     if (pane->place == HV_PLACE_TOOL)
       gtk_box_append (self->tools, pane->create (run));
 
+  g_signal_connect_object (run, "range-changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (run, "scope-changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (run, "profile-changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
   update (self);

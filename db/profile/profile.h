@@ -5,6 +5,7 @@
 
 #include "db/db.h"
 #include "db/location-set.h"
+#include "db/time-range.h"
 
 typedef enum {
   HV_FILTER_FOLD,          /* the frame goes; its own cost and its callees become its caller's */
@@ -22,6 +23,7 @@ typedef struct {
   const HvFilter *filters;  /* the first that matches a frame applies */
   guint n_filters;
   gboolean fold_recursion; /* a call of a function that is already on the path joins that frame */
+  HvTimeRange range;       /* of the trace; zeros: the whole run */
 } HvScope;
 
 typedef struct _HvProfile HvProfile;

@@ -113,6 +113,7 @@ hv_recipe_copy (const HvRecipe *self)
   hv_recipe_set_filters (copy, scope.filters, scope.n_filters);
   copy->locations = scope.locations != NULL ? hv_location_set_ref (scope.locations) : NULL;
   copy->fold_recursion = scope.fold_recursion;
+  copy->range = scope.range;
   return copy;
 }
 
@@ -185,7 +186,7 @@ HvScope
 hv_recipe_get_scope (const HvRecipe *self)
 {
   return (HvScope){self->locations, (const HvFilter *) self->filters->data, self->filters->len,
-                   self->fold_recursion};
+                   self->fold_recursion, self->range};
 }
 
 HvDb *

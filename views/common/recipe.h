@@ -16,12 +16,14 @@ typedef struct {
   GArray *filters; /* HvFilter, owning their patterns */
   HvLocationSet *locations;
   gboolean fold_recursion;
+  HvTimeRange range;
 } HvRecipe;
 
 HvRecipe *hv_recipe_new_from_state (HvState *state);
 HvRecipe *hv_recipe_copy (const HvRecipe *self);
 void hv_recipe_free (HvRecipe *self);
-/* The locations are left out: they are a passing look, and a run should not reopen with a part missing. */
+/* Locations and range are left out: they are a passing look, and a run should not reopen with a part missing.
+ */
 void hv_recipe_save (const HvRecipe *self, HvState *state);
 
 void hv_recipe_add_metric (HvRecipe *self, const char *name, const char *formula, const char *unit);

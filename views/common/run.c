@@ -4,6 +4,7 @@
 #include "views/common/recipe.h"
 
 #define GROUP "run"
+#define RANGE_PAUSE_MS 120
 
 struct _HvRun {
   GObject parent;
@@ -20,6 +21,10 @@ struct _HvRun {
   HvAsker *asker;
   GPtrArray *problems; /* not yet reported */
 
+  HvTraceInfo trace;
+  guint range_pause; /* a source: the range has changed, and no profile is being made for it yet */
+  gint64 cursor;
+
   HvMeasure measure;
   HvTarget *target;
   gconstpointer selector;
@@ -35,6 +40,8 @@ G_DEFINE_FINAL_TYPE (HvRun, hv_run, G_TYPE_OBJECT)
 
 enum {
   SCOPE_CHANGED,
+  RANGE_CHANGED,
+  CURSOR_CHANGED,
   METRICS_CHANGED,
   PROFILE_CHANGED,
   MEASURE_CHANGED,
@@ -177,6 +184,7 @@ deliver_profile (gpointer owner, gpointer answer, const GError *error)
   /* The scope that is shown must be the one that the numbers have. */
   hv_recipe_free (self->wanted);
   self->wanted = hv_recipe_copy (self->made);
+  g_signal_emit (self, signals[RANGE_CHANGED], 0);
   g_signal_emit (self, signals[SCOPE_CHANGED], 0);
   hv_run_report_error (self, error);
 }
@@ -187,6 +195,7 @@ remake_profile (HvRun *self)
   static const HvQuestionKind kind = {make_profile, deliver_profile, remake_unref, remake_unref};
   Remake *remake = g_atomic_rc_box_new0 (Remake);
 
+  g_clear_handle_id (&self->range_pause, g_source_remove);
   remake->derive = self->metrics_stale;
   remake->db = hv_db_ref (remake->derive ? self->base : hv_run_get_db (self));
   remake->recipe = hv_recipe_copy (self->wanted);
@@ -206,6 +215,7 @@ hv_run_finalize (GObject *object)
 {
   HvRun *self = HV_RUN (object);
 
+  g_clear_handle_id (&self->range_pause, g_source_remove);
   hv_asker_free (self->asker);
   g_clear_pointer (&self->target, hv_target_unref);
   g_clear_pointer (&self->profile, hv_profile_unref);
@@ -232,6 +242,8 @@ hv_run_class_init (HvRunClass *class)
 {
   G_OBJECT_CLASS (class)->finalize = hv_run_finalize;
   signals[SCOPE_CHANGED] = add_signal ("scope-changed", 0, 0, 0);
+  signals[RANGE_CHANGED] = add_signal ("range-changed", 0, 0, 0);
+  signals[CURSOR_CHANGED] = add_signal ("cursor-changed", 0, 0, 0);
   signals[METRICS_CHANGED] = add_signal ("metrics-changed", 0, 0, 0);
   signals[PROFILE_CHANGED] = add_signal ("profile-changed", 0, 0, 0);
   signals[MEASURE_CHANGED] = add_signal ("measure-changed", 0, 0, 0);
@@ -248,6 +260,7 @@ hv_run_init (HvRun *self)
 {
   self->asker = hv_asker_new (self);
   self->problems = g_ptr_array_new_with_free_func (g_free);
+  self->cursor = HV_NO_CURSOR;
   self->search_text = g_strdup ("");
   self->match_index = self->n_matches = HV_NONE;
 }
@@ -269,7 +282,7 @@ hv_run_new (HvDb *db, const char *path, const HvLoadOptions *options, HvState *s
 
   self->wanted = hv_recipe_copy (self->made);
   self->profile = hv_profile_new (derived, &scope, error);
-  if (self->profile == NULL)
+  if (self->profile == NULL || !hv_trace_get_info (db, &self->trace, error))
     return NULL;
   select_metric_by_name (self, metric);
   return g_steal_pointer (&self);
@@ -315,7 +328,7 @@ hv_run_get_profile (HvRun *self)
 gboolean
 hv_run_is_busy (HvRun *self)
 {
-  return hv_asker_is_busy (self->asker);
+  return self->range_pause != 0 || hv_asker_is_busy (self->asker);
 }
 
 void
@@ -384,6 +397,83 @@ hv_run_set_fold_recursion (HvRun *self, gboolean fold)
     return;
   self->wanted->fold_recursion = !!fold;
   change_scope (self);
+}
+
+const HvTraceInfo *
+hv_run_get_trace_info (HvRun *self)
+{
+  return &self->trace;
+}
+
+HvTimeRange
+hv_run_get_whole_range (HvRun *self)
+{
+  return (HvTimeRange){self->trace.start, self->trace.end + (self->trace.present ? 1 : 0)};
+}
+
+gboolean
+hv_run_has_range (HvRun *self)
+{
+  return !hv_time_range_is_whole (self->wanted->range);
+}
+
+HvTimeRange
+hv_run_get_range (HvRun *self)
+{
+  return hv_run_has_range (self) ? self->wanted->range : hv_run_get_whole_range (self);
+}
+
+static gboolean
+end_range_pause (gpointer data)
+{
+  HvRun *self = data;
+
+  self->range_pause = 0;
+  change_scope (self);
+  return G_SOURCE_REMOVE;
+}
+
+void
+hv_run_set_range (HvRun *self, HvTimeRange range)
+{
+  HvTimeRange whole = hv_run_get_whole_range (self);
+
+  if (!self->trace.present)
+    return;
+  range = hv_time_range_spell_out (range);
+  range.from = CLAMP (range.from, whole.from, whole.to - 1);
+  range.to = CLAMP (range.to, range.from + 1, whole.to);
+  if (hv_time_range_equal (range, hv_run_get_range (self)))
+    return;
+
+  self->wanted->range = hv_time_range_equal (range, whole) ? (HvTimeRange){0} : range;
+  hv_asker_cancel (self->asker);
+  g_clear_handle_id (&self->range_pause, g_source_remove);
+  self->range_pause = g_timeout_add (RANGE_PAUSE_MS, end_range_pause, self);
+  g_signal_emit (self, signals[RANGE_CHANGED], 0);
+}
+
+void
+hv_run_clear_range (HvRun *self)
+{
+  hv_run_set_range (self, (HvTimeRange){0});
+}
+
+gint64
+hv_run_get_cursor (HvRun *self)
+{
+  return self->cursor;
+}
+
+void
+hv_run_set_cursor (HvRun *self, gint64 time)
+{
+  if (time != HV_NO_CURSOR)
+    time = CLAMP (time, self->trace.start, self->trace.end);
+  if (!self->trace.present || time == self->cursor)
+    return;
+  self->cursor = time;
+  g_signal_emit (self, signals[CURSOR_CHANGED], 0);
 }
 
 HvMeasure

@@ -5,6 +5,8 @@
  * Signals without arguments, for g_signal_connect_object (run, NAME, handler, view, G_CONNECT_SWAPPED):
  *
  *   "scope-changed"          the scope was set; the profile for it is being made
+ *   "range-changed"          at once, on every frame of a zoom; "scope-changed" follows after a pause
+ *   "cursor-changed"
  *   "metrics-changed"        there is a new database, in which the ids of derived metrics may differ
  *   "profile-changed"        there is a new profile: ask again. It follows every "metrics-changed"
  *   "measure-changed"
@@ -23,6 +25,7 @@
 #pragma once
 
 #include "db/outline/outline.h"
+#include "db/trace/trace.h"
 #include "loader/loader.h"
 #include "views/common/state.h"
 
@@ -64,6 +67,24 @@ void hv_run_set_filters (HvRun *self, const HvFilter *filters, guint n_filters);
 void hv_run_add_filter (HvRun *self, HvFilterAction action, const char *pattern);
 void hv_run_remove_filter (HvRun *self, guint index);
 void hv_run_set_fold_recursion (HvRun *self, gboolean fold);
+
+/* --- Time. Without a trace, there is no range and no cursor, and setting them does nothing. --- */
+
+const HvTraceInfo *hv_run_get_trace_info (HvRun *self);
+/* From the trace's first record to just after its last. */
+HvTimeRange hv_run_get_whole_range (HvRun *self);
+/* The chosen range, or else the whole one. The scope's is zeros for that. */
+HvTimeRange hv_run_get_range (HvRun *self);
+gboolean hv_run_has_range (HvRun *self);
+/* It is cut to the whole range, and to no less than a nanosecond. Choosing all of that clears it. */
+void hv_run_set_range (HvRun *self, HvTimeRange range);
+void hv_run_clear_range (HvRun *self);
+
+#define HV_NO_CURSOR ((gint64) -1)
+
+/* The moment that the user points at, or HV_NO_CURSOR. */
+gint64 hv_run_get_cursor (HvRun *self);
+void hv_run_set_cursor (HvRun *self, gint64 time);
 
 /* --- The selection --- */
 
