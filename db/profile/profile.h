@@ -43,6 +43,14 @@ HvContextId hv_profile_map_context (HvProfile *self, HvContextId db_context);
 /* For each context: 1 for a frame with no frame of the same function above it, otherwise 0. */
 const guint8 *hv_profile_get_outermost (HvProfile *self);
 
+/* The scope's; zeros for the whole run. */
+HvTimeRange hv_profile_get_range (HvProfile *self);
+/* FALSE for a metric of which the trace does not say when it arose, in a profile of a range. All its values are
+ * NaN there. */
+gboolean hv_profile_resolves (HvProfile *self, HvMetricId metric);
+/* The seconds that the trace's locations spent in each context; without a trace, the default metric. */
+HvMetricId hv_profile_get_time_metric (HvProfile *self);
+
 /* One stored metric at every context. The most recently used are cached. */
 typedef struct {
   HvAggregation aggregation;

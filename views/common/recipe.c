@@ -211,3 +211,28 @@ hv_recipe_derive (HvRecipe *self, HvDb *base, GPtrArray *problems)
   }
   return db;
 }
+
+HvGrouping *
+hv_grouping_new_from_state (HvDb *db, HvState *state)
+{
+  g_autoptr (GVariant) saved = hv_state_dup_variant (state, GROUP, "groups", "a(ss)");
+  gsize n = saved != NULL ? g_variant_n_children (saved) : 0;
+  g_autofree HvGroupRule *rules = g_new (HvGroupRule, n);
+
+  for (gsize i = 0; i < n; i++)
+    g_variant_get_child (saved, i, "(&s&s)", &rules[i].pattern, &rules[i].group);
+  return hv_grouping_new (db, rules, (guint) n);
+}
+
+void
+hv_grouping_save (HvGrouping *self, HvState *state)
+{
+  guint n;
+  const HvGroupRule *rules = hv_grouping_get_rules (self, &n);
+  GVariantBuilder list;
+
+  g_variant_builder_init (&list, G_VARIANT_TYPE ("a(ss)"));
+  for (guint i = 0; i < n; i++)
+    g_variant_builder_add (&list, "(ss)", rules[i].pattern, rules[i].group);
+  hv_state_set_variant (state, GROUP, "groups", g_variant_builder_end (&list));
+}

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "db/profile/profile.h"
+#include "db/statistics/grouping.h"
 #include "views/common/state.h"
 
 typedef struct {
@@ -35,5 +36,9 @@ HvScope hv_recipe_get_scope (const HvRecipe *self);
 /* `base` with the derived metrics. Those that cannot be made leave the recipe, each with a line of text in
  * `problems`. */
 HvDb *hv_recipe_derive (HvRecipe *self, HvDb *base, GPtrArray *problems);
+
+/* Groups change no number of a profile, and so are kept beside the recipe. */
+HvGrouping *hv_grouping_new_from_state (HvDb *db, HvState *state);
+void hv_grouping_save (HvGrouping *self, HvState *state);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvRecipe, hv_recipe_free)

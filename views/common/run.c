@@ -24,6 +24,7 @@ struct _HvRun {
   HvTraceInfo trace;
   guint range_pause; /* a source: the range has changed, and no profile is being made for it yet */
   gint64 cursor;
+  HvGrouping *grouping;
 
   HvMeasure measure;
   HvTarget *target;
@@ -42,6 +43,7 @@ enum {
   SCOPE_CHANGED,
   RANGE_CHANGED,
   CURSOR_CHANGED,
+  GROUPING_CHANGED,
   METRICS_CHANGED,
   PROFILE_CHANGED,
   MEASURE_CHANGED,
@@ -219,6 +221,7 @@ hv_run_finalize (GObject *object)
   hv_asker_free (self->asker);
   g_clear_pointer (&self->target, hv_target_unref);
   g_clear_pointer (&self->profile, hv_profile_unref);
+  hv_grouping_unref (self->grouping);
   hv_db_unref (self->base);
   hv_recipe_free (self->made);
   hv_recipe_free (self->wanted);
@@ -244,6 +247,7 @@ hv_run_class_init (HvRunClass *class)
   signals[SCOPE_CHANGED] = add_signal ("scope-changed", 0, 0, 0);
   signals[RANGE_CHANGED] = add_signal ("range-changed", 0, 0, 0);
   signals[CURSOR_CHANGED] = add_signal ("cursor-changed", 0, 0, 0);
+  signals[GROUPING_CHANGED] = add_signal ("grouping-changed", 0, 0, 0);
   signals[METRICS_CHANGED] = add_signal ("metrics-changed", 0, 0, 0);
   signals[PROFILE_CHANGED] = add_signal ("profile-changed", 0, 0, 0);
   signals[MEASURE_CHANGED] = add_signal ("measure-changed", 0, 0, 0);
@@ -274,6 +278,7 @@ hv_run_new (HvDb *db, const char *path, const HvLoadOptions *options, HvState *s
   self->options = options;
   self->state = g_object_ref (state);
   self->base = hv_db_ref (db);
+  self->grouping = hv_grouping_new_from_state (db, state);
   self->made = hv_recipe_new_from_state (state);
 
   g_autoptr (HvDb) derived = hv_recipe_derive (self->made, db, self->problems);
@@ -474,6 +479,22 @@ hv_run_set_cursor (HvRun *self, gint64 time)
     return;
   self->cursor = time;
   g_signal_emit (self, signals[CURSOR_CHANGED], 0);
+}
+
+HvGrouping *
+hv_run_get_grouping (HvRun *self)
+{
+  return self->grouping;
+}
+
+void
+hv_run_set_group_rules (HvRun *self, const HvGroupRule *rules, guint n_rules)
+{
+  G_GNUC_UNUSED g_autoptr (HvGrouping) old = self->grouping;
+
+  self->grouping = hv_grouping_new (self->base, rules, n_rules);
+  hv_grouping_save (self->grouping, self->state);
+  g_signal_emit (self, signals[GROUPING_CHANGED], 0);
 }
 
 HvMeasure

@@ -7,6 +7,7 @@
  *   "scope-changed"          the scope was set; the profile for it is being made
  *   "range-changed"          at once, on every frame of a zoom; "scope-changed" follows after a pause
  *   "cursor-changed"
+ *   "grouping-changed"
  *   "metrics-changed"        there is a new database, in which the ids of derived metrics may differ
  *   "profile-changed"        there is a new profile: ask again. It follows every "metrics-changed"
  *   "measure-changed"
@@ -25,6 +26,7 @@
 #pragma once
 
 #include "db/outline/outline.h"
+#include "db/statistics/grouping.h"
 #include "db/trace/trace.h"
 #include "loader/loader.h"
 #include "views/common/state.h"
@@ -85,6 +87,12 @@ void hv_run_clear_range (HvRun *self);
 /* The moment that the user points at, or HV_NO_CURSOR. */
 gint64 hv_run_get_cursor (HvRun *self);
 void hv_run_set_cursor (HvRun *self, gint64 time);
+
+/* --- The groups of functions, for every legend and summary. The rules are saved. --- */
+
+/* Never NULL; borrowed until the next "grouping-changed". */
+HvGrouping *hv_run_get_grouping (HvRun *self);
+void hv_run_set_group_rules (HvRun *self, const HvGroupRule *rules, guint n_rules);
 
 /* --- The selection --- */
 
