@@ -23,7 +23,8 @@ typedef struct {
 typedef struct {
   HvWriter *writer;
   GRand *rand;
-  GArray *functions; /* of HvFunction */
+  GArray *functions;           /* of HvFunction */
+  HvFunctionId first_function; /* the writer's id for the first of them */
   const HvTree *tree;
   double *totals;
 } Generator;
@@ -52,7 +53,7 @@ add_functions (Generator *self)
 
     function.file = hv_writer_intern (self->writer, path);
     function.module = hv_writer_intern (self->writer, module);
-    hv_writer_add_function (self->writer, &function);
+    self->first_function = hv_writer_add_function (self->writer, &function) - i;
     g_array_append_val (self->functions, function);
   }
 }
@@ -63,7 +64,8 @@ add_child (Generator *self, Open *parent, HvContextKind kind, HvFunctionId calle
            guint32 room)
 {
   const HvFunction *host = &g_array_index (self->functions, HvFunction, parent->function);
-  HvContextSpec spec = {parent->context, kind, callee, host->file, host->line + offset, 0};
+  HvContextSpec spec = {parent->context,     kind, self->first_function + callee, host->file,
+                        host->line + offset, 0};
 
   parent->room -= room + 1;
   return (Open){hv_writer_add_context (self->writer, &spec),
@@ -170,7 +172,7 @@ generate (const char *path, GError **error)
   g_autoptr (GRand) rand = g_rand_new_with_seed (0);
   g_autoptr (GArray) functions = g_array_new (FALSE, FALSE, sizeof (HvFunction));
   g_autofree double *totals = g_new0 (double, n_metrics);
-  Generator self = {writer, rand, functions, NULL, totals};
+  Generator self = {.writer = writer, .rand = rand, .functions = functions, .totals = totals};
 
   if (writer == NULL)
     return FALSE;

@@ -50,10 +50,10 @@ def work(bench: Bench, path: Path, steps: list[tuple[str, str]], environment: di
     shutil.rmtree(environment["XDG_STATE_HOME"], ignore_errors=True)
     with running([str(bench.build / "bench/window-probe"), str(path)], environment) as window:
         timings = {"open": json.loads(read_line(window))}
-        subprocess.run(["xdotool", "search", "--onlyvisible", "--pid", str(window.pid), "windowfocus", "--sync"],
+        subprocess.run(["xdotool", "search", "--onlyvisible", "--name", "hpcview$", "windowfocus", "--sync"],
                        env=environment, check=True)
         for name, keys in steps:
-            subprocess.run(["xdotool", "key", "--delay", "0", *keys.split()], env=environment, check=True)
+            subprocess.run(["xdotool", "sleep", "0.5", "key", "--delay", "0", *keys.split()], env=environment, check=True)
             timings[name] = json.loads(read_line(window))
     return timings
 

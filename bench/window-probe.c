@@ -8,7 +8,10 @@
 
 #include <stdio.h>
 
-#define QUIET_US 600000
+/* Shorter than the pause before the state is saved, which belongs to no step. */
+#define QUIET_US 250000
+/* With no frame asked for in this long, the last answer changed nothing on the screen. */
+#define FRAME_WAIT_US 20000
 
 static struct {
   gint64 start;    /* 0 between steps */
@@ -48,6 +51,8 @@ poll_and_watch (GPollFD *fds, guint n, gint timeout)
   gint result = g_poll (fds, n, timeout);
   step.woke = g_get_monotonic_time ();
   step.drawing = 0;
+  if (hv_asker_count_running () == 0 && step.woke - now > FRAME_WAIT_US)
+    step.unseen = FALSE;
   return result;
 }
 
