@@ -27,6 +27,13 @@ zstd = dependency('libzstd', include_type: 'system')
 zlib = dependency('zlib', include_type: 'system')
 libxml = dependency('libxml-2.0', include_type: 'system')
 otf2 = dependency('otf2', version: '>= 3.0', include_type: 'system')
+binary_readers = [
+  dependency('libdw', version: '>= 0.176', include_type: 'system'),
+  dependency('libelf', include_type: 'system'),
+  dependency('capstone', version: '>= 4.0', include_type: 'system'),
+  cc.find_library('iberty', has_headers: 'libiberty/demangle.h'),
+  zstd,
+]
 
 # Each layer makes a static library and a NAME_dep that the layers above it use.
 subdir('base')

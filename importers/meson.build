@@ -4,10 +4,11 @@ importer_sources = files(
   'found-run.c',
   'registry.c',
 )
+subdir('binary')
 subdir('common')
 subdir('cube')
 subdir('hpctoolkit')
 subdir('otf2')
 
-importers_lib = static_library('hv-importers', importer_sources, dependencies: [db_dep, libxml, otf2, zlib])
+importers_lib = static_library('hv-importers', importer_sources, dependencies: [db_dep, binary_readers, libxml, otf2, zlib])
 importers_dep = declare_dependency(link_with: importers_lib, dependencies: db_dep)

@@ -34,4 +34,9 @@ void hv_resolver_free (HvResolver *self);
  * call. Ascending addresses are fastest. */
 const HvSite *hv_resolver_find (HvResolver *self, guint64 address, guint *n_sites);
 
+/* Why answers so far may have lacked lines or inlined calls, or NULL: debug information that is damaged,
+ * incomplete or of another build. It names the file. Ask after the last address, since units are read lazily.
+ */
+const char *hv_resolver_get_warning (HvResolver *self);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvResolver, hv_resolver_free)

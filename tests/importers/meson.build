@@ -1,0 +1,1 @@
+executable('resolver-print', 'resolver-print.c', dependencies: importers_dep)

@@ -1,0 +1,28 @@
+/* Maps half-open address ranges to numbers. Where ranges overlap, the one added last holds. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+  guint64 low;
+  guint64 high;
+} HvAddressRange;
+
+typedef struct _HvRangeMap HvRangeMap;
+
+HvRangeMap *hv_range_map_new (void);
+void hv_range_map_free (HvRangeMap *self);
+
+/* Only before the first question. An empty range is ignored. */
+void hv_range_map_add (HvRangeMap *self, guint64 low, guint64 high, guint32 value);
+
+/* `value` may be NULL. */
+gboolean hv_range_map_find (HvRangeMap *self, guint64 address, guint32 *value);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvRangeMap, hv_range_map_free)
+
+/* For sorting arrays of addresses, or of structs that begin with one. */
+int hv_address_compare (const void *a, const void *b);
+
+/* How many elements of such a sorted array begin at or below `address`. */
+guint hv_address_count_up_to (GArray *sorted, guint64 address);
