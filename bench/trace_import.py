@@ -40,6 +40,7 @@ def run(bench: Bench, options: argparse.Namespace) -> None:
     floors, imports = [], []
     for _ in range(max(options.repeat, 1)):
         floors.append(bench.run("bench/trace-floor", trace / "traces.otf2"))
+        database.unlink(missing_ok=True)
         imports.append(bench.run("cli/hpcview", "import", trace, "-o", database, "-j", options.jobs))
     expect("the number of events", int(floors[0].output), answers["events"])
     check_answers(bench, database, answers)

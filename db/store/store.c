@@ -2,12 +2,15 @@
 
 #include "base/error.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <zlib.h>
 
 /* The longest BLOB that fits one page without an overflow page. */
 #define HEAP_ROW 8150
+#define ROWS_PER_WRITEBACK 128
 #define CHECKSUM_SIZE 4
 #define MAX_BLOB G_MAXINT32
 
@@ -20,6 +23,7 @@ struct _HvStore {
   sqlite3 *spare; /* opened with the first, so that queries work after the file is replaced or removed */
   sqlite3_stmt *read_rows;
   sqlite3_stmt *write_row; /* NULL when the file is only read */
+  int fd;                  /* -1 when it is only read */
   guint64 heap_size;
   guint8 last_row[HEAP_ROW];
   GError *error;
@@ -79,6 +83,7 @@ store_new (const char *path, const char *name, gboolean writable, GError **error
 
   self->path = g_build_filename (folder, path, NULL);
   self->name = g_strdup (name);
+  self->fd = writable ? open (path, O_RDONLY | O_CLOEXEC) : -1;
   g_rec_mutex_init (&self->lock);
   if (stat (path, &self->identity) != 0) {
     hv_fail_errno (error, name, "open");
@@ -108,7 +113,7 @@ hv_store_create (const char *path, const char *name, GError **error)
   g_autoptr (HvStore) self = store_new (path, name, TRUE, error);
   /* No journal: until the writer syncs and renames it, nobody takes this file for a database. */
   g_autofree char *sql = g_strdup_printf ("PRAGMA page_size = %d; PRAGMA journal_mode = OFF;"
-                                          "PRAGMA synchronous = OFF; PRAGMA cache_size = -4096; BEGIN;"
+                                          "PRAGMA synchronous = OFF; PRAGMA cache_size = -1024; BEGIN;"
                                           "PRAGMA application_id = %d; PRAGMA user_version = %d;"
                                           "CREATE TABLE heap (id INTEGER PRIMARY KEY, data BLOB NOT NULL)",
                                           HV_PAGE_SIZE, HV_APPLICATION_ID, HV_FORMAT_VERSION);
@@ -147,6 +152,8 @@ clear_store (gpointer data)
   sqlite3_finalize (self->write_row);
   sqlite3_close (self->connection);
   sqlite3_close (self->spare);
+  if (self->fd >= 0)
+    close (self->fd);
   g_rec_mutex_clear (&self->lock);
   g_clear_error (&self->error);
   g_free (self->path);
@@ -239,6 +246,10 @@ write_last_row (HvStore *self)
     hv_store_keep_error (self, error);
   }
   sqlite3_reset (self->write_row);
+
+  /* The disk works while the import does, so the sync at the end finds little left. It is only a hint. */
+  if (id % ROWS_PER_WRITEBACK == ROWS_PER_WRITEBACK - 1)
+    sync_file_range (self->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 
 static void
