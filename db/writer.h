@@ -11,7 +11,7 @@
 
 typedef struct _HvWriter HvWriter;
 
-/* Writes beside `path` under a temporary name. Freeing it without a commit leaves nothing behind. */
+/* Writes beside `path`, as base/replacement.h does. Freeing it without a commit leaves nothing behind. */
 HvWriter *hv_writer_new (const char *path, HvJob *job, GError **error);
 void hv_writer_free (HvWriter *self);
 HvJob *hv_writer_get_job (HvWriter *self);

@@ -1,12 +1,11 @@
 #include "loader/output.h"
 
 #include "base/error.h"
+#include "base/replacement.h"
 #include "importers/found-run.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #define BUFFER_SIZE 65536
@@ -16,10 +15,8 @@ struct _HvOutput {
   GCancellable *cancellable;
   int fd;
   gboolean owns_fd;
-  char *name;      /* in messages */
-  char *target;    /* NULL when the bytes go straight to their place */
-  char *temporary; /* beside the target */
-  gboolean unnamed;
+  char *name;          /* in messages */
+  HvReplacement *file; /* NULL when the bytes go straight to their place */
 };
 
 static HvOutput *
@@ -43,43 +40,26 @@ hv_output_new_stdout (GCancellable *cancellable)
   return self;
 }
 
-/* A file without a name vanishes even when the process is killed; not every file system has them. */
-static void
-open_temporary (HvOutput *self)
-{
-  g_autofree char *folder = g_path_get_dirname (self->target);
-  g_autofree char *unique = g_uuid_string_random ();
-
-  self->temporary = g_strdup_printf ("%s/.hpcview-%s.tmp", folder, unique);
-  if (access ("/proc/self/fd", X_OK) == 0)
-    self->fd = open (folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
-  self->unnamed = self->fd >= 0;
-  if (!self->unnamed)
-    self->fd = open (self->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
-}
-
 HvOutput *
 hv_output_new_file (const char *path, GCancellable *cancellable, GError **error)
 {
   g_autoptr (HvOutput) self = output_new (path, cancellable);
   struct stat status;
-  gboolean exists = stat (path, &status) == 0;
 
-  if (exists && !S_ISREG (status.st_mode)) {
-    self->fd = open (path, O_WRONLY | O_CLOEXEC);
-  } else if (!exists || access (path, W_OK) == 0) {
-    g_autofree char *behind_links = realpath (path, NULL);
-
-    self->target = g_strdup (behind_links != NULL ? behind_links : path);
-    open_temporary (self);
+  if (stat (path, &status) != 0 || S_ISREG (status.st_mode)) {
+    self->file = hv_replacement_new (path, error);
+    if (self->file == NULL)
+      return NULL;
+    self->fd = hv_replacement_get_fd (self->file);
+    return g_steal_pointer (&self);
   }
+
+  self->fd = open (path, O_WRONLY | O_CLOEXEC);
   self->owns_fd = self->fd >= 0;
   if (!self->owns_fd) {
     hv_fail_errno (error, path, "write");
     return NULL;
   }
-  if (exists && self->target != NULL)
-    fchmod (self->fd, status.st_mode & 0777);
   return g_steal_pointer (&self);
 }
 
@@ -129,13 +109,10 @@ hv_output_free (HvOutput *self)
 {
   if (self->owns_fd)
     close (self->fd);
-  if (self->temporary != NULL)
-    unlink (self->temporary);
+  g_clear_pointer (&self->file, hv_replacement_free);
   g_string_free (self->buffer, TRUE);
   g_clear_object (&self->cancellable);
   g_free (self->name);
-  g_free (self->target);
-  g_free (self->temporary);
   g_free (self);
 }
 
@@ -148,22 +125,14 @@ hv_output_get_buffer (HvOutput *self)
 static gboolean
 write_buffer (HvOutput *self, GError **error)
 {
-  for (gsize done = 0; done < self->buffer->len;) {
-    ssize_t written = write (self->fd, self->buffer->str + done, self->buffer->len - done);
-
-    if (written >= 0) {
-      done += (gsize) written;
-    } else if (errno == EAGAIN) {
-      g_poll (&(GPollFD){.fd = self->fd, .events = G_IO_OUT}, 1, -1);
-    } else if (errno == EPIPE) {
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE, "%s: the reader has gone", self->name);
-      return FALSE;
-    } else if (errno != EINTR) {
-      return hv_fail_errno (error, self->name, "write");
-    }
+  if (hv_write_all (self->fd, self->buffer->str, self->buffer->len)) {
+    g_string_truncate (self->buffer, 0);
+    return TRUE;
   }
-  g_string_truncate (self->buffer, 0);
-  return TRUE;
+  if (errno != EPIPE)
+    return hv_fail_errno (error, self->name, "write");
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE, "%s: the reader has gone", self->name);
+  return FALSE;
 }
 
 gboolean
@@ -174,22 +143,10 @@ hv_output_drain (HvOutput *self, GError **error)
   return self->buffer->len < BUFFER_SIZE || write_buffer (self, error);
 }
 
-static gboolean
-give_name (HvOutput *self)
-{
-  g_autofree char *open_file = g_strdup_printf ("/proc/self/fd/%d", self->fd);
-
-  if (self->unnamed && linkat (AT_FDCWD, open_file, AT_FDCWD, self->temporary, AT_SYMLINK_FOLLOW) != 0)
-    return FALSE;
-  return rename (self->temporary, self->target) == 0;
-}
-
 gboolean
 hv_output_finish (HvOutput *self, GError **error)
 {
   if (g_cancellable_set_error_if_cancelled (self->cancellable, error) || !write_buffer (self, error))
     return FALSE;
-  if (self->target != NULL && (fsync (self->fd) != 0 || !give_name (self)))
-    return hv_fail_errno (error, self->name, "write");
-  return TRUE;
+  return self->file == NULL || hv_replacement_commit (self->file, error);
 }

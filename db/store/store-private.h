@@ -6,6 +6,9 @@
 /* Turns the connection's last failure into an error that names the file. */
 gboolean hv_store_fail_sqlite (HvStore *self, sqlite3 *connection, GError **error);
 
+/* As sqlite3_open(), for a file that is open already. The connection keeps a descriptor of its own. */
+int hv_sqlite_open_descriptor (int fd, sqlite3 **connection);
+
 /* A read-only connection of the caller's own, so that a long query does not hold up the views. */
 sqlite3 *hv_store_take_connection (HvStore *self, GError **error);
 void hv_store_return_connection (HvStore *self, sqlite3 *connection);

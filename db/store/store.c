@@ -15,7 +15,7 @@
 #define MAX_BLOB G_MAXINT32
 
 struct _HvStore {
-  char *path;
+  char *path; /* NULL while it is being written */
   char *name;
   struct stat identity;
   GRecMutex lock;
@@ -44,7 +44,7 @@ hv_store_fail_sqlite (HvStore *self, sqlite3 *connection, GError **error)
 
   if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && cause != 0)
     message = g_strerror (cause);
-  if (self->write_row != NULL)
+  if (self->path == NULL)
     return hv_fail (error, HV_ERROR_IO, "%s: cannot write: %s", self->name, message);
   if (code == SQLITE_IOERR || code == SQLITE_CANTOPEN || code == SQLITE_NOMEM || code == SQLITE_FULL)
     return hv_fail (error, HV_ERROR_IO, "%s: %s", self->name, message);
@@ -54,12 +54,11 @@ hv_store_fail_sqlite (HvStore *self, sqlite3 *connection, GError **error)
 /* A database is replaced by renaming and never changes, so it needs no locks, which cluster file systems may
  * not have. */
 static sqlite3 *
-connect (HvStore *self, gboolean writable, GError **error)
+connect (HvStore *self, GError **error)
 {
   g_autofree char *escaped = g_uri_escape_string (self->path, "/", FALSE);
-  g_autofree char *uri = g_strconcat ("file://", escaped, writable ? "?nolock=1" : "?immutable=1", NULL);
-  int flags =
-      SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX | (writable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY);
+  g_autofree char *uri = g_strconcat ("file://", escaped, "?immutable=1", NULL);
+  int flags = SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_READONLY;
   sqlite3 *connection = NULL;
 
   if (sqlite3_open_v2 (uri, &connection, flags, NULL) != SQLITE_OK) {
@@ -67,30 +66,21 @@ connect (HvStore *self, gboolean writable, GError **error)
     sqlite3_close (connection);
     return NULL;
   }
-  if (!writable) {
-    sqlite3_db_config (connection, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
-    sqlite3_db_config (connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
-    sqlite3_limit (connection, SQLITE_LIMIT_ATTACHED, 0);
-  }
+  sqlite3_db_config (connection, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+  sqlite3_db_config (connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+  sqlite3_limit (connection, SQLITE_LIMIT_ATTACHED, 0);
   return connection;
 }
 
 static HvStore *
-store_new (const char *path, const char *name, gboolean writable, GError **error)
+store_new (const char *name)
 {
-  g_autoptr (HvStore) self = g_atomic_rc_box_new0 (HvStore);
-  g_autofree char *folder = g_path_is_absolute (path) ? g_strdup ("/") : g_get_current_dir ();
+  HvStore *self = g_atomic_rc_box_new0 (HvStore);
 
-  self->path = g_build_filename (folder, path, NULL);
   self->name = g_strdup (name);
-  self->fd = writable ? open (path, O_RDONLY | O_CLOEXEC) : -1;
+  self->fd = -1;
   g_rec_mutex_init (&self->lock);
-  if (stat (path, &self->identity) != 0) {
-    hv_fail_errno (error, name, "open");
-    return NULL;
-  }
-  self->connection = connect (self, writable, error);
-  return self->connection != NULL ? g_steal_pointer (&self) : NULL;
+  return self;
 }
 
 static gboolean
@@ -108,9 +98,9 @@ prepare_reading (HvStore *self, GError **error)
 }
 
 HvStore *
-hv_store_create (const char *path, const char *name, GError **error)
+hv_store_create (int fd, const char *name, GError **error)
 {
-  g_autoptr (HvStore) self = store_new (path, name, TRUE, error);
+  g_autoptr (HvStore) self = store_new (name);
   /* No journal: until the writer syncs and renames it, nobody takes this file for a database. */
   g_autofree char *sql = g_strdup_printf ("PRAGMA page_size = %d; PRAGMA journal_mode = OFF;"
                                           "PRAGMA synchronous = OFF; PRAGMA cache_size = -1024; BEGIN;"
@@ -118,7 +108,12 @@ hv_store_create (const char *path, const char *name, GError **error)
                                           "CREATE TABLE heap (id INTEGER PRIMARY KEY, data BLOB NOT NULL)",
                                           HV_PAGE_SIZE, HV_APPLICATION_ID, HV_FORMAT_VERSION);
 
-  if (self == NULL || !hv_store_execute (self, sql, error) || !prepare_reading (self, error) ||
+  self->fd = fcntl (fd, F_DUPFD_CLOEXEC, 0);
+  if (hv_sqlite_open_descriptor (fd, &self->connection) != SQLITE_OK) {
+    hv_store_fail_sqlite (self, self->connection, error);
+    return NULL;
+  }
+  if (!hv_store_execute (self, sql, error) || !prepare_reading (self, error) ||
       !prepare (self, "INSERT OR REPLACE INTO heap VALUES (?, ?)", &self->write_row, error))
     return NULL;
   return g_steal_pointer (&self);
@@ -127,9 +122,16 @@ hv_store_create (const char *path, const char *name, GError **error)
 HvStore *
 hv_store_open (const char *path, GError **error)
 {
-  g_autoptr (HvStore) self = store_new (path, path, FALSE, error);
+  g_autoptr (HvStore) self = store_new (path);
+  g_autofree char *folder = g_path_is_absolute (path) ? g_strdup ("/") : g_get_current_dir ();
 
-  if (self == NULL || !prepare_reading (self, error) || (self->spare = connect (self, FALSE, error)) == NULL)
+  self->path = g_build_filename (folder, path, NULL);
+  if (stat (path, &self->identity) != 0) {
+    hv_fail_errno (error, path, "open");
+    return NULL;
+  }
+  if ((self->connection = connect (self, error)) == NULL || !prepare_reading (self, error) ||
+      (self->spare = connect (self, error)) == NULL)
     return NULL;
   /* The engine reads tables only, and a view in their place could run for ever. */
   sqlite3_db_config (self->connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
@@ -193,7 +195,7 @@ hv_store_take_connection (HvStore *self, GError **error)
 
   if (self->spare != NULL)
     return g_steal_pointer (&self->spare);
-  if (self->write_row != NULL) {
+  if (self->path == NULL) {
     hv_fail (error, HV_ERROR_INVALID, "%s: cannot be queried while it is being written", self->name);
     return NULL;
   }
@@ -201,7 +203,7 @@ hv_store_take_connection (HvStore *self, GError **error)
     hv_fail (error, HV_ERROR_IO, "%s: replaced or removed since it was opened; open it again", self->name);
     return NULL;
   }
-  return connect (self, FALSE, error);
+  return connect (self, error);
 }
 
 void

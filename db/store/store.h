@@ -19,8 +19,8 @@ typedef struct {
   guint64 size; /* with the checksum; 0 is no blob */
 } HvBlob;
 
-/* `name` is what errors call the file. */
-HvStore *hv_store_create (const char *path, const char *name, GError **error);
+/* In an empty file that is open for reading and writing. `name` is what errors call it. */
+HvStore *hv_store_create (int fd, const char *name, GError **error);
 HvStore *hv_store_open (const char *path, GError **error);
 HvStore *hv_store_ref (HvStore *self);
 void hv_store_unref (HvStore *self);

@@ -1,6 +1,7 @@
 /* The writer's state, shared by the files of db/write/. */
 #pragma once
 
+#include "base/replacement.h"
 #include "db/metric-set.h"
 #include "db/trace/hooks-private.h"
 #include "db/tree.h"
@@ -28,8 +29,7 @@ typedef struct {
 
 struct _HvWriter {
   char *path;
-  char *temporary; /* NULL once it has its name */
-  int fd;
+  HvReplacement *file;
   HvJob *job;
   HvStore *store;
   HvSpill *spill;

@@ -1,13 +1,7 @@
-/* A writer's life: the temporary file, finishing, and the commit. */
+/* A writer's life: the new file, finishing, and the commit. */
 #include "db/write/writer-private.h"
 
-#include "base/error.h"
 #include "db/db-private.h"
-
-#include <fcntl.h>
-#include <stdio.h>
-#include <string.h>
-#include <unistd.h>
 
 static guint
 hash_function (gconstpointer key)
@@ -70,24 +64,19 @@ HvWriter *
 hv_writer_new (const char *path, HvJob *job, GError **error)
 {
   g_autoptr (HvWriter) self = g_new0 (HvWriter, 1);
-  g_autofree char *folder = g_path_get_dirname (path);
-  g_autofree char *temporary = g_build_filename (folder, ".hpcview-import-XXXXXX", NULL);
 
   self->path = g_strdup (path);
   self->job = hv_job_ref (job);
   g_mutex_init (&self->lock);
   init_definitions (self);
 
-  self->fd = g_mkstemp_full (temporary, O_RDWR | O_CLOEXEC, 0666);
-  if (self->fd < 0) {
-    hv_fail_errno (error, path, "write");
+  self->file = hv_replacement_new (path, error);
+  if (self->file == NULL)
     return NULL;
-  }
-  self->temporary = g_steal_pointer (&temporary);
-  self->store = hv_store_create (self->temporary, path, error);
+  self->store = hv_store_create (hv_replacement_get_fd (self->file), path, error);
   if (self->store == NULL || !hv_writer_create_tables (self, error))
     return NULL;
-  self->spill = hv_spill_new (folder, self->store);
+  self->spill = hv_spill_new (hv_replacement_get_folder (self->file), self->store);
   return g_steal_pointer (&self);
 }
 
@@ -98,10 +87,7 @@ hv_writer_free (HvWriter *self)
     self->trace.free (self->trace.data);
   g_clear_pointer (&self->spill, hv_spill_free);
   g_clear_pointer (&self->store, hv_store_unref);
-  if (self->fd >= 0)
-    close (self->fd);
-  if (self->temporary != NULL)
-    unlink (self->temporary);
+  g_clear_pointer (&self->file, hv_replacement_free);
 
   g_clear_pointer (&self->builder, hv_tree_builder_free);
   g_clear_pointer (&self->tree, hv_tree_free);
@@ -121,7 +107,6 @@ hv_writer_free (HvWriter *self)
   g_string_chunk_free (self->text);
   g_mutex_clear (&self->lock);
   hv_job_unref (self->job);
-  g_free (self->temporary);
   g_free (self->path);
   g_free (self);
 }
@@ -178,19 +163,6 @@ hv_writer_finish (HvWriter *self, GError **error)
   return store_all (self, error) ? hv_db_new_for_store (self->store, error) : NULL;
 }
 
-/* Makes the rename last. Some file systems cannot sync a folder, and the file is whole either way. */
-static void
-sync_folder (const char *path)
-{
-  g_autofree char *folder = g_path_get_dirname (path);
-  int fd = open (folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-
-  if (fd >= 0) {
-    fsync (fd);
-    close (fd);
-  }
-}
-
 gboolean
 hv_writer_commit (HvWriter *self, GError **error)
 {
@@ -199,15 +171,7 @@ hv_writer_commit (HvWriter *self, GError **error)
   if (db == NULL)
     return FALSE;
   hv_job_begin (self->job, "Saving", 0);
-  if (!hv_writer_store_plain_totals (self, db, error) || !hv_store_commit (self->store, error))
-    return FALSE;
-  if (fsync (self->fd) != 0)
-    return hv_fail_errno (error, self->path, "write");
-  if (!hv_writer_check (self, error))
-    return FALSE;
-  if (rename (self->temporary, self->path) != 0)
-    return hv_fail_errno (error, self->path, "write");
-  g_clear_pointer (&self->temporary, g_free);
-  sync_folder (self->path);
-  return TRUE;
+  return hv_writer_store_plain_totals (self, db, error) && hv_store_commit (self->store, error) &&
+         hv_replacement_sync (self->file, error) && hv_writer_check (self, error) &&
+         hv_replacement_commit (self->file, error);
 }

@@ -7,6 +7,7 @@ import signal
 import sqlite3
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
@@ -139,15 +140,38 @@ def slow_run(tmp_path_factory):
     return write_chain(tmp_path_factory.mktemp("slow"), 100_000)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def writes_into(process, folder):
+    try:
+        return any(os.readlink(link).startswith(f"{folder}/") for link in Path(f"/proc/{process.pid}/fd").iterdir())
+    except OSError:  # a file was closed meanwhile
+        return False
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_signal_leaves_no_file(hpcview, tmp_path, slow_run, number):
+    if number == signal.SIGKILL:
+        try:
+            os.close(os.open(tmp_path, os.O_TMPFILE | os.O_RDWR))
+        except OSError:
+            pytest.skip("this file system has no nameless files")
     with hpcview.start("import", slow_run, "-o", tmp_path / "run.hpcdb",
                        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
-        while not os.listdir(tmp_path) and process.poll() is None:
+        while not writes_into(process, tmp_path.resolve()) and process.poll() is None:
             time.sleep(0.001)
         process.send_signal(number)
         assert process.communicate() == ("", "")
     assert process.returncode == -number and not os.listdir(tmp_path)
+
+
+@pytest.mark.parametrize("command, name", [("import", "run.hpcdb"), ("export", "run.csv"), ("render", "run.svg")])
+def test_a_replaced_file_keeps_its_link_and_permissions(hpcview, tmp_path, worked_example, command, name):
+    real, link = tmp_path / name, tmp_path / f"link-{name}"
+    hpcview.run(command, worked_example, "-o", real)
+    real.chmod(0o640)
+    link.symlink_to(real)
+    earlier = real.read_bytes()
+    hpcview.run(command, TRACE, "-o", link)
+    assert link.is_symlink() and real.stat().st_mode & 0o777 == 0o640 and real.read_bytes() != earlier
 
 
 def test_a_full_disk_leaves_no_file(hpcview, tmp_path):

@@ -1,6 +1,7 @@
 #include "views/chart/image.h"
 
 #include "base/error.h"
+#include "base/replacement.h"
 
 #include <cairo-pdf.h>
 #include <cairo-svg.h>
@@ -79,9 +80,10 @@ hv_image_write (const char *path, int width, int height, const HvTheme *theme, H
 {
   if (!hv_image_check (path, width, height, error))
     return FALSE;
-  /* Renaming over a device or a pipe would destroy it. */
-  if (g_file_test (path, G_FILE_TEST_EXISTS) && !g_file_test (path, G_FILE_TEST_IS_REGULAR))
-    return hv_fail (error, HV_ERROR_IO, "%s: not a regular file", path);
+
+  g_autoptr (HvReplacement) file = hv_replacement_new (path, error);
+  if (file == NULL)
+    return FALSE;
 
   Format format = get_format (path);
   g_autoptr (GString) bytes = g_string_new (NULL);
@@ -97,8 +99,7 @@ hv_image_write (const char *path, int width, int height, const HvTheme *theme, H
   if (status != CAIRO_STATUS_SUCCESS)
     return hv_fail (error, HV_ERROR_IO, "%s: cannot draw: %s", path, cairo_status_to_string (status));
 
-  g_autoptr (GError) cause = NULL;
-  if (!g_file_set_contents (path, bytes->str, (gssize) bytes->len, &cause))
-    return hv_fail (error, HV_ERROR_IO, "%s: cannot write: %s", path, cause->message);
-  return TRUE;
+  if (!hv_write_all (hv_replacement_get_fd (file), bytes->str, bytes->len))
+    return hv_fail_errno (error, path, "write");
+  return hv_replacement_commit (file, error);
 }
