@@ -2,6 +2,14 @@
 #include "importers/otf2/reader.h"
 
 static inline void
+go_to (HvOtf2Reader *self, HvPath path)
+{
+  self->previous = self->current;
+  self->current = path;
+  self->moved_at = self->now;
+}
+
+static inline void
 push (HvOtf2Reader *self, HvOtf2Frame frame)
 {
   if (G_UNLIKELY (++self->depth == self->capacity)) {
@@ -10,7 +18,7 @@ push (HvOtf2Reader *self, HvOtf2Frame frame)
   }
   self->frames[self->depth] = frame;
   self->n_open[frame.function]++;
-  self->current = frame.path;
+  go_to (self, frame.path);
 }
 
 /* `outside` is where the location is when no call remains open. It is never frame 0's path: a worker spends
@@ -21,7 +29,7 @@ pop (HvOtf2Reader *self, HvPath outside)
   const HvOtf2Frame *frame = &self->frames[self->depth--];
 
   self->n_open[frame->function]--;
-  self->current = self->depth > 0 ? frame[-1].path : outside;
+  go_to (self, self->depth > 0 ? frame[-1].path : outside);
   if (G_UNLIKELY (frame->is_resumed))
     hv_stream_move (self->stream, self->now, self->current);
   else

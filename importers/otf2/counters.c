@@ -191,22 +191,34 @@ get_cost (OTF2_MetricMode mode, OTF2_Type type, OTF2_MetricValue before, OTF2_Me
   return (double) (gint64) (after.unsigned_int - before.unsigned_int);
 }
 
-/* A reading comes just before the ENTER or LEAVE that it belongs to, so the cost is the current path's. */
+/* A reading has the time of the ENTER or LEAVE that it belongs to. Score-P writes it before that record and
+ * TAU after it; the first reading of a tick tells which. */
+static gboolean
+follows_call (const HvOtf2Reader *self, const HvOtf2Reading *last)
+{
+  if (last->owner == self->owner && last->time == self->now)
+    return last->follows_call;
+  return self->moved_at == self->now;
+}
+
+/* The cost since the last reading is that of the path which ran until this one's ENTER or LEAVE. */
 static void
 book_reading (HvOtf2Reader *self, const HvOtf2Channel *channel, OTF2_Type type, OTF2_MetricValue value)
 {
   HvOtf2Reading *last = &self->readings[channel->counter];
   gboolean is_known = last->owner == self->owner || channel->mode == OTF2_METRIC_ACCUMULATED_LAST;
+  gboolean follows = follows_call (self, last);
+  HvPath path = follows ? self->previous : self->current;
 
-  if (is_known && self->current != HV_PATH_IDLE) {
+  if (is_known && path != HV_PATH_IDLE) {
     double cost = get_cost (channel->mode, type, last->value, value);
 
     if (cost < 0 && counts_from_start (channel->mode))
       self->oddities[HV_OTF2_COUNTER_FELL]++;
     else
-      hv_stream_add_cost (self->stream, self->current, channel->metric, cost * channel->scale);
+      hv_stream_add_cost (self->stream, path, channel->metric, cost * channel->scale);
   }
-  *last = (HvOtf2Reading){self->owner, value};
+  *last = (HvOtf2Reading){self->owner, value, self->now, follows};
 }
 
 static OTF2_CallbackCode

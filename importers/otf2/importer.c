@@ -245,7 +245,7 @@ import (const char *path, HvWriter *writer, GError **error)
 
 const HvImporter hv_otf2_importer = {
     .name = "OTF2",
-    .version = 1,
+    .version = 2,
     .recognise = recognise,
     .find_main_file = find_main_file,
     .list_files = list_files,

@@ -205,7 +205,8 @@ start (HvOtf2Reader *self, const HvOtf2Location *location, HvStream *stream)
   self->next_marker = 0;
   self->off_since = G_MAXUINT64;
   self->frames[0] = (HvOtf2Frame){.function = HV_NONE, .path = HV_PATH_IDLE};
-  self->current = HV_PATH_IDLE;
+  self->current = self->previous = HV_PATH_IDLE;
+  self->moved_at = G_MAXUINT64;
   self->collective_begin = G_MAXUINT64;
   pass_markers (self, self->stamp);
 }

@@ -38,6 +38,8 @@ typedef struct {
 typedef struct {
   guint32 owner;
   OTF2_MetricValue value;
+  guint64 time;
+  gboolean follows_call; /* it was written after the ENTER or LEAVE that it belongs to */
 } HvOtf2Reading;
 
 /* Names a task, or an operation that has begun. */
@@ -69,6 +71,8 @@ typedef struct {
   guint32 depth;
   guint32 capacity;
   HvPath current;               /* where time is being spent */
+  HvPath previous;              /* where it was spent until the latest ENTER or LEAVE */
+  guint64 moved_at;             /* the time of that */
   guint32 *n_open;              /* by function */
   GHashTable *owed;             /* by function: how many of its calls were closed before their LEAVE */
   HvOtf2KnownPath *known_paths; /* by calling context */

@@ -73,6 +73,50 @@ compare_for_display (gconstpointer a, gconstpointer b)
   return COMPARE (left->id, right->id);
 }
 
+/* The id of the first thread of each process. `locations` are in the order of processes. */
+static GArray *
+list_first_threads (HvOtf2Trace *self)
+{
+  GArray *ids = g_array_new (FALSE, FALSE, sizeof (guint64));
+  const HvOtf2LocationGroup *last = NULL;
+
+  for (guint i = 0; i < self->locations->len; i++) {
+    const HvOtf2Location *location = hv_otf2_get_location (self, i);
+
+    if (get_kind (location) == HV_LOCATION_THREAD && location->process != last) {
+      g_array_append_val (ids, location->id);
+      last = location->process;
+    }
+  }
+  return ids;
+}
+
+/* Some versions of TAU list the wrong locations as the ranks of MPI. When there are as many processes as
+ * ranks, each must be one. */
+static void
+repair_world (HvOtf2Trace *self)
+{
+  HvOtf2Group *world = hv_otf2_table_find (&self->definitions.worlds, OTF2_PARADIGM_MPI);
+  g_autoptr (GArray) first_threads = list_first_threads (self);
+  g_autoptr (GHashTable) listed = g_hash_table_new (NULL, NULL);
+
+  if (world == NULL || world->n_members != first_threads->len)
+    return;
+  for (guint32 rank = 0; rank < world->n_members; rank++) {
+    const HvOtf2Location *location = hv_otf2_table_find (&self->definitions.locations, world->members[rank]);
+
+    if (location != NULL)
+      g_hash_table_add (listed, location->process);
+  }
+  if (g_hash_table_size (listed) == world->n_members)
+    return;
+  for (guint32 rank = 0; rank < world->n_members; rank++)
+    world->members[rank] = g_array_index (first_threads, guint64, rank);
+  hv_writer_note (
+      self->writer, HV_SEVERITY_WARNING, "ranks_by_order", world->n_members - g_hash_table_size (listed),
+      "Processes are missing from the trace's list of MPI ranks; ranks follow the order of processes.");
+}
+
 static void
 order_locations (HvOtf2Trace *self)
 {
@@ -87,8 +131,10 @@ order_locations (HvOtf2Trace *self)
     g_ptr_array_add (self->locations, location);
   }
 
-  gint32 next_rank = assign_mpi_ranks (&self->definitions);
   g_ptr_array_sort (self->locations, compare_processes);
+  repair_world (self);
+
+  gint32 next_rank = assign_mpi_ranks (&self->definitions);
   for (guint i = 0; i < self->locations->len; i++) {
     HvOtf2Location *location = hv_otf2_get_location (self, i);
 

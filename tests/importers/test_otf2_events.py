@@ -172,6 +172,33 @@ def test_synchronous_accumulated_counters_are_costs(trace, load):
     assert run.notes() == {"counter_fell": 1}
 
 
+@pytest.mark.parametrize("times", [range(6), [0, 1, 1, 1, 2, 2]], ids=["apart", "ties"])
+@pytest.mark.parametrize("follows", [False, True])
+def test_a_reading_may_precede_or_follow_its_call(trace, load, times, follows):
+    (thread,) = trace.threads(1)
+    total = define_metric(trace, 0, "total", otf2.METRIC_ACCUMULATED_START, otf2.METRIC_SYNCHRONOUS)
+    for time, action, count in zip(times, ["+main", "+f", "-f", "+g", "-g", "-main"], [0, 1, 3, 7, 15, 31]):
+        if not follows:
+            thread.reading(time, total, count)
+        thread.play(f"{time} {action}")
+        if follows:
+            thread.reading(time, total, count)
+    assert load().costs("total") == {"main": 1 + 4 + 16, "main/f": 2, "main/g": 8}
+
+
+@pytest.mark.parametrize("listed", [[0, 0, 0], [0, 1, 2], [0, 10, 99]])
+def test_a_list_of_ranks_that_misses_processes(trace, load, listed):
+    processes = [trace.process(rank) for rank in range(3)]
+    threads = [trace.location(10 * rank + thread, processes[rank]).play("0 +main") for rank in range(3) for thread in (0, 1)]
+    trace.group(0, listed, otf2.GROUP_TYPE_COMM_LOCATIONS)
+    trace.comm(0, range(3))
+    threads[2].MpiSend(1, 2, 0, 0, 8), threads[4].MpiRecv(2, 1, 0, 0, 8)
+    run = load()
+    assert run.rows("SELECT s.rank, r.rank FROM messages JOIN locations s ON s.id = sender "
+                    "JOIN locations r ON r.id = receiver") == [(1, 2)]
+    assert "ranks_by_order" in run.notes()
+
+
 def test_system_tree_with_gpu_streams_and_sensors(trace, load):
     trace.define("SystemTreeNode", 3, "0", "device", 2)
     trace.define("SystemTreeNode", 2, "n2", "blade", 0)
