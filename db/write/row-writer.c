@@ -2,6 +2,7 @@
 #include "db/write/writer-private.h"
 
 #include "base/error.h"
+#include "base/units.h"
 #include "db/store/codec.h"
 
 #include <math.h>
@@ -10,6 +11,7 @@
  * a small part of it. */
 #define MIN_CHUNK_CELLS 32768
 #define CELLS_PER_LOCATION 16
+#define NOTABLE_NEGATIVE_SHARE 0.01
 
 typedef struct {
   guint32 *gaps; /* each id less the one before it, less 1 */
@@ -208,6 +210,26 @@ add_up_tree (HvRowWriter *self)
   return self->sums[HV_ROOT];
 }
 
+/* A tool that got a timestamp wrong, or lost samples, gives a caller less than its callees. */
+static void
+doubt_negative_costs (HvRowWriter *self, const HvMetric *metric)
+{
+  double above = 0;
+  double below = 0;
+
+  if (self->how != HV_AGGREGATE_SUM || metric->origin != HV_ORIGIN_INPUT || metric->hidden)
+    return;
+  for (HvContextId c = 0; c < self->writer->tree->n; c++) {
+    above += MAX (self->sums[c], 0);
+    below += MIN (self->sums[c], 0);
+  }
+  if (-below > NOTABLE_NEGATIVE_SHARE * above)
+    hv_writer_note (self->writer, HV_SEVERITY_WARNING, "negative_costs", 1,
+                    "The input gives call paths negative costs, which are kept: in '%s', %s against %s.",
+                    metric->name, hv_format_value (below, metric->unit).text,
+                    hv_format_value (above, metric->unit).text);
+}
+
 static void
 store_metric (HvRowWriter *self)
 {
@@ -222,6 +244,7 @@ store_metric (HvRowWriter *self)
     if (self->sums[c] != 0)
       atomic_store_explicit (&writer->has_cost[c], 1, memory_order_relaxed);
   hv_writer_note_dropped_values (writer, self->n_dropped);
+  doubt_negative_costs (self, &g_array_index (writer->metrics, HvMetric, self->metric));
 
   HvBlob cells = store_directory (self);
   HvBlob sums = store_sparse (self, self->sums, writer->tree->n);

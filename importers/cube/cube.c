@@ -143,4 +143,4 @@ import (const char *path, HvWriter *writer, GError **error)
   return ok;
 }
 
-const HvImporter hv_cube_importer = {.name = "Cube", .version = 1, .recognise = recognise, .import = import};
+const HvImporter hv_cube_importer = {.name = "Cube", .version = 2, .recognise = recognise, .import = import};

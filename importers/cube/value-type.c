@@ -2,6 +2,8 @@
 
 #include "base/cursor.h"
 
+#include <math.h>
+
 #define MAX_COUNT 65536
 
 static const struct {
@@ -84,20 +86,30 @@ decode_native (const HvCubeType *self, const guint8 *bytes, gsize n, double *out
   }
 }
 
-void
-hv_cube_type_decode (const HvCubeType *self, guint part, gboolean big_endian, const guint8 *bytes, gsize n,
-                     double *out)
+static void
+decode_any (const HvCubeType *self, guint part, gboolean big_endian, const guint8 *bytes, gsize n,
+            double *out)
 {
   HvCursor cursor = {.data = bytes, .size = n * self->size, .big_endian = big_endian};
 
-  if (self->size == 8 && big_endian == (G_BYTE_ORDER == G_BIG_ENDIAN)) {
-    decode_native (self, bytes, n, out);
-    return;
-  }
   for (gsize i = 0; i < n; i++) {
     hv_cursor_seek (&cursor, i * self->size + self->offset + 8 * part);
     out[i] = self->encoding <= HV_CUBE_UNSIGNED ? read_integer (self, &cursor) : 0;
     for (guint32 k = 0; k < self->count; k++)
       out[i] += hv_cursor_read_f64 (&cursor);
   }
+}
+
+void
+hv_cube_type_decode (const HvCubeType *self, guint part, gboolean big_endian, const guint8 *bytes, gsize n,
+                     double *out)
+{
+  if (self->size == 8 && big_endian == (G_BYTE_ORDER == G_BIG_ENDIAN))
+    decode_native (self, bytes, n, out);
+  else
+    decode_any (self, part, big_endian, bytes, n, out);
+  /* Where Score-P leaves an unvisited cell 0, CubeLib's tools write the neutral value of a minimum or
+   * maximum. */
+  for (gsize i = 0; self->aggregation != HV_AGGREGATE_SUM && i < n; i++)
+    out[i] = fabs (out[i]) == G_MAXDOUBLE ? 0 : out[i];
 }

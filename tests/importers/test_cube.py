@@ -4,6 +4,7 @@ import gzip
 import json
 import random
 import struct
+import sys
 
 import pytest
 from support.cube import (Call, Metric, Report, cells, group, location, machine, metrics, node, notes, tar,
@@ -127,6 +128,19 @@ def test_minima_and_maxima_are_neither_summed_nor_subtracted(hpcview, path, kind
     assert cells(hpcview, path, "high") == {"main": [7, 8], "f": [0, 3]}
 
 
+@pytest.mark.parametrize("order", "<>")
+def test_the_neutral_minimum_and_maximum_are_no_values(hpcview, path, order):
+    Report([Metric("low", dtype="MINDOUBLE"), Metric("high", dtype="MAXDOUBLE")],
+           Call("main", low=[sys.float_info.max, 2], high=[-sys.float_info.max, 3])).write(path, order=order)
+    assert cells(hpcview, path, "low") == {"main": [0, 2]} and cells(hpcview, path, "high") == {"main": [0, 3]}
+
+
+@pytest.mark.parametrize("inclusive, doubted", [(99.5, False), (90, True)])
+def test_large_negative_costs_are_doubted(hpcview, path, inclusive, doubted):
+    Report([Metric("t", "INCLUSIVE", as_stored=True)], Call("main", Call("f", t=[100, 0]), t=[inclusive, 0])).write(path)
+    assert ("negative_costs" in notes(hpcview, path)) == doubted
+
+
 def test_only_rounding_is_cleared_from_a_difference(hpcview, path):
     Report([Metric("t", "INCLUSIVE", as_stored=True), Metric("n", "INCLUSIVE", "UINT64", as_stored=True)],
            Call("main", Call("a", t=[0.1, 1], n=[2**52, 5]), Call("b", t=[0.2, 2**-40]), t=[0.3, 1], n=[2**52 + 1, 3])
@@ -164,6 +178,20 @@ def test_topologies(hpcview, path):
         "bad", '<coord locId="0">2 0</coord><coord locId="9">0 0</coord><coord locId="1">0</coord>')).write(path)
     assert hpcview.value(path, "SELECT name FROM topology_defs") == "ring"
     assert hpcview.value(path, "SELECT count FROM notes WHERE name = 'topology_points_skipped'") == 3
+
+
+def test_topology_coordinates_follow_location_ids(hpcview, path, tmp_path):
+    def picture(ids, places):
+        """Rank 0 has the only cost. `ids` are the ranks' location ids, and `places` the coordinates of ids 0 and 1."""
+        system = node("m", "machine", group(0, location(ids[0], 0)) + group(1, location(ids[1], 0)))
+        grid = "".join(f'<coord locId="{number}">{place}</coord>' for number, place in enumerate(places))
+        Report([VISITS], Call("main", visits=[5 * (ids[0] == 0), 5 * (ids[0] == 1)]), system=system,
+               topologies=f'<cart name="grid" ndims="2"><dim size="3"/><dim size="2"/>{grid}</cart>').write(path)
+        hpcview.run("import", path, "-o", tmp_path / "run.hpcdb")
+        hpcview.run("render", tmp_path / "run.hpcdb", "--view", "topology", "-o", tmp_path / "grid.png")
+        return (tmp_path / "grid.png").read_bytes()
+
+    assert picture([0, 1], ["2 0", "0 1"]) == picture([1, 0], ["0 1", "2 0"]) != picture([0, 1], ["0 1", "2 0"])
 
 
 def test_functions_parameters_and_call_sites(hpcview, path):
