@@ -183,6 +183,11 @@ take_argument (HvParser *self, int code, GError **error)
   }
   if (option == NULL && optopt != 0)
     return hv_fail_usage (error, "unknown option '-%c'", optopt);
+  /* SQL may start with a comment, and no option has a line end in its name. */
+  if (option == NULL && strchr (self->argv[optind - 1], '\n') != NULL) {
+    g_ptr_array_add (self->operands, self->argv[optind - 1]);
+    return TRUE;
+  }
   if (option == NULL)
     return hv_fail_usage (error, "unknown option '%s'", self->argv[optind - 1]);
   if (code == ':' || code == '?')

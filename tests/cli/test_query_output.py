@@ -75,3 +75,7 @@ def test_info_agrees_with_the_tables_of_a_trace(hpcview):
     assert info["messages"] == hpcview.value(trace, "SELECT count(*) FROM messages") > 0
     assert info["duration"] == pytest.approx(hpcview.value(trace, "SELECT max(end_ns) * 1e-9 FROM slices"), rel=0.01)
     assert info["notes"] == hpcview.rows(trace, "SELECT severity, name, count, message FROM notes")
+
+
+def test_sql_may_start_with_a_comment(hpcview, worked_example):
+    assert hpcview.value(worked_example, "-- a = b\nSELECT 7") == 7
