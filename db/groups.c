@@ -107,6 +107,9 @@ hv_group_guess (const char *name, const char *module, const char *paradigm, cons
     return HV_GROUP_GPU_KERNEL;
   if (g_strcmp0 (role, "file io") == 0 || g_strcmp0 (role, "file io metadata") == 0)
     return HV_GROUP_IO;
+  /* Score-P's stand-in for a program that is not instrumented. */
+  if (g_strcmp0 (paradigm, "mpi") == 0 && g_strcmp0 (name, "PARALLEL") == 0)
+    return HV_GROUP_APPLICATION;
   if (find_group (paradigms, G_N_ELEMENTS (paradigms), paradigm, &group))
     return group == HV_GROUP_OPENMP && is_openmp_work (role) ? HV_GROUP_APPLICATION : group;
   /* What the compiler instrumented is the user's own, whatever it is called. */

@@ -91,6 +91,15 @@ hv_metric_set_find (const HvMetricSet *self, const char *name, GError **error)
   return found;
 }
 
+/* hpcview's own formulas that add up are sums of costs, or a whole less its parts. */
+static void
+clear_residue (const HvMetric *metric, const double *whole, gsize n, double *out)
+{
+  if (metric->origin == HV_ORIGIN_ANALYSIS && metric->aggregation == HV_AGGREGATE_SUM)
+    for (gsize i = 0; i < n; i++)
+      out[i] = fabs (out[i]) <= RESIDUE * fabs (whole[i]) ? 0 : out[i];
+}
+
 /* The recursion below is bounded by MAX_DEPTH. */
 /* NOLINTBEGIN(misc-no-recursion) */
 static gboolean
@@ -118,6 +127,8 @@ evaluate (const Evaluation *job, HvMetricId metric, HvFlavour flavour, double *o
       return FALSE;
   }
   hv_formula_apply (compiled->formula, job->n, (const double *const *) columns->pdata, out);
+  if (n_operands > 0)
+    clear_residue (&job->set->metrics[metric], columns->pdata[0], job->n, out);
   return TRUE;
 }
 

@@ -88,14 +88,20 @@ append_term (GString *formula, const char *sign, const char *name)
   g_string_append_printf (formula, "%s%s", formula->len > 0 ? sign : "", name);
 }
 
+/* The measured metrics that are a part of a category. Scalasca measures the time that OpenMP takes to start
+ * and end teams, within the own time of parallel regions. */
 static void
-append_one_sided (const HvPartition *self, GString *formula)
+append_measured (const HvPartition *self, guint32 index, GString *formula)
 {
-  static const char *const names[] = {"bytes_put", "bytes_get"};
+  static const char *const parts[][2] = {
+      {"bytes_rma", "bytes_put"}, {"bytes_rma", "bytes_get"}, {"omp_time", "omp_management"}};
 
-  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
-    if (is_wanted (self, BYTES_SENT) && hv_find_measured_metric (self->db, names[i]) != HV_NONE)
-      append_term (formula, " + ", names[i]);
+  if (self->categories[index].kind == HV_CATEGORY_ONE_SIDED && !is_wanted (self, BYTES_SENT))
+    return;
+  for (guint i = 0; i < G_N_ELEMENTS (parts); i++)
+    if (g_str_equal (parts[i][0], self->categories[index].name) &&
+        hv_find_measured_metric (self->db, parts[i][1]) != HV_NONE)
+      append_term (formula, " + ", parts[i][1]);
 }
 
 static void
@@ -103,14 +109,10 @@ find_present (HvPartition *self)
 {
   for (guint32 i = self->n; i-- > 0;) {
     Part *part = &self->parts[i];
+    g_autoptr (GString) measured = g_string_new (NULL);
 
-    if (self->categories[i].kind == HV_CATEGORY_ONE_SIDED && !part->taken) {
-      g_autoptr (GString) formula = g_string_new (NULL);
-
-      append_one_sided (self, formula);
-      part->present = formula->len > 0;
-    }
-    part->present |= part->has_own;
+    append_measured (self, i, measured);
+    part->present |= part->has_own || (measured->len > 0 && !part->taken);
     part->stored = part->has_own && self->categories[i].kind == HV_CATEGORY_PART;
     if (part->present && part->parent != HV_NONE)
       self->parts[part->parent].present = TRUE;
@@ -126,8 +128,7 @@ make_formula (const HvPartition *self, guint32 index)
   gboolean is_rest = category->kind == HV_CATEGORY_REST;
   GString *formula = g_string_new (NULL);
 
-  if (category->kind == HV_CATEGORY_ONE_SIDED)
-    append_one_sided (self, formula);
+  append_measured (self, index, formula);
   if (is_rest)
     g_string_append (formula, parent != HV_NONE ? self->categories[parent].name : category->source);
   for (guint32 i = 0; i < self->n; i++) {

@@ -22,6 +22,9 @@ static const Rule rules[] = {
     {NULL, "overhead", "TRACE BUFFER FLUSH"},
     {"measurement", "overhead", "TRACING"},
 
+    /* Where the program is not instrumented, Score-P puts all from MPI_Init to MPI_Finalize into this region.
+     */
+    {"mpi", "comp", "PARALLEL"},
     {"mpi", "mpi_init_exit", "MPI_(Init(_thread|ialized)?|Finalized?|Session_(init|finalize|get_\\w+))"},
     {"mpi", "mpi", "MPI_(\\w+_(errhandler|c2f|f2c)|Comm_attach_buffer)"},
     {"mpi", "mpi_mgmt_comm",

@@ -75,6 +75,26 @@ def test_each_function_counts_in_its_category_and_those_above_it(hpcview, path):
     assert {name: value for name, value in own.items() if value} == {name: 2**i for i, name in enumerate(FUNCTIONS)}
 
 
+def test_the_stand_in_for_an_uninstrumented_program_is_no_mpi_call(hpcview, path):
+    Report([TIME], Call("PARALLEL", Call("MPI_Send", paradigm="mpi", time=[1]), paradigm="mpi", role="artificial", time=[8]),
+           system=machine(1)).write(path)
+    assert cells(hpcview, path, "comp") == {"PARALLEL": [8]} and metrics(hpcview, path)["mpi"]["total"] == 1
+    assert hpcview.value(path, "SELECT function_group FROM contexts WHERE name = 'PARALLEL'") == "application"
+
+
+def test_scalasca_s_management_of_threads_is_no_computation(hpcview, path):
+    Report([TIME, Metric("omp_management")], parallel(time=[8], omp_management=[3]), system=machine(1)).write(path)
+    found = metrics(hpcview, path)
+    assert [found[name]["total"] for name in ("time", "comp", "omp_time", "omp_management")] == [8, 5, 3, 3]
+
+
+def test_computation_is_zero_where_only_rounding_is_left(hpcview, path):
+    calls = [Call(name, paradigm=paradigm, time=[time])
+             for name, paradigm, time in [("MPI_Send", "mpi", 0.1), ("cudaMalloc", "cuda", 0.2), ("pthread_join", "pthread", 0.3)]]
+    Report([Metric("time")], Call("main", Call("wrapper", *calls), time=[1]), system=machine(1)).write(path)
+    assert hpcview.value(path, "SELECT inclusive FROM functions WHERE name = 'wrapper' AND metric = 'comp'") == 0
+
+
 def test_bytes_and_file_operations(hpcview, path):
     counters = [Metric(name, unit="bytes") for name in ("bytes_sent", "bytes_received", "bytes_put")]
     Report([TIME, VISITS, *counters], Call("MPI_Isend", paradigm="mpi", time=[1], bytes_sent=[1]),
