@@ -4,6 +4,7 @@
 #include "analysis/remap/categories.h"
 #include "db/profile/cells.h"
 #include "db/profile/profile.h"
+#include "db/trace/stream.h"
 
 enum {
   TIME,
@@ -162,6 +163,8 @@ add_metric (HvPartition *self, guint32 index)
   };
 
   part->id = hv_writer_add_metric (self->writer, &metric);
+  if (part->stored && source != NULL)
+    hv_writer_trace_metric_part (self->writer, part->id, hv_find_metric_exactly (self->db, source));
 }
 
 HvPartition *

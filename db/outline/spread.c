@@ -132,13 +132,13 @@ sum_batch (HvMetricId metric, HvFlavour flavour, double *out, gpointer data, GEr
   Reader *self = data;
   gsize size = (gsize) self->batch->len * self->n_locations;
 
-  if (!hv_db_get_metrics (self->profile->db, NULL)[metric].by_location) {
+  if (!hv_profile_has_cells (self->profile, metric)) {
     for (gsize i = 0; i < size; i++)
       out[i] = NAN;
     return TRUE;
   }
 
-  g_autoptr (HvCells) cells = hv_cells_open (self->profile->db, metric, error);
+  g_autoptr (HvCells) cells = hv_profile_open_cells (self->profile, metric, self->cancellable, error);
   if (cells == NULL)
     return FALSE;
 
@@ -233,7 +233,7 @@ static gboolean
 read_small_rows (Reader *self, HvMeasure measure, HvItem *rows, guint32 *n, GError **error)
 {
   HvAggregation how = hv_db_get_metrics (self->profile->db, NULL)[measure.metric].aggregation;
-  g_autoptr (HvCells) cells = hv_cells_open (self->profile->db, measure.metric, error);
+  g_autoptr (HvCells) cells = hv_profile_open_cells (self->profile, measure.metric, self->cancellable, error);
   g_autofree guint32 *places = g_new0 (guint32, self->n_locations);
   g_autofree HvLocationId *touched = g_new (HvLocationId, self->n_locations);
   guint32 n_left = 0, n_found;
@@ -280,7 +280,7 @@ hv_spreads_read (HvProfile *profile, HvMeasure measure, const HvMember *members,
     rows[i] = (HvItem){spans[i].first, i};
   hv_items_sort (rows, n);
 
-  gboolean is_stored = metric->formula == NULL && !measure.own && metric->by_location;
+  gboolean is_stored = metric->formula == NULL && !measure.own && hv_profile_has_cells (profile, measure.metric);
   if (members == NULL && is_stored && !read_small_rows (&self, measure, rows, &n, error))
     return FALSE;
   return read_in_batches (&self, measure, rows, n, error);

@@ -1,6 +1,8 @@
 #include "db/profile/cells.h"
 
 #include "db/db-private.h"
+#include "db/profile/profile-private.h"
+#include "db/profile/timed.h"
 #include "db/store/codec.h"
 
 typedef struct {
@@ -10,7 +12,7 @@ typedef struct {
 } Entry;
 
 /* A chunk, or a sparse column as a chunk with no rows. */
-typedef struct {
+typedef struct _HvCellTable {
   guint32 n_rows;
   HvContextId *contexts;
   gsize *starts; /* of each row's cells, and their end */
@@ -175,11 +177,82 @@ hv_cells_open (HvDb *db, HvMetricId stored, GError **error)
                                                                                  : NULL;
 }
 
+HvCellTable *
+hv_cell_table_new (const HvLooseCell *cells, gsize n, guint32 n_contexts)
+{
+  Chunk *self = g_atomic_rc_box_new0 (Chunk);
+  g_autofree gsize *ends = g_new0 (gsize, (gsize) n_contexts + 1);
+  g_autofree guint32 *order = g_new0 (guint32, n);
+
+  for (gsize i = 0; i < n; i++)
+    ends[cells[i].context + 1]++;
+  for (HvContextId c = 0; c < n_contexts; c++)
+    ends[c + 1] += ends[c];
+  for (gsize i = 0; i < n; i++)
+    order[ends[cells[i].context]++] = (guint32) i;
+
+  self->contexts = g_new (HvContextId, MIN (n, n_contexts) + 1);
+  self->starts = g_new (gsize, MIN (n, n_contexts) + 1);
+  self->ids = g_new (guint32, n + 1);
+  self->values = g_new0 (double, n + 1);
+  for (gsize i = 0; i < n; i++) {
+    const HvLooseCell *cell = &cells[order[i]];
+    gboolean starts_row = i == 0 || cell->context != cells[order[i - 1]].context;
+
+    if (starts_row) {
+      self->contexts[self->n_rows] = cell->context;
+      self->starts[self->n_rows++] = self->n_cells;
+    }
+    if (starts_row || cell->location != cells[order[i - 1]].location)
+      self->ids[self->n_cells++] = cell->location;
+    self->values[self->n_cells - 1] += cell->value;
+  }
+  self->starts[self->n_rows] = self->n_cells;
+  return self;
+}
+
+gboolean
+hv_profile_has_cells (HvProfile *profile, HvMetricId metric)
+{
+  return hv_db_get_metrics (profile->db, NULL)[metric].by_location && hv_profile_resolves (profile, metric);
+}
+
+static Chunk *
+fetch_range (HvProfile *profile, HvMetricId stored, GCancellable *cancellable, GError **error)
+{
+  Chunk *chunk = hv_cache_lookup (profile->costs, stored | CELLS_KEY);
+
+  if (chunk != NULL)
+    return chunk;
+  chunk = hv_profile_resolves (profile, stored) ? hv_timed_read_cells (profile, stored, cancellable, error)
+                                                : hv_cell_table_new (NULL, 0, 0);
+  if (chunk != NULL)
+    hv_cache_insert (profile->costs, stored | CELLS_KEY, chunk, 12 * (chunk->n_cells + chunk->n_rows), unref_chunk);
+  return chunk;
+}
+
+/* A range's cells are one chunk, which is in use from the start. */
+HvCells *
+hv_profile_open_cells (HvProfile *profile, HvMetricId stored, GCancellable *cancellable, GError **error)
+{
+  if (profile->traced == NULL)
+    return hv_cells_open (profile->db, stored, error);
+
+  Chunk *chunk = fetch_range (profile, stored, cancellable, error);
+  if (chunk == NULL)
+    return NULL;
+
+  HvCells *self = g_new0 (HvCells, 1);
+  *self = (HvCells){.db = hv_db_ref (profile->db), .n_entries = 1, .entries = g_new0 (Entry, 2), .chunk = chunk};
+  self->entries[1].first = hv_db_get_tree (profile->db)->n;
+  return self;
+}
+
 void
 hv_cells_free (HvCells *self)
 {
   g_clear_pointer (&self->chunk, unref_chunk);
-  hv_unpacker_free (self->unpacker);
+  g_clear_pointer (&self->unpacker, hv_unpacker_free);
   hv_db_unref (self->db);
   g_free (self->entries);
   g_free (self);

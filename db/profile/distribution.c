@@ -96,8 +96,8 @@ read_stored (HvMetricId metric, HvFlavour flavour, double *out, gpointer data, G
 {
   const Request *request = data;
   HvProfile *profile = request->profile;
-  gboolean known = hv_db_get_metrics (profile->db, NULL)[metric].by_location;
-  g_autoptr (HvCells) cells = hv_cells_open (profile->db, metric, error);
+  gboolean known = hv_profile_has_cells (profile, metric);
+  g_autoptr (HvCells) cells = hv_profile_open_cells (profile, metric, request->cancellable, error);
   guint32 n_locations;
 
   if (cells == NULL)

@@ -5,5 +5,6 @@ db_sources += files(
   'filter.c',
   'lines.c',
   'profile.c',
+  'timed.c',
   'totals.c',
 )

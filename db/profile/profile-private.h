@@ -3,6 +3,7 @@
 
 #include "db/profile/profile.h"
 #include "db/store/cache.h"
+#include "db/trace/ranges.h"
 
 /* A database's tree after filters. */
 typedef struct {
@@ -21,6 +22,8 @@ struct _HvProfile {
   gboolean restricted;  /* to fewer than all locations */
   HvFiltered *filtered; /* NULL without filters */
   const HvTree *tree;
-  HvCache *costs;
+  HvTimeRange range;
+  HvTracedMetric *traced; /* for each metric; NULL without a range */
+  HvCache *costs;        /* and a range's cells */
   guint8 *outermost; /* made on first use */
 };

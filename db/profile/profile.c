@@ -1,7 +1,7 @@
 #include "db/profile/profile-private.h"
 
 #include "base/error.h"
-#include "db/profile/cells.h"
+#include "db/profile/timed.h"
 
 #include <math.h>
 #include <string.h>
@@ -42,6 +42,33 @@ check_restriction (HvDb *db, const HvLocationSet *locations, GError **error)
                                  "the run has only sums over all its threads, so none can be chosen");
 }
 
+static HvTracedMetric *
+describe_metrics (HvDb *db, GError **error)
+{
+  guint32 n;
+
+  hv_db_get_metrics (db, &n);
+
+  g_autofree HvTracedMetric *traced = g_new0 (HvTracedMetric, (gsize) n + 1);
+  return hv_trace_describe_metrics (db, traced, error) ? g_steal_pointer (&traced) : NULL;
+}
+
+static gboolean
+set_range (HvProfile *self, HvTimeRange range, GError **error)
+{
+  HvTraceInfo trace;
+
+  if (!hv_trace_get_info (self->db, &trace, error))
+    return FALSE;
+  if (!trace.present)
+    return hv_fail (error, HV_ERROR_INVALID, "the run has no trace, so no range of time can be chosen");
+  if (range.from < 0 || range.to <= range.from)
+    return hv_fail (error, HV_ERROR_INVALID, "the range of time is empty");
+  self->range = range;
+  self->traced = describe_metrics (self->db, error);
+  return self->traced != NULL;
+}
+
 HvProfile *
 hv_profile_new (HvDb *db, const HvScope *scope, GError **error)
 {
@@ -54,6 +81,8 @@ hv_profile_new (HvDb *db, const HvScope *scope, GError **error)
   if (scope == NULL)
     return g_steal_pointer (&self);
 
+  if (!hv_time_range_is_whole (scope->range) && !set_range (self, scope->range, error))
+    return NULL;
   if (scope->locations != NULL && !hv_location_set_equal (scope->locations, self->locations)) {
     if (!check_restriction (db, scope->locations, error))
       return NULL;
@@ -81,6 +110,7 @@ clear_profile (gpointer data)
   HvProfile *self = data;
 
   g_free (self->outermost);
+  g_free (self->traced);
   hv_cache_free (self->costs);
   g_clear_pointer (&self->filtered, hv_filtered_free);
   hv_location_set_unref (self->locations);
@@ -117,6 +147,63 @@ hv_profile_map_context (HvProfile *self, HvContextId db_context)
   return self->filtered != NULL ? self->filtered->target[db_context] : db_context;
 }
 
+HvTimeRange
+hv_profile_get_range (HvProfile *self)
+{
+  return self->range;
+}
+
+static gboolean
+probe_stored (HvMetricId metric, G_GNUC_UNUSED HvFlavour flavour, double *out, gpointer data,
+              G_GNUC_UNUSED GError **error)
+{
+  HvProfile *self = data;
+
+  *out = 0;
+  return self->traced[metric].source != HV_SOURCE_NONE || hv_db_get_metrics (self->db, NULL)[metric].empty;
+}
+
+gboolean
+hv_profile_resolves (HvProfile *self, HvMetricId metric)
+{
+  double unused;
+
+  return self->traced == NULL || metric == HV_NONE ||
+         hv_db_evaluate (self->db, (HvMeasure){metric}, 1, probe_stored, self, &unused, NULL);
+}
+
+gboolean
+hv_profile_check_metric (HvProfile *self, HvMetricId metric, GError **error)
+{
+  if (metric == HV_NONE)
+    return hv_fail (error, HV_ERROR_INVALID, "the run has no metric");
+  return hv_profile_resolves (self, metric) ||
+         hv_fail (error, HV_ERROR_INVALID, "'%s' is known only for the whole run, not for a range of time",
+                  hv_db_get_metrics (self->db, NULL)[metric].name);
+}
+
+HvMetricId
+hv_profile_get_time_metric (HvProfile *self)
+{
+  g_autofree HvTracedMetric *described = self->traced == NULL ? describe_metrics (self->db, NULL) : NULL;
+  const HvTracedMetric *traced = self->traced != NULL ? self->traced : described;
+  guint32 n;
+
+  hv_db_get_metrics (self->db, &n);
+  for (HvMetricId m = 0; traced != NULL && m < n; m++)
+    if (traced[m].source == HV_SOURCE_TIME)
+      return m;
+  return hv_db_get_default_metric (self->db);
+}
+
+HvMetricId
+hv_profile_get_default_metric (HvProfile *self)
+{
+  HvMetricId metric = hv_db_get_default_metric (self->db);
+
+  return hv_profile_resolves (self, metric) ? metric : hv_profile_get_time_metric (self);
+}
+
 static guint8 *
 find_outermost (HvProfile *self)
 {
@@ -151,10 +238,10 @@ read_self (HvProfile *self, HvMetricId stored, GCancellable *cancellable, GError
   guint32 n = hv_db_get_tree (self->db)->n;
   g_autofree double *own = g_new0 (double, n);
 
-  if (self->restricted && !metric->by_location)
+  if ((self->restricted && !metric->by_location) || !hv_profile_resolves (self, stored))
     for (HvContextId c = 0; c < n; c++)
       own[c] = NAN;
-  else if (!hv_cells_read_sums (self->db, stored, self->restricted ? self->locations : NULL, own, cancellable,
+  else if (self->traced != NULL ? !hv_timed_read_sums (self, stored, own, cancellable, error) : !hv_cells_read_sums (self->db, stored, self->restricted ? self->locations : NULL, own, cancellable,
                                 error))
     return NULL;
   if (self->filtered == NULL)
@@ -313,7 +400,7 @@ hv_profile_read_total (HvProfile *self, HvMetricId metric, double *out, GCancell
   const HvMetric *definition = &hv_db_get_metrics (self->db, NULL)[metric];
 
   *out = definition->aggregation == HV_AGGREGATE_SUM ? definition->total : NAN;
-  if (definition->aggregation != HV_AGGREGATE_SUM || (!self->restricted && self->filtered == NULL))
+  if (definition->aggregation != HV_AGGREGATE_SUM || (!self->restricted && self->filtered == NULL && self->traced == NULL))
     return TRUE;
   return hv_profile_read_contexts (self, (HvMeasure){metric, HV_INCLUSIVE}, NULL, 1, out, cancellable, error);
 }

@@ -48,6 +48,10 @@ HvTimeRange hv_profile_get_range (HvProfile *self);
 /* FALSE for a metric of which the trace does not say when it arose, in a profile of a range. All its values are
  * NaN there. */
 gboolean hv_profile_resolves (HvProfile *self, HvMetricId metric);
+/* FALSE, with an error that says why, for such a metric and for HV_NONE. */
+gboolean hv_profile_check_metric (HvProfile *self, HvMetricId metric, GError **error);
+/* The one to open with: the database's default metric, unless that is not resolved. */
+HvMetricId hv_profile_get_default_metric (HvProfile *self);
 /* The seconds that the trace's locations spent in each context; without a trace, the default metric. */
 HvMetricId hv_profile_get_time_metric (HvProfile *self);
 

@@ -33,9 +33,9 @@ read_stored_total (HvProfile *self, HvMetricId stored, double *total, GCancellab
   *total = metric->total;
   if (metric->empty)
     return TRUE;
-  if (self->restricted)
+  if (self->restricted && self->traced == NULL)
     return sum_locations (self, stored, total, cancellable, error);
-  return !drops_contexts (self) || hv_profile_read_contexts (self, (HvMeasure){stored, HV_INCLUSIVE}, NULL, 1,
+  return (self->traced == NULL && !drops_contexts (self)) || hv_profile_read_contexts (self, (HvMeasure){stored, HV_INCLUSIVE}, NULL, 1,
                                                              total, cancellable, error);
 }
 

@@ -1,1 +1,12 @@
-db_sources += files('grouping.c')
+db_sources += files(
+  'clusters.c',
+  'flow.c',
+  'functions.c',
+  'grouping.c',
+  'matrix.c',
+  'message-lists.c',
+  'message-summary.c',
+  'parties.c',
+  'processes.c',
+  'stacks.c',
+)

@@ -26,6 +26,8 @@ const HvLocationId *hv_parties_get_members (HvParties *self, guint32 first, guin
 HvLocationSet *hv_parties_dup_locations (HvParties *self, guint32 first, guint32 end);
 /* "3" for a rank, "3.1" for its thread, "3.NAME" for a location with no number, or a node's name. */
 char *hv_parties_dup_name (HvParties *self, guint32 party);
+/* Of ascending parties, with runs shortened: "0-3,8" or "0.0–3.1,8.0". See below for `max_length`. */
+char *hv_parties_dup_list (HvParties *self, const guint32 *parties, guint32 n, gsize max_length);
 
 /* The ranks of some locations, in any order, as "0-63,128-191". After about `max_length` bytes it ends with
  * "…"; 0 is no limit. */

@@ -7,6 +7,8 @@
 
 /* These add rows to `digest`. */
 void hv_digest_messages (HvRows *digest, const HvMessageRow *messages, gsize n);
+void hv_digest_classes (HvRows *digest, const HvMessageRow *messages, gsize n);
+void hv_digest_costs (HvRows *digest, const HvCostRow *costs, gsize n);
 /* These two return the grain; see HvChunkInfo. */
 gint64 hv_digest_readings (HvRows *digest, const HvCounterRow *readings, gsize n);
 /* `shares` has room for all paths. */
@@ -20,6 +22,7 @@ void hv_digest_coarsen (HvTrackKind kind, HvRows *rows, HvChunkInfo *span);
 /* The stretches of a sketch: `time` gets one more than there are rows. FALSE when they do not fill `span`. */
 gboolean hv_sketch_expand (const HvRows *rows, const HvChunkInfo *span, gint64 *time, HvPath *path);
 
+gint64 hv_message_get_class (const HvMessageRow *message, HvClassKind kind);
 HvTrafficRow hv_traffic_of_message (const HvMessageRow *message);
 void hv_traffic_add (HvTrafficRow *self, const HvTrafficRow *other);
 /* With a count of 0 when the reading is not finite. */

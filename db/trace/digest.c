@@ -30,7 +30,8 @@ hv_traffic_of_message (const HvMessageRow *message)
                         message->flags & HV_MESSAGE_MATCHED,
                         time,
                         time,
-                        time};
+                        time,
+                        message->flags & HV_MESSAGE_MATCHED ? message->bytes : 0};
 }
 
 void
@@ -46,6 +47,20 @@ hv_traffic_add (HvTrafficRow *self, const HvTrafficRow *other)
   self->max_time = self->n_matched > 0 ? MAX (self->max_time, other->max_time) : other->max_time;
   self->n_matched = add_wrapping (self->n_matched, other->n_matched);
   self->time = add_wrapping (self->time, other->time);
+  self->matched_bytes = add_wrapping (self->matched_bytes, other->matched_bytes);
+}
+
+static inline void
+add_traffic (HvRows *digest, HvMap *by_key, const HvTrafficRow *traffic)
+{
+  guint32 row = hv_map_lookup (by_key, (guint64) traffic->receiver);
+
+  if (row != HV_NONE) {
+    hv_traffic_add ((HvTrafficRow *) hv_rows_get (digest, row), traffic);
+  } else {
+    hv_map_insert (by_key, (guint64) traffic->receiver, (guint32) digest->n);
+    *(HvTrafficRow *) hv_rows_add (digest) = *traffic;
+  }
 }
 
 void
@@ -56,15 +71,43 @@ hv_digest_messages (HvRows *digest, const HvMessageRow *messages, gsize n)
   hv_map_init (&by_receiver);
   for (gsize i = 0; i < n; i++) {
     HvTrafficRow traffic = hv_traffic_of_message (&messages[i]);
-    guint32 row = hv_map_lookup (&by_receiver, (guint64) traffic.receiver);
 
-    if (row != HV_NONE) {
-      hv_traffic_add ((HvTrafficRow *) hv_rows_get (digest, row), &traffic);
-    } else {
-      hv_map_insert (&by_receiver, (guint64) traffic.receiver, (guint32) digest->n);
-      *(HvTrafficRow *) hv_rows_add (digest) = traffic;
+    add_traffic (digest, &by_receiver, &traffic);
+  }
+}
+
+gint64
+hv_message_get_class (const HvMessageRow *message, HvClassKind kind)
+{
+  guint32 value = (guint32) (kind == HV_CLASS_TAG ? message->tag : message->communicator);
+
+  if (kind == HV_CLASS_SIZE)
+    value = message->bytes != 0 ? 64 - (guint32) __builtin_clzll ((guint64) message->bytes) : 0;
+  return (gint64) kind << 32 | value;
+}
+
+void
+hv_digest_classes (HvRows *digest, const HvMessageRow *messages, gsize n)
+{
+  g_auto (HvMap) by_class;
+
+  hv_map_init (&by_class);
+  for (gsize i = 0; i < n; i++) {
+    HvTrafficRow traffic = hv_traffic_of_message (&messages[i]);
+
+    for (guint kind = 0; kind < HV_N_CLASS_KINDS; kind++) {
+      traffic.receiver = hv_message_get_class (&messages[i], kind);
+      add_traffic (digest, &by_class, &traffic);
     }
   }
+}
+
+void
+hv_digest_costs (HvRows *digest, const HvCostRow *costs, gsize n)
+{
+  for (gsize i = 0; i < n; i++)
+    *(HvCostSumRow *) hv_rows_add (digest) = costs[i].cost;
+  hv_digest_join (HV_TRACK_COST_SUMS, digest);
 }
 
 HvExtremesRow
@@ -221,8 +264,13 @@ compare_first_column (const void *a, const void *b)
 static void
 add_row (HvTrackKind kind, gint64 *sum, const gint64 *row)
 {
-  if (kind == HV_TRACK_TRAFFIC) {
+  if (kind == HV_TRACK_TRAFFIC || kind == HV_TRACK_CLASSES) {
     hv_traffic_add ((HvTrafficRow *) sum, (const HvTrafficRow *) row);
+  } else if (kind == HV_TRACK_COST_SUMS) {
+    HvCostSumRow *cost = (HvCostSumRow *) sum;
+
+    cost->value =
+        hv_real_to_bits (hv_real_from_bits (cost->value) + hv_real_from_bits (((const HvCostSumRow *) row)->value));
   } else {
     ((HvTotalRow *) sum)->time += ((const HvTotalRow *) row)->time;
     ((HvTotalRow *) sum)->visits += ((const HvTotalRow *) row)->visits;
@@ -235,7 +283,7 @@ hv_digest_join (HvTrackKind kind, HvRows *rows)
   g_auto (HvMap) by_key = {0};
   gsize row_size = rows->width * sizeof (gint64);
 
-  if ((kind != HV_TRACK_TOTALS && kind != HV_TRACK_TRAFFIC) || rows->n == 0)
+  if (!hv_track_kind_is_keyed (kind) || rows->n == 0)
     return;
 
   hv_map_init (&by_key);

@@ -24,8 +24,35 @@ typedef enum {
   HV_TRACK_SKETCH,   /* of changes */
   HV_TRACK_TRAFFIC,  /* of messages */
   HV_TRACK_EXTREMES, /* of a counter */
+  HV_TRACK_CLASSES,  /* a summary of messages */
+  HV_TRACK_COSTS,    /* no summary; the key is the metric */
+  HV_TRACK_COST_SUMS,
   HV_N_TRACK_KINDS,
 } HvTrackKind;
+
+static inline gboolean
+hv_track_kind_is_summary (HvTrackKind kind)
+{
+  return kind >= HV_TRACK_TOTALS && kind != HV_TRACK_COSTS;
+}
+
+/* Whether its rows are exact sums, one for each value of their first column. */
+static inline gboolean
+hv_track_kind_is_keyed (HvTrackKind kind)
+{
+  return kind == HV_TRACK_TOTALS || kind == HV_TRACK_TRAFFIC || kind == HV_TRACK_CLASSES ||
+         kind == HV_TRACK_COST_SUMS;
+}
+
+/* Whether it also has a level 0, with a summary of each single chunk. */
+static inline gboolean
+hv_track_kind_has_digests (HvTrackKind kind)
+{
+  return kind == HV_TRACK_TOTALS || kind == HV_TRACK_TRAFFIC;
+}
+
+/* A message is wide, and each end of a range decodes a chunk of them. */
+#define HV_MESSAGE_CHUNK_SIZE 512
 
 #define HV_FAN_OUT_BITS 3
 #define HV_FAN_OUT (1 << HV_FAN_OUT_BITS)
@@ -36,7 +63,7 @@ typedef struct {
   HvLocationId location;
   guint32 kind; /* HvTrackKind */
   guint32 key;
-  guint32 level; /* 0 but for summaries */
+  guint32 level; /* 0 but for summaries of several chunks */
   gint64 n_chunks;
   HvBlob directory;
 } HvTrack;
@@ -64,6 +91,9 @@ typedef struct {
   gint64 lowest; /* changes: the fewest open at any point, its start included */
   gint64 grain;  /* sketch, extremes: the longest that a cell or a group of readings lasts */
 } HvChunkInfo;
+
+/* The grain of a keyed summary that would hardly be smaller than what it sums up. It has one row, to ignore. */
+#define HV_GRAIN_NOT_KEPT (-1)
 
 #define HV_DIRECTORY_LAYOUT "tqoonnnnnn"
 
@@ -149,7 +179,28 @@ typedef struct {
   gint64 receiver;
   gint64 count, bytes, min_bytes, max_bytes;
   gint64 n_matched, time, min_time, max_time;
+  gint64 matched_bytes;
 } HvTrafficRow;
+
+/* A summary of classes has the rows of traffic, with a kind in the upper half of `receiver` and a value in the
+ * lower. Each message is in one class of each kind. */
+typedef enum {
+  HV_CLASS_SIZE, /* the number of bits that it takes */
+  HV_CLASS_TAG,
+  HV_CLASS_COMMUNICATOR,
+  HV_N_CLASS_KINDS,
+} HvClassKind;
+
+/* One for each path that occurs, ascending. */
+typedef struct {
+  gint64 path;
+  gint64 value; /* the bits of a double */
+} HvCostSumRow;
+
+typedef struct {
+  gint64 time;
+  HvCostSumRow cost;
+} HvCostRow;
 
 /* Of readings that follow each other; those that are not finite are left out. */
 typedef struct {
@@ -175,7 +226,10 @@ hv_track_kind_get_layout (HvTrackKind kind)
       [HV_TRACK_ATTRIBUTES] = "tokpkpp",
       [HV_TRACK_TOTALS] = "tnn",
       [HV_TRACK_SKETCH] = "ppp",
-      [HV_TRACK_TRAFFIC] = "tnnnnnnnn",
+      [HV_TRACK_TRAFFIC] = "tnnnnnnnnn",
+      [HV_TRACK_CLASSES] = "tnnnnnnnnn",
+      [HV_TRACK_COSTS] = "tkr",
+      [HV_TRACK_COST_SUMS] = "tr",
       [HV_TRACK_EXTREMES] = "tqnrrr",
   };
 

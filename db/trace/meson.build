@@ -1,11 +1,13 @@
 db_sources += files(
   'changes.c',
+  'cover.c',
   'digest.c',
   'ledger.c',
   'map.c',
   'match.c',
   'noise.c',
   'paths.c',
+  'ranges.c',
   'raster.c',
   'reader.c',
   'rows.c',
@@ -18,5 +20,6 @@ db_sources += files(
   'table-slices.c',
   'trace.c',
   'track-writer.c',
+  'traffic.c',
   'writer.c',
 )

@@ -10,7 +10,7 @@ static const char *const meanings[HV_N_TRACK_KINDS] = {
     [HV_TRACK_COUNTER] = "T",        [HV_TRACK_COLLECTIVES] = "TTPS-+", [HV_TRACK_IO] = "TTPSS",
     [HV_TRACK_TRANSFERS] = "TTPSSL", [HV_TRACK_MARKERS] = "TPSS",       [HV_TRACK_ATTRIBUTES] = "TTP+S",
     [HV_TRACK_TOTALS] = "P++",       [HV_TRACK_SKETCH] = "++P",         [HV_TRACK_TRAFFIC] = "L",
-    [HV_TRACK_EXTREMES] = "TT+",
+    [HV_TRACK_EXTREMES] = "TT+", [HV_TRACK_CLASSES] = "+", [HV_TRACK_COSTS] = "TP", [HV_TRACK_COST_SUMS] = "P",
 };
 
 /* The top bit keeps these apart from heap offsets, which others use. Item 0 is the directory. */
@@ -94,6 +94,7 @@ get_max_count (const HvTrace *self, const HvDirectory *directory)
   case HV_TRACK_PATHS: /* A context that is both adopted and called has several paths. */
     return MIN ((gint64) self->n_contexts * 16 + 65536, HV_NONE);
   case HV_TRACK_TOTALS:
+  case HV_TRACK_COST_SUMS:
     return directory->n_paths;
   case HV_TRACK_TRAFFIC:
     return (gint64) self->n_locations + 1;

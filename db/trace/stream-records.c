@@ -1,6 +1,8 @@
 /* The records that lie beside a timeline and need no matching. */
 #include "db/trace/stream-private.h"
 
+#include <math.h>
+
 static gpointer
 add_row (HvStream *self, HvTrackKind kind)
 {
@@ -21,19 +23,30 @@ get_path (HvStream *self)
   return self->path[self->n];
 }
 
+static inline gpointer
+add_keyed_row (HvStream *self, GPtrArray *tracks, HvTrackKind kind, guint32 key)
+{
+  if (G_UNLIKELY (key >= tracks->len))
+    g_ptr_array_set_size (tracks, (gint) key + 1);
+  if (G_UNLIKELY (tracks->pdata[key] == NULL))
+    tracks->pdata[key] = hv_track_writer_new (self->bench, self->location, kind, key);
+  return hv_track_writer_add (tracks->pdata[key]);
+}
+
 void
 hv_stream_counter (HvStream *self, guint64 time, HvCounterId counter, double value)
 {
-  HvTrackWriter *track;
-
-  if (G_UNLIKELY (counter >= self->counters->len))
-    g_ptr_array_set_size (self->counters, (gint) counter + 1);
-  track = self->counters->pdata[counter];
-  if (G_UNLIKELY (track == NULL))
-    track = self->counters->pdata[counter] =
-        hv_track_writer_new (self->bench, self->location, HV_TRACK_COUNTER, counter);
-  *(HvCounterRow *) hv_track_writer_add (track) =
+  *(HvCounterRow *) add_keyed_row (self, self->counters, HV_TRACK_COUNTER, counter) =
       (HvCounterRow){hv_stream_stamp (self, time), hv_real_to_bits (value)};
+}
+
+void
+hv_stream_book_cost (HvStream *self, guint64 time, HvPath path, HvMetricId metric, double value)
+{
+  hv_stream_add_cost (self, path, metric, value);
+  if (value != 0 && isfinite (value))
+    *(HvCostRow *) add_keyed_row (self, self->booked, HV_TRACK_COSTS, metric) =
+        (HvCostRow){hv_stream_stamp (self, time), {path, hv_real_to_bits (value)}};
 }
 
 void
@@ -118,6 +131,9 @@ hv_stream_finish_records (HvStream *self)
   for (guint counter = 0; counter < self->counters->len; counter++)
     if (self->counters->pdata[counter] != NULL)
       hv_track_writer_finish (self->counters->pdata[counter]);
+  for (guint metric = 0; metric < self->booked->len; metric++)
+    if (self->booked->pdata[metric] != NULL)
+      hv_track_writer_finish (self->booked->pdata[metric]);
 }
 
 void
@@ -128,4 +144,7 @@ hv_stream_free_records (HvStream *self)
   for (guint counter = 0; counter < self->counters->len; counter++)
     hv_track_writer_free (self->counters->pdata[counter]);
   g_ptr_array_unref (self->counters);
+  for (guint metric = 0; metric < self->booked->len; metric++)
+    hv_track_writer_free (self->booked->pdata[metric]);
+  g_ptr_array_unref (self->booked);
 }

@@ -28,6 +28,7 @@ hv_stream_new (HvWriter *writer, HvLocationId location)
   self->metrics = g_ptr_array_new ();
   self->directory = hv_directory_writer (self->bench, location, HV_TRACK_CHANGES, 0, 0);
   self->counters = g_ptr_array_new ();
+  self->booked = g_ptr_array_new ();
   return self;
 }
 

@@ -76,79 +76,6 @@ lies_within (const Walk *walk, guint level, guint32 index, G_GNUC_UNUSED gint64 
   return node->first >= walk->from && node->last < walk->to;
 }
 
-/* Wraps, since only a damaged file could overflow. */
-static inline void
-add_to (gint64 *sum, gint64 value)
-{
-  *sum = (gint64) ((guint64) *sum + (guint64) value);
-}
-
-static void
-sum_changes (const Walk *walk, const HvChunk *paths, gint64 *time, gint64 *visits)
-{
-  const HvChanges *changes = &walk->piece->changes;
-  gsize first = MAX (hv_times_seek (changes->time, changes->n + 1, 1, walk->from), 1);
-
-  for (gsize i = first; i <= changes->n && changes->time[i - 1] < walk->to; i++) {
-    add_to (&time[hv_chunk_get_context (paths, changes->path[i - 1])],
-            MIN (changes->time[i], walk->to) - MAX (changes->time[i - 1], walk->from));
-    add_to (&visits[hv_chunk_get_context (paths, changes->path[i])],
-            changes->kind[i] == HV_CHANGE_ENTER && changes->time[i] < walk->to);
-  }
-}
-
-static void
-sum_totals (const HvRows *rows, const HvChunk *paths, gint64 *time, gint64 *visits)
-{
-  for (gsize i = 0; i < rows->n; i++) {
-    const HvTotalRow *row = (const HvTotalRow *) hv_rows_get (rows, i);
-
-    add_to (&time[hv_chunk_get_context (paths, row->path)], row->time);
-    add_to (&visits[hv_chunk_get_context (paths, row->path)], row->visits);
-  }
-}
-
-static gboolean
-sum_location (HvDb *db, HvLocationId location, gint64 from, gint64 to, gint64 *time, gint64 *visits,
-              GError **error)
-{
-  g_auto (Walk) walk = {0};
-  g_autoptr (HvChunk) paths = NULL;
-
-  if (!walk_start (&walk, db, &(HvTrack){location, HV_TRACK_CHANGES}, HV_TRACK_TOTALS, from, to, error))
-    return FALSE;
-  if (walk.next < walk.end && (paths = hv_trace_load_paths (walk.trace, location, error)) == NULL)
-    return FALSE;
-  while (walk.next < walk.end) {
-    if (!walk_step (&walk, lies_within, 0, error))
-      return FALSE;
-    if (walk.level == 0)
-      sum_changes (&walk, paths, time, visits);
-    else
-      sum_totals (&walk.piece->rows, paths, time, visits);
-  }
-  return TRUE;
-}
-
-gboolean
-hv_trace_sum_contexts (HvDb *db, const HvLocationSet *locations, gint64 from, gint64 to, gint64 *time,
-                       gint64 *visits, GCancellable *cancellable, GError **error)
-{
-  gint64 root_time = time[HV_ROOT], root_visits = visits[HV_ROOT];
-  guint32 n;
-
-  hv_db_get_locations (db, &n);
-  if (locations != NULL)
-    n = locations->n;
-  for (guint32 i = 0; i < n; i++)
-    if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
-        !sum_location (db, locations != NULL ? locations->ids[i] : i, from, to, time, visits, error))
-      return FALSE;
-  time[HV_ROOT] = root_time;
-  visits[HV_ROOT] = root_visits;
-  return TRUE;
-}
-
 /* The starts of the pixels, and the range's end. */
 static gint64 *
 make_edges (const HvPixels *pixels)
@@ -209,46 +136,6 @@ find_rows (const Walk *walk, gsize *first, gsize *end)
 
   *first = hv_times_seek (rows->values, rows->n, rows->width, walk->from);
   *end = hv_times_seek (rows->values, rows->n, rows->width, walk->to);
-}
-
-GArray *
-hv_trace_sum_traffic (HvDb *db, HvLocationId sender, gint64 from, gint64 to, GError **error)
-{
-  g_auto (Walk) walk = {0};
-  g_auto (HvRows) sums = hv_rows_for_layout (hv_track_kind_get_layout (HV_TRACK_TRAFFIC));
-  GArray *traffic;
-  gsize first, end;
-
-  if (!walk_start (&walk, db, &(HvTrack){sender, HV_TRACK_MESSAGES}, HV_TRACK_TRAFFIC, from, to, error))
-    return NULL;
-  while (walk.next < walk.end) {
-    if (!walk_step (&walk, lies_within, 0, error))
-      return NULL;
-    if (walk.level > 0) {
-      hv_rows_append (&sums, &walk.piece->rows);
-    } else {
-      find_rows (&walk, &first, &end);
-      hv_digest_messages (&sums, (const HvMessageRow *) hv_rows_get (&walk.piece->rows, first), end - first);
-    }
-  }
-  hv_digest_join (HV_TRACK_TRAFFIC, &sums);
-
-  traffic = g_array_sized_new (FALSE, FALSE, sizeof (HvTraffic), (guint) sums.n);
-  for (gsize i = 0; i < sums.n; i++) {
-    const HvTrafficRow *row = (const HvTrafficRow *) hv_rows_get (&sums, i);
-    HvTraffic item = {(HvLocationId) row->receiver,
-                      row->count,
-                      row->bytes,
-                      row->min_bytes,
-                      row->max_bytes,
-                      row->n_matched,
-                      row->time,
-                      row->min_time,
-                      row->max_time};
-
-    g_array_append_val (traffic, item);
-  }
-  return traffic;
 }
 
 static gboolean

@@ -52,6 +52,7 @@ typedef struct {
   HvLocationId receiver; /* of unmatched sends, the first location of the rank, or HV_NONE */
   gint64 count, bytes, min_bytes, max_bytes;
   gint64 n_matched, time, min_time, max_time; /* from send to receive; 0 when none is matched */
+  gint64 matched_bytes;
 } HvTraffic;
 
 /* The HvTraffic of the messages that were sent within the range, by ascending receiver. */

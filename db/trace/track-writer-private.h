@@ -35,7 +35,9 @@ void hv_pyramid_finish (HvPyramid *self);
 typedef struct {
   HvRows rows;
   HvDirectoryWriter directory;
+  gsize chunk_size;
   HvPyramid *pyramid; /* or NULL */
+  HvPyramid *classes; /* of messages, or NULL */
 } HvTrackWriter;
 
 HvTrackWriter *hv_track_writer_new (HvBench *bench, HvLocationId location, HvTrackKind kind, guint32 key);
@@ -47,7 +49,7 @@ void hv_track_writer_finish (HvTrackWriter *self);
 static inline gpointer
 hv_track_writer_add (HvTrackWriter *self)
 {
-  if (G_UNLIKELY (self->rows.n == HV_CHUNK_SIZE))
+  if (G_UNLIKELY (self->rows.n == self->chunk_size))
     hv_track_writer_flush (self);
   return hv_rows_add (&self->rows);
 }

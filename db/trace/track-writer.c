@@ -2,6 +2,11 @@
 
 #include "db/trace/digest-private.h"
 
+/* Each message may have a tag of its own. */
+#define MAX_CLASSES 1024
+/* A chunk's digest is kept when it has at most one row for this many records. */
+#define MIN_DIGEST_GAIN 8
+
 HvDirectoryWriter
 hv_directory_writer (HvBench *bench, HvLocationId location, HvTrackKind kind, guint32 key, guint level)
 {
@@ -59,6 +64,7 @@ typedef struct {
 
 struct _HvPyramid {
   HvTrackKind kind;
+  HvDirectoryWriter digests;
   Level levels[HV_MAX_LEVELS]; /* from level 1 */
 };
 
@@ -68,6 +74,7 @@ hv_pyramid_new (HvBench *bench, HvLocationId location, HvTrackKind kind, guint32
   HvPyramid *self = g_new (HvPyramid, 1);
 
   self->kind = kind;
+  self->digests = hv_directory_writer (bench, location, kind, key, 0);
   for (guint i = 0; i < HV_MAX_LEVELS; i++)
     self->levels[i] = (Level){.rows = hv_rows_for_layout (hv_track_kind_get_layout (kind)),
                               .directory = hv_directory_writer (bench, location, kind, key, i + 1)};
@@ -77,6 +84,7 @@ hv_pyramid_new (HvBench *bench, HvLocationId location, HvTrackKind kind, guint32
 void
 hv_pyramid_free (HvPyramid *self)
 {
+  hv_directory_writer_clear (&self->digests);
   for (guint i = 0; i < HV_MAX_LEVELS; i++) {
     hv_rows_clear (&self->levels[i].rows);
     hv_directory_writer_clear (&self->levels[i].directory);
@@ -94,7 +102,8 @@ add_child (Level *level, const HvRows *digest, const HvChunkInfo *child)
   span->last = child->last;
   span->earliest = MIN (span->earliest, child->earliest);
   span->latest = MAX (span->latest, child->latest);
-  span->grain = MAX (span->grain, child->grain);
+  if (span->grain != HV_GRAIN_NOT_KEPT)
+    span->grain = child->grain != HV_GRAIN_NOT_KEPT ? MAX (span->grain, child->grain) : HV_GRAIN_NOT_KEPT;
   hv_rows_append (&level->rows, digest);
 }
 
@@ -104,6 +113,10 @@ close_node (HvPyramid *self, guint i)
   Level *level = &self->levels[i];
 
   hv_digest_join (self->kind, &level->rows);
+  if (self->kind == HV_TRACK_CLASSES && level->rows.n > MAX_CLASSES)
+    level->span.grain = HV_GRAIN_NOT_KEPT;
+  if (level->span.grain == HV_GRAIN_NOT_KEPT)
+    level->rows.n = 1;
   hv_directory_writer_add_rows (&level->directory, &level->rows, level->span);
   if (i + 1 < HV_MAX_LEVELS) {
     hv_digest_coarsen (self->kind, &level->rows, &level->span);
@@ -113,9 +126,24 @@ close_node (HvPyramid *self, guint i)
   level->n_children = 0;
 }
 
+static void
+store_digest (HvPyramid *self, const HvRows *digest, const HvChunkInfo *chunk)
+{
+  HvChunkInfo span = {chunk->first, chunk->last, chunk->earliest, chunk->latest};
+  HvRows rows = *digest;
+
+  if (rows.n * MIN_DIGEST_GAIN > (gsize) chunk->count) {
+    span.grain = HV_GRAIN_NOT_KEPT;
+    rows.n = 1;
+  }
+  hv_directory_writer_add_rows (&self->digests, &rows, span);
+}
+
 void
 hv_pyramid_add (HvPyramid *self, const HvRows *digest, const HvChunkInfo *chunk)
 {
+  if (hv_track_kind_has_digests (self->kind))
+    store_digest (self, digest, chunk);
   add_child (&self->levels[0], digest, chunk);
   for (guint i = 0; i < HV_MAX_LEVELS && self->levels[i].n_children == HV_FAN_OUT; i++)
     close_node (self, i);
@@ -124,6 +152,7 @@ hv_pyramid_add (HvPyramid *self, const HvRows *digest, const HvChunkInfo *chunk)
 void
 hv_pyramid_finish (HvPyramid *self)
 {
+  hv_directory_writer_finish (&self->digests);
   for (guint i = 0; i < HV_MAX_LEVELS; i++) {
     Level *level = &self->levels[i];
 
@@ -143,6 +172,7 @@ hv_track_writer_new (HvBench *bench, HvLocationId location, HvTrackKind kind, gu
 
   self->rows = hv_rows_for_layout (hv_track_kind_get_layout (kind));
   self->directory = hv_directory_writer (bench, location, kind, key, 0);
+  self->chunk_size = kind == HV_TRACK_MESSAGES ? HV_MESSAGE_CHUNK_SIZE : HV_CHUNK_SIZE;
   return self;
 }
 
@@ -154,13 +184,14 @@ hv_track_writer_free (HvTrackWriter *self)
   hv_rows_clear (&self->rows);
   hv_directory_writer_clear (&self->directory);
   g_clear_pointer (&self->pyramid, hv_pyramid_free);
+  g_clear_pointer (&self->classes, hv_pyramid_free);
   g_free (self);
 }
 
 static HvChunkInfo
 find_span (const HvRows *rows, const char *layout)
 {
-  HvChunkInfo span = {.first = *hv_rows_get (rows, 0), .last = *hv_rows_get (rows, rows->n - 1)};
+  HvChunkInfo span = {.count = (gint64) rows->n, .first = *hv_rows_get (rows, 0), .last = *hv_rows_get (rows, rows->n - 1)};
   gsize n_times = strspn (layout, "toq");
 
   span.earliest = span.first;
@@ -177,19 +208,23 @@ find_span (const HvRows *rows, const char *layout)
 }
 
 static void
-summarise (HvTrackWriter *self, HvChunkInfo *span)
+summarise (HvTrackWriter *self, HvPyramid **pyramid, HvTrackKind kind, HvChunkInfo span)
 {
   const HvTrack *track = &self->directory.track;
-  HvTrackKind kind = track->kind == HV_TRACK_MESSAGES ? HV_TRACK_TRAFFIC : HV_TRACK_EXTREMES;
   g_auto (HvRows) digest = hv_rows_for_layout (hv_track_kind_get_layout (kind));
+  gconstpointer rows = self->rows.values;
 
-  if (self->pyramid == NULL)
-    self->pyramid = hv_pyramid_new (self->directory.bench, track->location, kind, track->key);
+  if (*pyramid == NULL)
+    *pyramid = hv_pyramid_new (self->directory.bench, track->location, kind, track->key);
   if (kind == HV_TRACK_TRAFFIC)
-    hv_digest_messages (&digest, (const HvMessageRow *) self->rows.values, self->rows.n);
+    hv_digest_messages (&digest, rows, self->rows.n);
+  else if (kind == HV_TRACK_CLASSES)
+    hv_digest_classes (&digest, rows, self->rows.n);
+  else if (kind == HV_TRACK_COST_SUMS)
+    hv_digest_costs (&digest, rows, self->rows.n);
   else
-    span->grain = hv_digest_readings (&digest, (const HvCounterRow *) self->rows.values, self->rows.n);
-  hv_pyramid_add (self->pyramid, &digest, span);
+    span.grain = hv_digest_readings (&digest, rows, self->rows.n);
+  hv_pyramid_add (*pyramid, &digest, &span);
 }
 
 static void
@@ -199,8 +234,12 @@ store_chunk (HvTrackWriter *self, gboolean alone)
   HvChunkInfo span = find_span (&self->rows, hv_track_kind_get_layout (kind));
 
   hv_directory_writer_add_rows (&self->directory, &self->rows, span);
-  if (!alone && (kind == HV_TRACK_MESSAGES || kind == HV_TRACK_COUNTER))
-    summarise (self, &span);
+  if (!alone && kind == HV_TRACK_MESSAGES) {
+    summarise (self, &self->pyramid, HV_TRACK_TRAFFIC, span);
+    summarise (self, &self->classes, HV_TRACK_CLASSES, span);
+  } else if (!alone && (kind == HV_TRACK_COUNTER || kind == HV_TRACK_COSTS)) {
+    summarise (self, &self->pyramid, kind == HV_TRACK_COSTS ? HV_TRACK_COST_SUMS : HV_TRACK_EXTREMES, span);
+  }
   self->rows.n = 0;
 }
 
@@ -218,4 +257,6 @@ hv_track_writer_finish (HvTrackWriter *self)
   hv_directory_writer_finish (&self->directory);
   if (self->pyramid != NULL)
     hv_pyramid_finish (self->pyramid);
+  if (self->classes != NULL)
+    hv_pyramid_finish (self->classes);
 }

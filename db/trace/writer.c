@@ -2,6 +2,7 @@
 
 #include "db/trace/hooks-private.h"
 #include "db/trace/ledger-private.h"
+#include "db/trace/ranges.h"
 #include "db/trace/track-writer-private.h"
 
 const char hv_trace_schema[] =
@@ -12,6 +13,7 @@ const char hv_trace_schema[] =
     "CREATE TABLE trace_tracks (location_id INTEGER, kind INTEGER, key INTEGER, level INTEGER, chunks "
     "INTEGER,"
     " heap_offset INTEGER, heap_size INTEGER, PRIMARY KEY (location_id, kind, key, level)) WITHOUT ROWID;"
+    "CREATE TABLE trace_metrics (metric_id INTEGER PRIMARY KEY, source INTEGER, whole_id INTEGER);"
     "CREATE TABLE communicators (id INTEGER PRIMARY KEY, name TEXT, size INTEGER, first_group_size INTEGER);"
     "CREATE TABLE communicator_ranges (communicator INTEGER, position INTEGER, rank INTEGER, stride INTEGER,"
     " count INTEGER, PRIMARY KEY (communicator, position)) WITHOUT ROWID;"
@@ -151,6 +153,44 @@ store_all_paths (HvTraceWriter *self, GError **error)
   return hv_job_parallel (hv_writer_get_job (self->writer), parked->len, store_paths, &job, error);
 }
 
+static void
+keep_failure (HvTraceWriter *self, HvStatement *statement)
+{
+  GError *error = NULL;
+
+  if (!hv_statement_check (statement, &error))
+    hv_store_keep_error (self->store, error);
+}
+
+static void
+add_traced_metric (HvTraceWriter *self, HvMetricId metric, HvMetricSource source, HvMetricId whole)
+{
+  g_autoptr (HvStatement) insert = hv_statement_new (self->store, "INSERT INTO trace_metrics VALUES (?, ?, ?)");
+
+  if (metric != HV_NONE)
+    hv_statement_run (insert, "uuu", metric, (guint32) source, whole);
+  keep_failure (self, insert);
+}
+
+void
+hv_writer_trace_metric_part (HvWriter *self, HvMetricId part, HvMetricId whole)
+{
+  if (hv_writer_get_trace_part (self)->data != NULL)
+    add_traced_metric (hv_trace_writer_get (self), part, HV_SOURCE_NONE, whole);
+}
+
+static void
+store_traced_metrics (HvTraceWriter *self)
+{
+  g_autoptr (HvStatement) insert = hv_statement_new (
+      self->store, "INSERT INTO trace_metrics SELECT DISTINCT key, ?, key FROM trace_tracks WHERE kind = ?");
+
+  add_traced_metric (self, self->spec.time, HV_SOURCE_TIME, self->spec.time);
+  add_traced_metric (self, self->spec.visits, HV_SOURCE_VISITS, self->spec.visits);
+  hv_statement_run (insert, "uu", (guint32) HV_SOURCE_COSTS, (guint32) HV_TRACK_COSTS);
+  keep_failure (self, insert);
+}
+
 static int
 compare_tracks (gconstpointer a, gconstpointer b)
 {
@@ -254,6 +294,7 @@ finish (gpointer data, GError **error)
   if (!hv_trace_writer_match (self, error) || !store_all_paths (self, error) || !store_tracks (self, error))
     return FALSE;
 
+  store_traced_metrics (self);
   tally = sum_tallies (self);
   add_notes (self, &tally);
   g_ptr_array_set_size (self->idle_benches, 0);
@@ -291,15 +332,6 @@ hv_writer_begin_trace (HvWriter *self, const HvTraceSpec *spec)
   trace->benches = g_ptr_array_new_with_free_func (bench_free);
   trace->idle_benches = g_ptr_array_new ();
   *part = (HvWriterPart){trace, finish, trace_writer_free};
-}
-
-static void
-keep_failure (HvTraceWriter *self, HvStatement *statement)
-{
-  GError *error = NULL;
-
-  if (!hv_statement_check (statement, &error))
-    hv_store_keep_error (self->store, error);
 }
 
 /* Members are stored as evenly spaced ranges, so that copies of a large world take one row each. */

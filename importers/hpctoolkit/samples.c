@@ -195,8 +195,13 @@ hv_hpctoolkit_add_samples (HvWriter *writer, const HvSamples *samples, GError **
   if (!hv_job_parallel (job, n_lines, measure_line, &self, error) || !find_start (&self, error))
     return FALSE;
 
+  HvMetric time = {.name = "trace time",
+                   .unit = "sec",
+                   .description = "How long the trace's samples last, each until the next of its thread",
+                   .parent = HV_NONE,
+                   .origin = HV_ORIGIN_ANALYSIS};
   hv_writer_begin_trace (writer,
-                         &(HvTraceSpec){samples->ticks_per_second, .time = HV_NONE, .visits = HV_NONE});
+                         &(HvTraceSpec){samples->ticks_per_second, hv_writer_add_metric (writer, &time), HV_NONE});
   hv_job_begin (job, "Reading the trace", n_samples);
   return hv_job_parallel (job, n_lines, write_line, &self, error);
 }

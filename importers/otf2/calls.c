@@ -219,9 +219,9 @@ on_sample (HV_OTF2_EVENT, OTF2_CallingContextRef context, G_GNUC_UNUSED uint32_t
 
   hv_stream_sample (self->stream, self->now, path);
   if (path != HV_PATH_IDLE && self->trace->samples != HV_NONE)
-    hv_stream_add_cost (self->stream, path, self->trace->samples, 1);
+    hv_stream_book_cost (self->stream, self->now, path, self->trace->samples, 1);
   if (path != HV_PATH_IDLE && generator != NULL)
-    hv_stream_add_cost (self->stream, path, generator->metric, generator->period);
+    hv_stream_book_cost (self->stream, self->now, path, generator->metric, generator->period);
 
   /* The time of an instrumented call is measured, and an estimate must not take it away. */
   if (self->depth == 0)

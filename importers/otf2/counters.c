@@ -216,7 +216,7 @@ book_reading (HvOtf2Reader *self, const HvOtf2Channel *channel, OTF2_Type type, 
     if (cost < 0 && counts_from_start (channel->mode))
       self->oddities[HV_OTF2_COUNTER_FELL]++;
     else
-      hv_stream_add_cost (self->stream, path, channel->metric, cost * channel->scale);
+      hv_stream_book_cost (self->stream, self->now, path, channel->metric, cost * channel->scale);
   }
   *last = (HvOtf2Reading){self->owner, value, self->now, follows};
 }

@@ -147,6 +147,26 @@ report_problems (HvRun *self, GPtrArray *problems)
 }
 
 static void
+tell_if_unresolved (HvRun *self, HvMetricId metric)
+{
+  if (!hv_profile_resolves (self->profile, metric))
+    hv_run_toast (self, "“%s” is known only for the whole run, and is blank in a range of time",
+                  hv_db_get_metrics (hv_run_get_db (self), NULL)[metric].title);
+}
+
+/* Selects the trace's time in place of a metric that would be blank. Returns that one, or HV_NONE. */
+static HvMetricId
+leave_unresolved_metric (HvRun *self)
+{
+  HvMetricId metric = self->measure.metric;
+
+  if (hv_profile_resolves (self->profile, metric))
+    return HV_NONE;
+  self->measure = (HvMeasure){hv_profile_get_time_metric (self->profile), self->measure.flavour, FALSE};
+  return metric;
+}
+
+static void
 adopt_profile (HvRun *self, Remake *remake)
 {
   /* Views may look at the old one until they have had their signal. */
@@ -164,11 +184,13 @@ adopt_profile (HvRun *self, Remake *remake)
   hv_recipe_save (self->made, self->state);
   hv_state_set_string (self->state, GROUP, "metric", get_metric_name (self));
 
+  HvMetricId unresolved = hv_time_range_is_whole (hv_profile_get_range (old)) ? leave_unresolved_metric (self) : HV_NONE;
   if (new_metrics)
     g_signal_emit (self, signals[METRICS_CHANGED], 0);
   g_signal_emit (self, signals[PROFILE_CHANGED], 0);
-  if (new_metrics)
+  if (new_metrics || unresolved != HV_NONE)
     g_signal_emit (self, signals[MEASURE_CHANGED], 0);
+  tell_if_unresolved (self, unresolved);
   report_problems (self, remake->problems);
 }
 
@@ -510,6 +532,8 @@ hv_run_set_measure (HvRun *self, HvMeasure measure)
   if (measure.metric == self->measure.metric && measure.flavour == self->measure.flavour &&
       measure.own == self->measure.own)
     return;
+  if (measure.metric != self->measure.metric)
+    tell_if_unresolved (self, measure.metric);
   self->measure = measure;
   hv_state_set_string (self->state, GROUP, "metric", get_metric_name (self));
   g_signal_emit (self, signals[MEASURE_CHANGED], 0);

@@ -1,0 +1,127 @@
+#include "db/statistics/matrix.h"
+
+#include "db/trace/trace.h"
+
+#include <stdlib.h>
+
+HvMatrixSide
+hv_matrix_side (HvParties *parties, guint32 first, guint32 end, guint32 max_cells)
+{
+  HvMatrixSide self = {parties, first, MIN (end, hv_parties_get_n (parties)), 1, 0};
+
+  self.first = MIN (first, self.end);
+  if (self.first < self.end) {
+    self.step = (self.end - self.first - 1) / MAX (max_cells, 1) + 1;
+    self.n_cells = (self.end - self.first - 1) / self.step + 1;
+  }
+  return self;
+}
+
+void
+hv_matrix_side_get_span (const HvMatrixSide *self, guint32 cell, guint32 *first, guint32 *end)
+{
+  *first = (guint32) MIN (self->first + (guint64) cell * self->step, self->end);
+  *end = (guint32) MIN ((guint64) *first + self->step, self->end);
+}
+
+typedef struct {
+  HvMatrix *matrix;
+  GArray *cells;
+  guint32 row;
+  guint32 *places; /* for each column: where its cell of some row is, plus one */
+  guint row_start;
+} Builder;
+
+static void
+add_traffic (Builder *self, const HvTraffic *traffic)
+{
+  const HvMatrixSide *side = &self->matrix->receivers;
+  guint32 party = hv_parties_find (side->parties, traffic->receiver);
+  HvFlow flow = {traffic->count,         traffic->bytes, traffic->min_bytes, traffic->max_bytes, traffic->n_matched,
+                 traffic->matched_bytes, traffic->time,  traffic->min_time,  traffic->max_time};
+
+  if (party < side->first || party >= side->end) {
+    hv_flow_add (&self->matrix->elsewhere, &flow);
+    return;
+  }
+
+  guint32 column = (party - side->first) / side->step;
+  if (self->places[column] <= self->row_start) {
+    g_array_append_vals (self->cells, &(HvMatrixCell){self->row, column}, 1);
+    self->places[column] = self->cells->len;
+  }
+  hv_flow_add (&g_array_index (self->cells, HvMatrixCell, self->places[column] - 1).flow, &flow);
+  hv_flow_add (&self->matrix->total, &flow);
+}
+
+static int
+compare_cells (const void *first, const void *second)
+{
+  const HvMatrixCell *a = first, *b = second;
+
+  if (a->row != b->row)
+    return a->row < b->row ? -1 : 1;
+  return (a->column > b->column) - (a->column < b->column);
+}
+
+static gboolean
+add_row (Builder *self, HvDb *db, HvTimeRange range, GCancellable *cancellable, GError **error)
+{
+  guint32 first, end, n;
+
+  hv_matrix_side_get_span (&self->matrix->senders, self->row, &first, &end);
+  self->row_start = self->cells->len;
+
+  const HvLocationId *senders = hv_parties_get_members (self->matrix->senders.parties, first, end, &n);
+  for (guint32 i = 0; i < n; i++) {
+    g_autoptr (GArray) traffic = hv_trace_sum_traffic (db, senders[i], range.from, range.to, error);
+
+    if (traffic == NULL || g_cancellable_set_error_if_cancelled (cancellable, error))
+      return FALSE;
+    for (guint k = 0; k < traffic->len; k++)
+      add_traffic (self, &g_array_index (traffic, HvTraffic, k));
+  }
+  if (self->cells->len > self->row_start)
+    qsort (&g_array_index (self->cells, HvMatrixCell, self->row_start), self->cells->len - self->row_start,
+           sizeof (HvMatrixCell), compare_cells);
+  return TRUE;
+}
+
+HvMatrix *
+hv_matrix_new (HvDb *db, HvTimeRange range, const HvMatrixSide *senders, const HvMatrixSide *receivers,
+               GCancellable *cancellable, GError **error)
+{
+  g_autoptr (HvMatrix) self = g_new0 (HvMatrix, 1);
+  g_autoptr (GArray) cells = g_array_new (FALSE, FALSE, sizeof (HvMatrixCell));
+  g_autofree guint32 *places = g_new0 (guint32, receivers->n_cells);
+  Builder builder = {self, cells, 0, places};
+
+  self->senders = *senders;
+  self->receivers = *receivers;
+  hv_parties_ref (senders->parties);
+  hv_parties_ref (receivers->parties);
+  for (; builder.row < senders->n_cells; builder.row++)
+    if (!add_row (&builder, db, hv_time_range_spell_out (range), cancellable, error))
+      return NULL;
+  self->cells = g_array_steal (cells, &self->n_cells);
+  return g_steal_pointer (&self);
+}
+
+void
+hv_matrix_free (HvMatrix *self)
+{
+  hv_parties_unref (self->senders.parties);
+  hv_parties_unref (self->receivers.parties);
+  g_free (self->cells);
+  g_free (self);
+}
+
+const HvFlow *
+hv_matrix_find (const HvMatrix *self, guint32 row, guint32 column)
+{
+  const HvMatrixCell key = {row, column};
+  const HvMatrixCell *cell =
+      self->n_cells > 0 ? bsearch (&key, self->cells, self->n_cells, sizeof key, compare_cells) : NULL;
+
+  return cell != NULL ? &cell->flow : NULL;
+}

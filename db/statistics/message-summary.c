@@ -1,0 +1,148 @@
+#include "db/statistics/messages-private.h"
+
+#include "db/statistics/flow-private.h"
+#include "db/trace/digest-private.h"
+#include "db/trace/hooks-private.h"
+#include "db/trace/map-private.h"
+
+G_STATIC_ASSERT ((int) HV_BY_SIZE == HV_CLASS_SIZE && (int) HV_BY_TAG == HV_CLASS_TAG &&
+                 (int) HV_BY_COMMUNICATOR == HV_CLASS_COMMUNICATOR);
+
+typedef struct {
+  const HvMessageFilter *filter;
+  HvMessageKey by;
+  GArray *classes;
+  HvMap places;
+} Summary;
+
+gboolean
+hv_traffic_reaches (const HvRows *summary, gpointer receivers)
+{
+  for (gsize i = 0; i < summary->n; i++)
+    if (hv_is_among (receivers, ((const HvTrafficRow *) hv_rows_get (summary, i))->receiver))
+      return TRUE;
+  return FALSE;
+}
+
+static void
+add_to_class (Summary *self, gint64 class, const HvTrafficRow *traffic)
+{
+  guint32 key = (guint32) class;
+  guint32 place = hv_map_lookup (&self->places, key);
+  HvFlow flow = hv_flow_of_row (traffic);
+
+  if (place == HV_NONE) {
+    gboolean is_power = self->by == HV_BY_SIZE && key > 0;
+
+    place = self->classes->len;
+    hv_map_insert (&self->places, key, place);
+    g_array_append_vals (self->classes, &(HvMessageClass){is_power ? (gint64) 1 << MIN (key - 1, 62) : key}, 1);
+  }
+  hv_flow_add (&g_array_index (self->classes, HvMessageClass, place).flow, &flow);
+}
+
+static void
+add_piece (Summary *self, const HvCover *cover)
+{
+  gsize first, end;
+
+  for (hv_cover_find_rows (cover, &first, &end); first < end; first++) {
+    const HvTrafficRow *sum = (const HvTrafficRow *) hv_rows_get (&cover->piece->rows, first);
+    const HvMessageRow *message = (const HvMessageRow *) hv_rows_get (&cover->piece->rows, first);
+
+    if (cover->is_summary && sum->receiver >> 32 == self->by) {
+      add_to_class (self, sum->receiver, sum);
+    } else if (!cover->is_summary && hv_is_among (self->filter->receivers, message->receiver)) {
+      HvTrafficRow traffic = hv_traffic_of_message (message);
+
+      add_to_class (self, hv_message_get_class (message, (HvClassKind) self->by), &traffic);
+    }
+  }
+}
+
+/* The summaries of classes do not tell receivers apart, so a choice of those takes the chunks that have any. */
+static gboolean
+add_sender (Summary *self, HvDb *db, HvLocationId sender, GCancellable *cancellable, GError **error)
+{
+  HvLocationSet *receivers = self->filter->receivers;
+  g_auto (HvCover) cover = {0};
+
+  if (!hv_cover_messages (&cover, db, sender, receivers != NULL ? HV_TRACK_TRAFFIC : HV_TRACK_CLASSES,
+                          self->filter->range, error))
+    return FALSE;
+  for (;;) {
+    if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
+        (receivers != NULL && !hv_cover_skip (&cover, hv_traffic_reaches, receivers, error)))
+      return FALSE;
+    if (!hv_cover_has_more (&cover))
+      return TRUE;
+    if (receivers != NULL ? !hv_cover_step_to_chunk (&cover, error) : !hv_cover_step (&cover, error))
+      return FALSE;
+    add_piece (self, &cover);
+  }
+}
+
+static gint
+compare_classes (gconstpointer first, gconstpointer second)
+{
+  const HvMessageClass *a = first, *b = second;
+
+  return (a->key > b->key) - (a->key < b->key);
+}
+
+GArray *
+hv_summarise_messages (HvDb *db, const HvMessageFilter *filter, HvMessageKey by, GCancellable *cancellable,
+                       GError **error)
+{
+  g_autoptr (GArray) classes = g_array_new (FALSE, FALSE, sizeof (HvMessageClass));
+  Summary self = {filter, by, classes};
+  gboolean ok = TRUE;
+  guint32 n;
+
+  hv_db_get_locations (db, &n);
+  hv_map_init (&self.places);
+  for (HvLocationId sender = 0; ok && sender < n; sender++)
+    ok = !hv_is_among (filter->senders, sender) || add_sender (&self, db, sender, cancellable, error);
+  hv_map_clear (&self.places);
+  g_array_sort (classes, compare_classes);
+  return ok ? g_steal_pointer (&classes) : NULL;
+}
+
+GPtrArray *
+hv_read_communicator_names (HvDb *db, GError **error)
+{
+  g_autoptr (GPtrArray) names = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (HvStatement) select =
+      hv_statement_new (hv_db_get_store (db), "SELECT name FROM communicators ORDER BY id");
+  const char *name;
+
+  while (hv_statement_next (select, "s", &name))
+    g_ptr_array_add (names, g_utf8_make_valid (name != NULL ? name : "", -1));
+  return hv_statement_check (select, error) ? g_steal_pointer (&names) : NULL;
+}
+
+static char *
+describe_power_of_two (guint64 bytes)
+{
+  static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  guint unit = 0;
+
+  for (; bytes >= 1024; bytes /= 1024)
+    unit++;
+  return g_strdup_printf ("%u %s", (guint) bytes, units[unit]);
+}
+
+char *
+hv_message_key_describe (HvMessageKey by, gint64 key, const GPtrArray *communicator_names)
+{
+  if (by == HV_BY_SIZE) {
+    g_autofree char *from = describe_power_of_two ((guint64) key);
+    g_autofree char *to = describe_power_of_two ((guint64) key * 2);
+
+    return key > 1 ? g_strconcat (from, " – ", to, NULL) : g_steal_pointer (&from);
+  }
+  if (by == HV_BY_COMMUNICATOR && communicator_names != NULL && (guint64) key < communicator_names->len &&
+      *(const char *) communicator_names->pdata[key] != '\0')
+    return g_strdup (communicator_names->pdata[key]);
+  return g_strdup_printf ("%" G_GINT64_FORMAT, key);
+}

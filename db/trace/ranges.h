@@ -1,0 +1,38 @@
+/* What one location did within a range, exactly: its costs, and its records one by one. Any thread may ask. */
+#pragma once
+
+#include "db/time-range.h"
+#include "db/trace/trace.h"
+
+/* Where a trace has a stored metric's values. The numbers are in the table `trace_metrics`. */
+typedef enum {
+  HV_SOURCE_NONE, /* it does not say when they arose */
+  HV_SOURCE_TIME,
+  HV_SOURCE_VISITS,
+  HV_SOURCE_COSTS, /* booked at single moments, such as the readings of a hardware counter */
+} HvMetricSource;
+
+typedef struct {
+  HvMetricSource source;
+  HvMetricId whole; /* itself, or a metric that it equals on the contexts where it has any cost */
+} HvTracedMetric;
+
+gboolean hv_trace_describe_metrics (HvDb *db, HvTracedMetric *for_each_metric, GError **error);
+
+/* A context may come several times, and the root never does. Time is in nanoseconds. */
+typedef void (*HvCostFunc) (HvContextId context, double cost, gpointer data);
+
+gboolean hv_trace_sum_costs (HvDb *db, HvLocationId location, HvTracedMetric metric, HvTimeRange range,
+                             HvCostFunc func, gpointer data, GError **error);
+
+/* These return FALSE, with the error set, to stop. */
+typedef gboolean (*HvChangeFunc) (gint64 time, HvContextId now, gpointer data, GError **error);
+typedef gboolean (*HvReadingFunc) (const char *counter, gint64 time, double value, gpointer data,
+                                   GError **error);
+
+/* The context that the location is in as the range begins comes first, unless it is idle. */
+gboolean hv_trace_walk_changes (HvDb *db, HvLocationId location, HvTimeRange range, HvChangeFunc func,
+                                gpointer data, GError **error);
+/* Counter after counter. */
+gboolean hv_trace_walk_readings (HvDb *db, HvLocationId location, HvTimeRange range, HvReadingFunc func,
+                                 gpointer data, GError **error);

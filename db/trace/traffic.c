@@ -1,0 +1,35 @@
+#include "db/trace/trace.h"
+
+#include "db/trace/cover-private.h"
+#include "db/trace/digest-private.h"
+
+GArray *
+hv_trace_sum_traffic (HvDb *db, HvLocationId sender, gint64 from, gint64 to, GError **error)
+{
+  g_auto (HvCover) cover = {0};
+  g_auto (HvRows) sums = hv_rows_for_layout (hv_track_kind_get_layout (HV_TRACK_TRAFFIC));
+  gsize first, end;
+
+  if (!hv_cover_start (&cover, db, &(HvTrack){sender, HV_TRACK_MESSAGES}, HV_TRACK_TRAFFIC, from, to, error))
+    return NULL;
+  while (hv_cover_has_more (&cover)) {
+    if (!hv_cover_step (&cover, error))
+      return NULL;
+    hv_cover_find_rows (&cover, &first, &end);
+    if (cover.is_summary)
+      hv_rows_append (&sums, &cover.piece->rows);
+    else
+      hv_digest_messages (&sums, (const HvMessageRow *) hv_rows_get (&cover.piece->rows, first), end - first);
+  }
+  hv_digest_join (HV_TRACK_TRAFFIC, &sums);
+
+  GArray *traffic = g_array_sized_new (FALSE, FALSE, sizeof (HvTraffic), (guint) sums.n);
+  for (gsize i = 0; i < sums.n; i++) {
+    const HvTrafficRow *row = (const HvTrafficRow *) hv_rows_get (&sums, i);
+    HvTraffic item = {(HvLocationId) row->receiver, row->count, row->bytes, row->min_bytes, row->max_bytes,
+                      row->n_matched, row->time, row->min_time, row->max_time, row->matched_bytes};
+
+    g_array_append_val (traffic, item);
+  }
+  return traffic;
+}
