@@ -1,7 +1,9 @@
 #include "cli/input.h"
 
+#include "base/error.h"
 #include "cli/progress.h"
 #include "cli/terminal.h"
+#include "db/trace/trace.h"
 #include "loader/loader.h"
 
 #include <string.h>
@@ -18,6 +20,7 @@ struct _HvInput {
   GStrv derived;
   const char *ranks;
   const char *threads;
+  gint64 from, to; /* negative when not given */
   GArray *filters;
   gboolean fold_recursion;
 };
@@ -61,6 +64,7 @@ hv_input_new (HvParser *parser, HvInputOptions options, GCancellable *cancellabl
   HvInput *self = g_new0 (HvInput, 1);
 
   self->cancellable = cancellable;
+  self->from = self->to = -1;
   self->warns = !(options & HV_INPUT_NO_WARNINGS);
   self->filters = g_array_new (FALSE, FALSE, sizeof (HvFilter));
 
@@ -72,6 +76,11 @@ hv_input_new (HvParser *parser, HvInputOptions options, GCancellable *cancellabl
   const HvOption locations[] = {
       {"ranks", 0, "LIST", store_numbers, &self->ranks, "only these ranks, like 0-3,8"},
       {"threads", 0, "LIST", store_numbers, &self->threads, "only these threads of each rank"},
+      {NULL},
+  };
+  const HvOption range[] = {
+      {"from", 0, "TIME", hv_option_time, &self->from, "only from this time of a trace, like 1.5s or 20ms"},
+      {"to", 0, "TIME", hv_option_time, &self->to, "only until just before this time"},
       {NULL},
   };
   const HvOption filters[] = {
@@ -94,6 +103,8 @@ hv_input_new (HvParser *parser, HvInputOptions options, GCancellable *cancellabl
     hv_parser_add (parser, derive);
   if (options & HV_INPUT_LOCATIONS)
     hv_parser_add (parser, locations);
+  if (options & HV_INPUT_RANGE)
+    hv_parser_add (parser, range);
   if (options & HV_INPUT_FILTERS)
     hv_parser_add (parser, filters);
   hv_parser_add (parser, loading);
@@ -192,6 +203,26 @@ hv_input_import (HvInput *self, const char *path, const char *output, GError **e
   return db != NULL;
 }
 
+static gboolean
+choose_range (const HvInput *self, HvDb *db, HvTimeRange *range, GError **error)
+{
+  HvTraceInfo trace;
+
+  if (self->from < 0 && self->to < 0)
+    return TRUE;
+  if (self->to >= 0 && self->to <= MAX (self->from, 0))
+    return hv_fail_usage (error, "the range is empty: --to must be later than %s", self->from >= 0 ? "--from" : "0");
+  if (!hv_trace_get_info (db, &trace, error))
+    return FALSE;
+  if (!trace.present)
+    return hv_fail (error, HV_ERROR_INVALID, "--from and --to need a trace, and this run is a profile");
+
+  *range = (HvTimeRange){MAX (self->from, 0), self->to >= 0 ? self->to : trace.end + 1};
+  return (range->from <= trace.end && range->to > trace.start) ||
+         hv_fail (error, HV_ERROR_INVALID, "the range is outside the trace, which lasts from %s to %s",
+                  hv_format_instant (trace.start).text, hv_format_instant (trace.end).text);
+}
+
 HvProfile *
 hv_input_make_profile (HvInput *self, HvDb *db, GError **error)
 {
@@ -207,5 +238,5 @@ hv_input_make_profile (HvInput *self, HvDb *db, GError **error)
                    .filters = (const HvFilter *) self->filters->data,
                    .n_filters = self->filters->len,
                    .fold_recursion = self->fold_recursion};
-  return hv_profile_new (db, &scope, error);
+  return choose_range (self, db, &scope.range, error) ? hv_profile_new (db, &scope, error) : NULL;
 }

@@ -15,7 +15,8 @@ typedef enum {
   HV_INPUT_DERIVE = 1 << 0,    /* --derive */
   HV_INPUT_LOCATIONS = 1 << 1, /* --ranks, --threads */
   HV_INPUT_FILTERS = 1 << 2,   /* --fold, --fold-children, --drop, --fold-recursion */
-  HV_INPUT_ALL = HV_INPUT_DERIVE | HV_INPUT_LOCATIONS | HV_INPUT_FILTERS,
+  HV_INPUT_RANGE = 1 << 4,     /* --from, --to */
+  HV_INPUT_ALL = HV_INPUT_DERIVE | HV_INPUT_LOCATIONS | HV_INPUT_FILTERS | HV_INPUT_RANGE,
   HV_INPUT_NO_WARNINGS = 1 << 3, /* the command shows the notes itself */
 } HvInputOptions;
 
@@ -31,7 +32,7 @@ void hv_input_free (HvInput *self);
 HvDb *hv_input_open (HvInput *self, const char *path, GError **error);
 gboolean hv_input_import (HvInput *self, const char *path, const char *output, GError **error);
 
-/* The database's profile within the chosen locations and filters. */
+/* The database's profile within the chosen locations, range and filters. */
 HvProfile *hv_input_make_profile (HvInput *self, HvDb *db, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvInput, hv_input_free)

@@ -1,5 +1,7 @@
 #include "cli/options.h"
 
+#include "base/units.h"
+
 #include <getopt.h>
 #include <string.h>
 
@@ -81,6 +83,15 @@ hv_option_percent (const HvOption *option, const char *value, GError **error)
     return hv_fail_usage (error, "--%s takes a number from 0 to 100, not '%s'", option->name, value);
   *(double *) option->target = percent;
   return TRUE;
+}
+
+gboolean
+hv_option_time (const HvOption *option, const char *value, GError **error)
+{
+  g_autoptr (GError) fault = NULL;
+
+  return hv_parse_time (value, option->target, &fault) ||
+         hv_fail_usage (error, "--%s: %s", option->name, fault->message);
 }
 
 gboolean

@@ -38,6 +38,8 @@ gboolean hv_option_list (const HvOption *option, const char *value, GError **err
 gboolean hv_option_count (const HvOption *option, const char *value, GError **error);
 /* A double from 0 to 100. */
 gboolean hv_option_percent (const HvOption *option, const char *value, GError **error);
+/* A gint64 of nanoseconds. */
+gboolean hv_option_time (const HvOption *option, const char *value, GError **error);
 /* A guint or an enum, which gets the value's index in `argument`, a list like "table|csv|json". */
 gboolean hv_option_choice (const HvOption *option, const char *value, GError **error);
 
