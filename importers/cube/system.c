@@ -156,6 +156,19 @@ get_location_kind (const HvCubePlace *place)
   return has_type (place, "gpu") || has_type (place, "accelerator") ? HV_LOCATION_GPU : HV_LOCATION_THREAD;
 }
 
+/* Scalasca pads a run with processes and threads of this name, to fill a Blue Gene partition or to give all
+ * ranks as many threads. They would count as idle in every mean. */
+static gboolean
+is_padding (const HvCubeReport *report, const HvCubePlace *location)
+{
+  const char *names[] = {location->name, hv_cube_place (report, location->parent)->name};
+
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
+    if (names[i] != NULL && strstr (names[i], "VOID") != NULL)
+      return TRUE;
+  return FALSE;
+}
+
 static void
 add_topology (HvCubeImport *self, const HvCubeTopology *source, guint number, const HvLocationId *of_place)
 {
@@ -208,10 +221,10 @@ hv_cube_define_system (HvCubeImport *self)
 
     if (entry->on_device && i > 0 && entries[i - 1].process == entry->process)
       entry->thread = entries[i - 1].thread + 1;
-    entry->location = of_place[entry->place] =
-        hv_writer_add_location (self->writer, &(HvLocation){nodes[entry->process], get_location_kind (place),
-                                                            place->name != NULL ? place->name : "",
-                                                            entry->rank, entry->thread, TRUE});
+    entry->location = of_place[entry->place] = hv_writer_add_location (
+        self->writer, &(HvLocation){nodes[entry->process], get_location_kind (place),
+                                    place->name != NULL ? place->name : "", entry->rank, entry->thread,
+                                    !is_padding (report, place)});
   }
   g_array_sort (list, compare_ids);
   self->n_columns = list->len;

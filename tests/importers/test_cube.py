@@ -172,6 +172,16 @@ def test_columns_follow_ids_and_locations_follow_ranks(hpcview, path):
     assert cells(hpcview, path, "visits") == {"main": [3, 2, 4, 1, 0]}
 
 
+def test_void_threads_and_processes_are_padding(hpcview, path):
+    system = node("m", "machine", group(0, location(0, 0) + location(1, 1, "VOID") + location(2, 2, "VOID"))
+                  + group(1, location(3, 0)).replace("Rank 1", "Process VOID"))
+    grid = '<cart ndims="1"><dim size="4"/>' + "".join(f'<coord locId="{i}">{i}</coord>' for i in range(4)) + "</cart>"
+    Report([VISITS], Call("main", visits=[4, 0, 2, 0]), system=system, topologies=grid).write(path)
+    assert hpcview.rows(path, "SELECT rank, thread FROM locations") == [{"rank": 0, "thread": 0}, {"rank": 0, "thread": 2}]
+    assert hpcview.json("report", path, "--stats")[1]["visits (inclusive mean)"] == 3
+    hpcview.run("render", path, "--view", "topology", "-o", path.with_suffix(".png"))
+
+
 def test_topologies(hpcview, path):
     grid = '<cart name="{}" ndims="2"><dim size="2" periodic="true"/><dim size="1" periodic="false"/>{}</cart>'
     Report([VISITS], Call("main"), topologies=grid.format("ring", '<coord locId="1">1 0</coord>') + grid.format(
