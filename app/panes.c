@@ -2,6 +2,7 @@
 
 #include "app/export-button.h"
 #include "app/profile-page.h"
+#include "app/timeline-page.h"
 #include "views/call-graph/call-graph-view.h"
 #include "views/callers/bottom-up-view.h"
 #include "views/calling-context/top-down-view.h"
@@ -11,9 +12,11 @@
 #include "views/source/source-pane.h"
 #include "views/sql/sql-page.h"
 #include "views/system/system-view.h"
+#include "views/timeline/legend.h"
 
 const HvPane hv_panes[] = {
     {"profile", "Profile", "hv-profile-symbolic", HV_PLACE_PAGE, hv_profile_page_new},
+    {"timeline", "Timeline", "hv-timeline-symbolic", HV_PLACE_PAGE, hv_timeline_page_new},
     {"sql", "SQL", "hv-sql-symbolic", HV_PLACE_PAGE, hv_sql_page_new},
     {"top-down", "Top-down", NULL, HV_PLACE_TAB, hv_top_down_view_new},
     {"bottom-up", "Bottom-up", NULL, HV_PLACE_TAB, hv_bottom_up_view_new},
@@ -24,6 +27,8 @@ const HvPane hv_panes[] = {
     {"source", "Source", NULL, HV_PLACE_ABOVE, hv_source_pane_new, hv_source_pane_has_data},
     {"system", "System", "hv-pane-right-symbolic", HV_PLACE_RIGHT, hv_system_view_new,
      hv_system_view_has_data},
+    {"timeline-source", "Source", NULL, HV_PLACE_TIMELINE_ABOVE, hv_source_pane_new},
+    {"legend", "Legend", NULL, HV_PLACE_TIMELINE_PANEL, hv_legend_new},
     {"export", "Export", NULL, HV_PLACE_TOOL, hv_export_button_new},
     {NULL},
 };

@@ -12,6 +12,8 @@ typedef enum {
   HV_PLACE_RIGHT,
   HV_PLACE_LEFT,
   HV_PLACE_TOOL, /* a button at the end of the selection bar, on every page */
+  HV_PLACE_TIMELINE_PANEL, /* right of the timeline, over its context pane, one at a time */
+  HV_PLACE_TIMELINE_ABOVE, /* a pane over the timeline, which folds away */
 } HvPlace;
 
 typedef struct {

@@ -9,6 +9,7 @@
     <file>ui/column-chooser.ui</file>
     <file>ui/filter-editor.ui</file>
     <file>ui/find-bar.ui</file>
+    <file>ui/legend.ui</file>
     <file>ui/metric-pane.ui</file>
     <file>ui/profile-page.ui</file>
     <file>ui/run-tab.ui</file>
@@ -16,6 +17,7 @@
     <file>ui/selection-bar.ui</file>
     <file>ui/source-pane.ui</file>
     <file>ui/sql-page.ui</file>
+    <file>ui/timeline-view.ui</file>
     <file>ui/window.ui</file>
     <file>icons/scalable/actions/hv-columns-symbolic.svg</file>
     <file>icons/scalable/actions/hv-filter-symbolic.svg</file>
@@ -26,6 +28,7 @@
     <file>icons/scalable/actions/hv-pane-right-symbolic.svg</file>
     <file>icons/scalable/actions/hv-profile-symbolic.svg</file>
     <file>icons/scalable/actions/hv-sql-symbolic.svg</file>
+    <file>icons/scalable/actions/hv-timeline-symbolic.svg</file>
     <file>icons/scalable/actions/hv-unflatten-symbolic.svg</file>
     <file>icons/scalable/apps/org.hpcview.Hpcview.svg</file>
   </gresource>

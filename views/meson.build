@@ -7,6 +7,7 @@ subdir('chart')
 subdir('call-graph')
 subdir('flame')
 subdir('system')
+subdir('timeline')
 
 chart_lib = static_library('hv-chart', chart_sources, dependencies: [db_dep, cairo, pangocairo])
 chart_dep = declare_dependency(link_with: chart_lib, dependencies: [db_dep, cairo, pangocairo])

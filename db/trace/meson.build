@@ -1,7 +1,9 @@
 db_sources += files(
+  'calls.c',
   'changes.c',
   'cover.c',
   'digest.c',
+  'events.c',
   'ledger.c',
   'map.c',
   'match.c',
@@ -12,6 +14,7 @@ db_sources += files(
   'reader.c',
   'rows.c',
   'scan.c',
+  'seeker.c',
   'stream-messages.c',
   'stream-records.c',
   'stream.c',

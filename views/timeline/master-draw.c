@@ -1,0 +1,181 @@
+#include "views/timeline/master-private.h"
+#include "views/timeline/ruler.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Slices narrower than this get no edge, and are darkened when they stand alone. */
+#define THIN 4
+
+typedef struct {
+  const HvMaster *master;
+  const HvTheme *theme;
+  const HvFunctionId *functions;
+  const HvContextId *found;
+  guint32 *colors; /* by function; 0 until it is needed */
+} Painter;
+
+static guint32
+blend (guint32 pixel, guint32 other, guint32 share_of_256)
+{
+  guint32 rest = 256 - share_of_256;
+  guint32 red_blue = ((pixel & 0xff00ff) * rest + (other & 0xff00ff) * share_of_256) >> 8;
+  guint32 green = ((pixel & 0xff00) * rest + (other & 0xff00) * share_of_256) >> 8;
+
+  return 0xff000000U | (red_blue & 0xff00ff) | (green & 0xff00);
+}
+
+static guint32
+get_color (const Painter *self, HvContextId frame)
+{
+  HvFunctionId function = self->functions[frame];
+
+  if (self->colors[function] == 0)
+    self->colors[function] =
+        hv_color_to_pixel (hv_coloring_shade (self->master->strip.question.coloring, self->theme, function));
+  return self->colors[function];
+}
+
+static gboolean
+is_backdrop (const Painter *self, HvContextId frame)
+{
+  return frame == HV_ROOT || (self->found != NULL && self->found[frame] == HV_ROOT);
+}
+
+/* `line` has the background. */
+static void
+paint_line (const Painter *self, const HvContextId *frames, guint32 *line)
+{
+  guint n = self->master->pixels.n;
+  guint32 ink = hv_color_to_pixel (self->theme->text);
+
+  for (guint x = 0, end, previous_width = 0; x < n; previous_width = end - x, x = end) {
+    for (end = x + 1; end < n && frames[end] == frames[x];)
+      end++;
+    if (frames[x] == HV_ROOT)
+      continue;
+
+    guint32 color = get_color (self, frames[x]);
+    if (end - x < THIN && !is_backdrop (self, frames[x]) && (x == 0 || is_backdrop (self, frames[x - 1])) &&
+        (end == n || is_backdrop (self, frames[end])))
+      color = blend (color, ink, 70);
+    for (guint i = x; i < end; i++)
+      line[i] = color;
+    if (end - x >= THIN && previous_width >= THIN && frames[x - 1] != HV_ROOT)
+      line[x] = blend (color, 0, 44);
+  }
+}
+
+/* A dotted line, which hides little of a crowded row. */
+static void
+paint_burst (const HvMaster *self, const HvBandBurst *burst, const HvPixelBuffer *buffer, int top)
+{
+  HvRect rect = hv_master_get_burst_rect (self, burst);
+  guint32 color = hv_color_to_pixel (hv_sign_get_color (&(HvEvent){burst->kind}, HV_ARROWS_PLAIN));
+  int left = (int) (rect.x - buffer->rect.x);
+  guint32 strength = burst->kind == HV_EVENT_COLLECTIVE ? 90 : burst->kind == HV_EVENT_MESSAGE ? 170 : 256;
+
+  for (int y = MAX ((int) rect.y, top); y < fmin (rect.y + rect.height, buffer->rect.height); y++) {
+    guint32 *line = buffer->pixels + (gsize) y * self->pixels.n + left;
+
+    for (int x = 0; x < rect.width; x++)
+      if (x % 4 < 2)
+        line[x] = blend (line[x], color, strength);
+  }
+}
+
+static int
+get_top (const HvMaster *self, const HvBand *band)
+{
+  return band->first_lane < self->layout.lanes->n_pinned ? 0 : (int) self->layout.body_top;
+}
+
+static void
+make_backdrop (const HvMaster *self, const HvTheme *theme, guint32 *line)
+{
+  const HvStripQuestion *question = &self->strip.question;
+  HvTicks ticks = hv_ticks_choose (question->range, self->pixels.n);
+  guint32 background = hv_color_to_pixel (theme->background);
+
+  for (guint x = 0; x < self->pixels.n; x++)
+    line[x] = background;
+  for (gint64 time = ticks.first; time < question->range.to; time += ticks.step)
+    line[MIN ((guint) (hv_strip_question_time_to_x (question, time) - question->label_width), self->pixels.n - 1)] =
+        hv_color_to_pixel (theme->grid);
+}
+
+static void
+draw_calls (const HvMaster *self, HvCanvas *canvas)
+{
+  const HvStripQuestion *question = &self->strip.question;
+  HvPixelBuffer buffer = hv_pixel_buffer_begin (hv_strip_question_get_plot (question));
+  gsize width = self->pixels.n, line_size = width * sizeof (guint32);
+  g_autofree guint32 *backdrop = g_malloc (line_size);
+  g_autofree guint32 *line = g_malloc (line_size);
+  guint32 n_functions;
+  int y = 0;
+
+  hv_db_get_functions (question->db, &n_functions);
+  g_autofree guint32 *colors = g_new0 (guint32, n_functions + 1);
+  Painter painter = {self, canvas->theme, hv_db_get_tree (question->db)->function,
+                     hv_coloring_get_found (question->coloring), colors};
+
+  make_backdrop (self, canvas->theme, backdrop);
+  for (guint i = 0; i < self->bands->len; i++) {
+    const HvBand *band = hv_master_get_band (self, i);
+    HvRect rect = hv_master_get_band_rect (self, band);
+
+    memcpy (line, backdrop, line_size);
+    paint_line (&painter, band->frames, line);
+    for (; y < fmin (rect.y + rect.height, buffer.rect.height); y++)
+      memcpy (buffer.pixels + y * width, y < MAX (band->y, get_top (self, band)) ? backdrop : line, line_size);
+  }
+  for (; y < buffer.rect.height; y++)
+    memcpy (buffer.pixels + y * width, backdrop, line_size);
+
+  for (guint i = 0; i < self->bursts->len; i++) {
+    const HvBandBurst *burst = &g_array_index (self->bursts, HvBandBurst, i);
+
+    paint_burst (self, burst, &buffer, get_top (self, hv_master_get_band (self, burst->band)));
+  }
+  hv_pixel_buffer_finish (&buffer, canvas);
+}
+
+/* Messages come first, and are drawn last. */
+static void
+draw_events (const HvMaster *self, HvCanvas *canvas)
+{
+  double size = CLAMP (self->layout.row_height / 4, 2, 4.5);
+
+  cairo_set_antialias (canvas->cr, CAIRO_ANTIALIAS_FAST);
+  for (guint i = self->events->len; i-- > 0;) {
+    const HvEvent *event = &g_array_index (self->events, HvEvent, i);
+    HvSegment line;
+
+    if (hv_master_get_segment (self, event, &line))
+      hv_sign_draw (canvas, event, self->strip.question.master.arrow_colors, line, size);
+  }
+}
+
+void
+hv_master_draw (const HvStrip *strip, HvCanvas *canvas)
+{
+  const HvMaster *self = (const HvMaster *) strip;
+  HvRect plot = hv_strip_question_get_plot (&strip->question);
+
+  if (self->layout.lanes->n == 0) {
+    hv_canvas_text (canvas, plot, "No location matches the filter.", HV_TEXT_CENTER, canvas->theme->dim_text);
+    return;
+  }
+  draw_calls (self, canvas);
+  hv_master_draw_labels (self, canvas);
+
+  cairo_save (canvas->cr);
+  cairo_rectangle (canvas->cr, plot.x, plot.y, plot.width, plot.height);
+  cairo_clip (canvas->cr);
+  hv_master_draw_names (self, canvas);
+  draw_events (self, canvas);
+  cairo_restore (canvas->cr);
+  if (self->layout.body_top > 0)
+    hv_canvas_hline (canvas, 0, strip->question.width, self->layout.body_top - 4, canvas->theme->line);
+}

@@ -1,0 +1,352 @@
+#include "db/trace/calls.h"
+#include "views/timeline/facts.h"
+#include "views/timeline/master-private.h"
+
+#include <math.h>
+
+/* What a draft reads at most, unless there are more rows. */
+#define DRAFT_LOCATIONS 768
+/* Up to this many changes, even a draft looks for every call that the search found. */
+#define DRAFT_SEARCH_CHANGES 2000000
+#define PICK_DISTANCE 3.0
+
+static void
+band_clear (gpointer data)
+{
+  g_free (((HvBand *) data)->frames);
+  g_free (((HvBand *) data)->owners);
+}
+
+static void
+add_bands (HvMaster *self, guint32 lane, guint32 end, double row_height, double top, double bottom)
+{
+  const HvLane *lanes = self->layout.lanes->lanes;
+
+  while (lane < end && hv_master_layout_get_y (&self->layout, lane) < bottom) {
+    double y = floor (hv_master_layout_get_y (&self->layout, lane));
+    guint32 next = lane + 1;
+
+    while (next < end && hv_master_layout_get_y (&self->layout, next) < y + 1)
+      next++;
+
+    double below = floor (next < end ? hv_master_layout_get_y (&self->layout, next)
+                                     : hv_master_layout_get_y (&self->layout, next - 1) + row_height);
+    HvBand band = {(int) y, (int) fmax (below - y, 1), lane, next, lanes[lane].first, lanes[next - 1].end};
+    if (band.y + band.height > top)
+      g_array_append_val (self->bands, band);
+    lane = next;
+  }
+}
+
+static void
+make_bands (HvMaster *self)
+{
+  const HvMasterLayout *layout = &self->layout;
+  guint32 first = hv_master_layout_find_lane (layout, layout->body_top);
+
+  self->bands = g_array_new (FALSE, FALSE, sizeof (HvBand));
+  g_array_set_clear_func (self->bands, band_clear);
+  add_bands (self, 0, layout->lanes->n_pinned, layout->pinned_height, 0, layout->body_top);
+  add_bands (self, first, layout->lanes->n, layout->row_height, layout->body_top, self->strip.question.height);
+}
+
+guint32
+hv_master_get_stride (const HvMaster *self, const HvBand *band)
+{
+  guint32 allowed = MAX (DRAFT_LOCATIONS / self->bands->len, 1);
+
+  return self->strip.question.in_haste ? (band->end - band->first + allowed - 1) / allowed : 1;
+}
+
+typedef struct {
+  HvMaster *master;
+  gboolean finds_all;
+  GCancellable *cancellable;
+} Reading;
+
+static gboolean
+read_location (const Reading *reading, HvLocationId location, HvContextId *frames, GError **error)
+{
+  const HvStripQuestion *question = &reading->master->strip.question;
+  const HvPixels *pixels = &reading->master->pixels;
+  const HvContextId *shown = hv_coloring_get_shown (question->coloring);
+  const HvContextId *found = hv_coloring_get_found (question->coloring);
+
+  if (g_cancellable_set_error_if_cancelled (reading->cancellable, error) ||
+      !hv_trace_sample_contexts (question->db, location, pixels, frames, error))
+    return FALSE;
+  for (guint x = 0; x < pixels->n; x++)
+    frames[x] = found != NULL && found[frames[x]] != HV_ROOT ? found[frames[x]] : shown[frames[x]];
+  return found == NULL || !reading->finds_all ||
+         hv_trace_sample_found (question->db, location, found, pixels, frames, reading->cancellable, error);
+}
+
+/* Boyer and Moore's vote, by group: one that most of the busy locations are in wins. Whatever the search found
+ * beats the rest, and anything beats being idle. */
+static void
+vote (const HvMaster *self, HvBand *band, HvLocationId location, const HvContextId *frames, guint32 *leads)
+{
+  HvColoring *coloring = self->strip.question.coloring;
+  const guint32 *groups = hv_grouping_get_groups (hv_coloring_get_grouping (coloring));
+  const HvFunctionId *functions = hv_db_get_tree (self->strip.question.db)->function;
+  const HvContextId *found = hv_coloring_get_found (coloring);
+
+  for (guint x = 0; x < self->pixels.n; x++) {
+    HvContextId held = band->frames[x], frame = frames[x];
+
+    if (frame == HV_ROOT || (found != NULL && found[held] != HV_ROOT))
+      continue;
+    if (leads[x] == 0 || (found != NULL && found[frame] != HV_ROOT)) {
+      band->frames[x] = frame;
+      band->owners[x] = location;
+      leads[x] = 1;
+    } else {
+      leads[x] += groups[functions[frame]] == groups[functions[held]] ? 1 : -1;
+    }
+  }
+}
+
+static gboolean
+read_band (const Reading *reading, HvBand *band, GError **error)
+{
+  const HvMaster *self = reading->master;
+  const HvLocationId *locations = self->layout.lanes->locations;
+
+  band->frames = g_new0 (HvContextId, self->pixels.n);
+  if (band->end - band->first == 1)
+    return read_location (reading, locations[band->first], band->frames, error);
+
+  g_autofree HvContextId *frames = g_new (HvContextId, self->pixels.n);
+  g_autofree guint32 *leads = g_new0 (guint32, self->pixels.n);
+  band->owners = g_new0 (HvLocationId, self->pixels.n);
+  for (guint32 i = band->first; i < band->end; i += hv_master_get_stride (self, band)) {
+    if (!read_location (reading, locations[i], frames, error))
+      return FALSE;
+    vote (self, band, locations[i], frames, leads);
+  }
+  return TRUE;
+}
+
+static void
+summarise (HvMaster *self)
+{
+  g_autofree char *range = hv_time_range_describe (self->strip.question.range);
+  const HvLanes *lanes = self->layout.lanes;
+  gint64 n_single = 0, n_merged = 0;
+
+  for (guint i = 0; i < self->events->len; i++)
+    n_single += g_array_index (self->events, HvEvent, i).kind == HV_EVENT_MESSAGE;
+  for (guint i = 0; i < self->bursts->len; i++) {
+    const HvBandBurst *burst = &g_array_index (self->bursts, HvBandBurst, i);
+
+    n_merged += burst->kind == HV_EVENT_MESSAGE ? burst->burst.count : 0;
+  }
+  g_string_printf (self->strip.summary, "%s. Rows: %u. Locations: %u.", range, lanes->n, lanes->n_locations);
+  if (lanes->n_pinned > 0)
+    g_string_append_printf (self->strip.summary, " Pinned: %u.", lanes->n_pinned);
+  if (n_single + n_merged > 0)
+    g_string_append_printf (self->strip.summary, " Messages: %" G_GINT64_FORMAT " as arrows, %" G_GINT64_FORMAT " in bursts.",
+                            n_single, n_merged);
+}
+
+static gboolean
+answer (HvStrip *strip, GCancellable *cancellable, GError **error)
+{
+  HvMaster *self = (HvMaster *) strip;
+  const HvStripQuestion *question = &strip->question;
+
+  self->layout = hv_master_lay_out (question);
+  self->pixels = hv_strip_question_get_pixels (question);
+  strip->extent = self->layout.extent;
+  make_bands (self);
+
+  Reading reading = {self, !question->in_haste || question->trace.n_changes <= DRAFT_SEARCH_CHANGES, cancellable};
+  strip->is_draft = !reading.finds_all && hv_coloring_get_found (question->coloring) != NULL;
+  for (guint i = 0; i < self->bands->len; i++) {
+    HvBand *band = &g_array_index (self->bands, HvBand, i);
+
+    strip->is_draft |= hv_master_get_stride (self, band) > 1;
+    if (!read_band (&reading, band, error))
+      return FALSE;
+  }
+  if (!hv_master_read_events (self, cancellable, error))
+    return FALSE;
+  summarise (self);
+  return TRUE;
+}
+
+static const HvBand *
+find_band (const HvMaster *self, double y)
+{
+  for (guint i = 0; i < self->bands->len; i++) {
+    const HvBand *band = hv_master_get_band (self, i);
+    gboolean is_covered = band->first_lane >= self->layout.lanes->n_pinned && y < self->layout.body_top;
+
+    if (y >= band->y && y < band->y + band->height && !is_covered)
+      return band;
+  }
+  return NULL;
+}
+
+static double
+get_distance (HvSegment line, double x, double y)
+{
+  double dx = line.x1 - line.x0, dy = line.y1 - line.y0;
+  double along = ((x - line.x0) * dx + (y - line.y0) * dy) / fmax (dx * dx + dy * dy, 1e-9);
+
+  along = CLAMP (along, 0, 1);
+  return hypot (line.x0 + along * dx - x, line.y0 + along * dy - y);
+}
+
+static void
+pick_event (const HvMaster *self, double x, double y, HvPick *pick)
+{
+  double nearest = PICK_DISTANCE;
+
+  for (guint i = 0; i < self->bursts->len; i++) {
+    const HvBandBurst *burst = &g_array_index (self->bursts, HvBandBurst, i);
+
+    if (hv_rect_contains (hv_rect_inset (hv_master_get_burst_rect (self, burst), -1, 0), x, y)) {
+      pick->kind = HV_PICK_BURST;
+      pick->event.kind = burst->kind;
+      pick->burst = burst->burst;
+    }
+  }
+  for (guint i = 0; i < self->events->len; i++) {
+    const HvEvent *event = &g_array_index (self->events, HvEvent, i);
+    HvSegment line;
+
+    if (hv_master_get_segment (self, event, &line) && get_distance (line, x, y) <= nearest) {
+      nearest = get_distance (line, x, y);
+      pick->kind = HV_PICK_EVENT;
+      pick->event = *event;
+      pick->location = event->location;
+    }
+  }
+}
+
+/* A slice of a pixel or two is hard to hit, so an idle column gives way to a busy one close by. */
+static guint
+find_column (const HvMaster *self, const HvBand *band, double x)
+{
+  static const int offsets[] = {0, 1, -1, 2, -2};
+  int column = (int) CLAMP (x - self->strip.question.label_width, 0, self->pixels.n - 1);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (offsets); i++)
+    if ((guint) (column + offsets[i]) < self->pixels.n && band->frames[column + offsets[i]] != HV_ROOT)
+      return (guint) (column + offsets[i]);
+  return (guint) column;
+}
+
+static void
+pick (const HvStrip *strip, double x, double y, HvPick *pick)
+{
+  const HvMaster *self = (const HvMaster *) strip;
+  const HvBand *band = find_band (self, y);
+
+  if (band != NULL)
+    pick->location = self->layout.lanes->locations[band->first];
+  if (x < strip->question.label_width)
+    return;
+  if (band != NULL) {
+    guint column = find_column (self, band, x);
+
+    pick->context = band->frames[column];
+    pick->kind = pick->context != HV_ROOT ? HV_PICK_CALL : HV_PICK_NOTHING;
+    if (pick->kind == HV_PICK_CALL && band->owners != NULL)
+      pick->location = band->owners[column];
+    if (column != floor (x - strip->question.label_width))
+      pick->time = hv_strip_question_x_to_time (&strip->question, strip->question.label_width + column + 0.5);
+  }
+  pick_event (self, x, y, pick);
+}
+
+gboolean
+hv_master_pick_next_slice (const HvStrip *strip, HvLocationId location, gint64 time, int direction, HvPick *pick)
+{
+  const HvMaster *self = (const HvMaster *) strip;
+  const HvStripQuestion *question = &strip->question;
+  guint32 lane = location != HV_NONE ? self->layout.lanes->lane_of[location] : HV_NONE;
+  const HvBand *band = lane != HV_NONE ? find_band (self, hv_master_layout_get_y (&self->layout, lane)) : NULL;
+  guint column = direction > 0 ? 0 : self->pixels.n - 1;
+
+  if (band == NULL)
+    return FALSE;
+  if (time >= question->range.from && time < question->range.to) {
+    column = MIN ((guint) ceil (hv_strip_question_time_to_x (question, time + 1) - question->label_width) - 1, self->pixels.n - 1);
+    for (HvContextId frame = band->frames[column]; column < self->pixels.n && band->frames[column] == frame;)
+      column += (guint) direction;
+  }
+  while (column < self->pixels.n && band->frames[column] == HV_ROOT)
+    column += (guint) direction;
+  if (column >= self->pixels.n)
+    return FALSE;
+  *pick = hv_strip_pick (strip, question->label_width + column + 0.5, band->y);
+  pick->kind = HV_PICK_CALL;
+  pick->context = band->frames[column];
+  pick->location = band->owners != NULL ? band->owners[column] : location;
+  return TRUE;
+}
+
+static void
+describe_label (const HvMaster *self, double x, double y, GString *text)
+{
+  HvDb *db = self->strip.question.db;
+  guint32 index = hv_master_layout_find_lane (&self->layout, y), first, end;
+
+  if (index == HV_NONE)
+    return;
+
+  const HvLane *lanes = self->layout.lanes->lanes;
+  HvLaneLevel level = hv_master_layout_find_level (&self->layout, index, x);
+  g_autofree char *name = level == HV_LEVEL_LOCATION ? hv_strip_dup_location_name (db, lanes[index].ids[level])
+                                                     : hv_lane_dup_label (&lanes[index], db, level);
+  g_autofree char *host = hv_lane_dup_label (&lanes[index], db, HV_LEVEL_HOST);
+
+  hv_lanes_find_group (self->layout.lanes, index, level, &first, &end);
+  hv_chart_append_name (text, name);
+  if (level != HV_LEVEL_HOST && *host != '\0') {
+    g_string_append (text, "\nOn ");
+    hv_chart_append_name (text, host);
+  }
+  if (lanes[end - 1].end - lanes[first].first > 1)
+    g_string_append_printf (text, "\n%u locations; click to %s", lanes[end - 1].end - lanes[first].first,
+                            lanes[index].level == level ? "unfold" : "fold");
+}
+
+static void
+describe (const HvStrip *strip, double x, double y, GString *text)
+{
+  HvPick picked = hv_strip_pick (strip, x, y);
+
+  if (x < strip->question.label_width) {
+    describe_label ((const HvMaster *) strip, x, y, text);
+  } else if (picked.location != HV_NONE) {
+    g_autoptr (HvFacts) facts = hv_facts_new (strip->question.db, strip->question.coloring, &picked);
+
+    hv_facts_append_text (facts, text);
+  }
+}
+
+static void
+clear (HvStrip *strip)
+{
+  HvMaster *self = (HvMaster *) strip;
+
+  g_clear_pointer (&self->bands, g_array_unref);
+  g_clear_pointer (&self->events, g_array_unref);
+  g_clear_pointer (&self->bursts, g_array_unref);
+}
+
+const HvStripKind hv_master_strip = {
+    .name = "timeline",
+    .title = "Master timeline",
+    .height = 340,
+    .has_legend = TRUE,
+    .size = sizeof (HvMaster),
+    .answer = answer,
+    .draw = hv_master_draw,
+    .describe = describe,
+    .pick = pick,
+    .clear = clear,
+};
