@@ -1,5 +1,6 @@
 #include "views/common/tree/header.h"
 
+#include "views/common/tree/heading.h"
 #include "views/common/widgets.h"
 
 #define GRIP 5
@@ -149,12 +150,8 @@ hv_tree_header_measure (GtkWidget *widget, GtkOrientation orientation, G_GNUC_UN
   HvTreeHeader *self = HV_TREE_HEADER (widget);
 
   *minimum = *natural = 0;
-  for (guint cell = 0; orientation == GTK_ORIENTATION_VERTICAL && cell < self->cells->len; cell++) {
-    int height;
-
-    gtk_widget_measure (self->cells->pdata[cell], orientation, -1, &height, NULL, NULL, NULL);
-    *minimum = *natural = MAX (*minimum, height);
-  }
+  if (orientation == GTK_ORIENTATION_VERTICAL && self->cells->len > 0)
+    gtk_widget_measure (self->cells->pdata[0], orientation, -1, minimum, natural, NULL, NULL);
 }
 
 static void
@@ -206,47 +203,17 @@ hv_tree_header_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   gtk_snapshot_pop (snapshot);
 }
 
-static GtkWidget *
-create_label (const char *text, const char *class, double xalign)
-{
-  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", xalign, "ellipsize",
-                                   PANGO_ELLIPSIZE_END, "single-line-mode", TRUE, NULL);
-
-  gtk_widget_add_css_class (label, class);
-  return label;
-}
-
-/* `qualifier` is NULL for the names. */
 static void
-add_cell (HvTreeHeader *self, const char *title, const char *qualifier, gboolean sorted, gboolean descending)
+set_n_cells (HvTreeHeader *self, guint n)
 {
-  gboolean is_names = qualifier == NULL;
-  GtkBox *cell = g_object_new (GTK_TYPE_BOX, "accessible-role", GTK_ACCESSIBLE_ROLE_COLUMN_HEADER,
-                               "orientation", GTK_ORIENTATION_VERTICAL, "can-target", FALSE, NULL);
-  GtkBox *line = g_object_new (GTK_TYPE_BOX, "spacing", 2, "halign",
-                               is_names ? GTK_ALIGN_START : GTK_ALIGN_END, "vexpand", is_names, NULL);
-  g_autofree char *label = is_names ? g_strdup (title) : g_strconcat (title, " ", qualifier, NULL);
+  if (self->cells->len > n)
+    g_ptr_array_set_size (self->cells, (int) n);
+  while (self->cells->len < n) {
+    GtkWidget *cell = g_object_new (HV_TYPE_TREE_HEADING, NULL);
 
-  if (sorted) {
-    gtk_box_append (line,
-                    gtk_image_new_from_icon_name (descending ? "pan-down-symbolic" : "pan-up-symbolic"));
-    gtk_widget_add_css_class (GTK_WIDGET (cell), "sorted");
+    gtk_widget_set_parent (cell, GTK_WIDGET (self));
+    g_ptr_array_add (self->cells, cell);
   }
-  if (is_names) {
-    gtk_box_prepend (line, create_label (title, "metric", 0));
-  } else {
-    gtk_box_append (cell, create_label (title, "metric", 1));
-    gtk_box_append (line, create_label (qualifier, "qualifier", 1));
-  }
-  gtk_box_append (cell, GTK_WIDGET (line));
-  gtk_accessible_update_property (GTK_ACCESSIBLE (cell), GTK_ACCESSIBLE_PROPERTY_LABEL, label,
-                                  GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
-                                  !sorted      ? ""
-                                  : descending ? "sorted descending"
-                                               : "sorted ascending",
-                                  -1);
-  gtk_widget_set_parent (GTK_WIDGET (cell), GTK_WIDGET (self));
-  g_ptr_array_add (self->cells, cell);
 }
 
 void
@@ -254,18 +221,19 @@ hv_tree_header_update (HvTreeHeader *self, HvTreeOrder order)
 {
   HvColumns *columns = self->layout->columns;
   const HvMetric *metrics = hv_db_get_metrics (hv_run_get_db (self->layout->run), NULL);
+  HvSorted sorted = order.descending ? HV_SORTED_DESCENDING : HV_SORTED_ASCENDING;
 
-  g_ptr_array_set_size (self->cells, 0);
-  add_cell (self, "Scope", NULL, order.column.measure.metric == HV_NONE, order.descending);
+  set_n_cells (self, hv_columns_get_n (columns) + 1);
+  hv_tree_heading_set (self->cells->pdata[0], "Scope", NULL,
+                       order.column.measure.metric == HV_NONE ? sorted : HV_UNSORTED);
   for (guint i = 0; i < hv_columns_get_n (columns); i++) {
     const HvColumn *column = hv_columns_get (columns, i);
     g_autofree char *qualifier = hv_column_dup_qualifier (column);
 
-    add_cell (self, metrics[column->measure.metric].title, qualifier, hv_column_equal (column, &order.column),
-              order.descending);
+    hv_tree_heading_set (self->cells->pdata[i + 1], metrics[column->measure.metric].title, qualifier,
+                         hv_column_equal (column, &order.column) ? sorted : HV_UNSORTED);
   }
   self->drag = IDLE;
-  gtk_widget_queue_resize (GTK_WIDGET (self));
 }
 
 static void

@@ -5,6 +5,7 @@ view_sources += files(
   'columns.c',
   'command.c',
   'header.c',
+  'heading.c',
   'layout.c',
   'pane.c',
   'positions.c',
