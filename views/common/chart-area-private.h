@@ -24,7 +24,7 @@ struct _HvChartArea {
   HvAsker *asker;
   gboolean stale; /* what is shown or being made is not for the present question or viewport */
   HvChart *chart; /* NULL while there is a message, or nothing yet */
-  GdkTexture *texture;
+  GskRenderNode *image;
   HvViewport shown;
 
   HvChartMark cursor;

@@ -144,21 +144,6 @@ request_new (HvChartArea *self)
   return request;
 }
 
-static GdkTexture *
-make_texture (cairo_surface_t *surface)
-{
-  if (cairo_surface_status (surface) != CAIRO_STATUS_SUCCESS)
-    return NULL;
-
-  int height = cairo_image_surface_get_height (surface);
-  gsize stride = (gsize) cairo_image_surface_get_stride (surface);
-  g_autoptr (GBytes) pixels =
-      g_bytes_new_with_free_func (cairo_image_surface_get_data (surface), height * stride,
-                                  (GDestroyNotify) cairo_surface_destroy, cairo_surface_reference (surface));
-  return gdk_memory_texture_new (cairo_image_surface_get_width (surface), height, GDK_MEMORY_DEFAULT, pixels,
-                                 stride);
-}
-
 static void
 update_adjustment (HvChartArea *self)
 {
@@ -181,9 +166,9 @@ show_picture (gpointer owner, gpointer answer, const GError *error G_GNUC_UNUSED
   if (picture == NULL)
     return;
   g_clear_pointer (&self->chart, hv_chart_unref);
-  g_clear_object (&self->texture);
+  g_clear_pointer (&self->image, gsk_render_node_unref);
   self->chart = g_steal_pointer (&picture->chart);
-  self->texture = make_texture (picture->surface);
+  self->image = hv_render_node_new_for_image (picture->surface);
   self->shown = picture->viewport;
   if (picture->message != NULL) {
     g_autofree char *message = g_utf8_make_valid (picture->message, -1);
@@ -272,9 +257,8 @@ snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
   HvChartArea *self = HV_CHART_AREA (widget);
 
-  if (self->texture != NULL)
-    gtk_snapshot_append_texture (snapshot, self->texture,
-                                 &GRAPHENE_RECT_INIT (0, 0, self->shown.width, self->shown.height));
+  if (self->image != NULL)
+    gtk_snapshot_append_node (snapshot, self->image);
   if (self->chart != NULL)
     hv_chart_area_snapshot_marks (self, snapshot);
 }
@@ -346,7 +330,7 @@ finalize (GObject *object)
 
   hv_asker_free (self->asker);
   g_clear_pointer (&self->chart, hv_chart_unref);
-  g_clear_object (&self->texture);
+  g_clear_pointer (&self->image, gsk_render_node_unref);
   G_OBJECT_CLASS (hv_chart_area_parent_class)->finalize (object);
 }
 
