@@ -77,28 +77,37 @@ on_startup (GtkApplication *application)
     g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, NULL);
 }
 
+typedef struct {
+  HvOpening *first; /* NULL without paths, and once the window has it */
+  const char *const *others;
+} Start;
+
 static void
-on_activate (GtkApplication *application, const char *const *paths)
+on_activate (GtkApplication *application, Start *start)
 {
   HvWindow *window = hv_window_new (application);
 
-  for (; *paths != NULL; paths++)
-    hv_window_open (window, *paths);
+  if (start->first != NULL)
+    hv_window_take (window, g_steal_pointer (&start->first));
+  for (const char *const *path = start->others; *path != NULL; path++)
+    hv_window_open (window, *path);
   gtk_window_present (GTK_WINDOW (window));
 }
 
 int
 hv_application_run (const char *const *paths)
 {
+  Start start = *paths != NULL ? (Start){hv_opening_new (*paths), paths + 1} : (Start){NULL, paths};
   /* Not unique: two logins to a cluster share a bus but not a display. */
   g_autoptr (AdwApplication) application = adw_application_new (APPLICATION_ID, G_APPLICATION_NON_UNIQUE);
 
   g_set_application_name ("hpcview");
   g_application_set_resource_base_path (G_APPLICATION (application), "/hpcview");
   g_signal_connect (application, "startup", G_CALLBACK (on_startup), NULL);
-  g_signal_connect (application, "activate", G_CALLBACK (on_activate), (gpointer) paths);
+  g_signal_connect (application, "activate", G_CALLBACK (on_activate), &start);
 
   int status = g_application_run (G_APPLICATION (application), 0, NULL);
+  g_clear_pointer (&start.first, hv_opening_free);
   hv_asker_wait_for_all ();
   return status;
 }

@@ -1,22 +1,16 @@
 #include "app/run-tab.h"
 
-#include "app/options.h"
 #include "app/path-list.h"
-#include "app/recent.h"
 #include "app/selection-bar.h"
 #include "app/state-file.h"
 #include "app/view-stack.h"
-#include "loader/loader.h"
-#include "views/common/asker.h"
 #include "views/common/widgets.h"
 
 #define PROGRESS_INTERVAL_MS 100
 
 struct _HvRunTab {
   AdwBin parent;
-  char *path;
-  HvAsker *asker;
-  HvJob *job;
+  HvOpening *opening;
   guint progress_timeout;
   gboolean failed;
   HvRun *run;
@@ -35,62 +29,6 @@ struct _HvRunTab {
 G_DEFINE_FINAL_TYPE (HvRunTab, hv_run_tab, ADW_TYPE_BIN)
 
 static guint finished_signal;
-
-typedef struct {
-  char *path;
-  HvJob *job;
-} Question;
-
-typedef struct {
-  HvRun *run;
-  GStrv others;
-  char *state_name;
-} Opened;
-
-static void
-question_free (gpointer data)
-{
-  Question *question = data;
-
-  g_free (question->path);
-  hv_job_unref (question->job);
-  g_free (question);
-}
-
-static void
-opened_free (Opened *opened)
-{
-  g_clear_object (&opened->run);
-  g_strfreev (opened->others);
-  g_free (opened->state_name);
-  g_free (opened);
-}
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Opened, opened_free)
-
-static gpointer
-open_run (gpointer data, G_GNUC_UNUSED GCancellable *cancellable, GError **error)
-{
-  Question *question = data;
-  g_autoptr (Opened) opened = g_new0 (Opened, 1);
-  const HvLoadOptions *options = &hv_window_options_get ()->load;
-  g_autoptr (HvDb) db = hv_load (question->path, options, question->job, &opened->others, error);
-
-  if (db == NULL)
-    return NULL;
-
-  /* By its main file, a run finds its state whether it was opened by that, by its folder or as a database. */
-  const char *input = hv_db_get_property (db, "input");
-  opened->state_name = hv_state_file_name_for_run (input != NULL ? input : question->path);
-
-  g_autoptr (HvState) state = hv_state_file_read (opened->state_name);
-  hv_job_begin (question->job, "Opening", 0);
-  opened->run = hv_run_new (db, question->path, options, state, error);
-  if (opened->run == NULL)
-    return NULL;
-  hv_recent_add (question->path);
-  return g_steal_pointer (&opened);
-}
 
 static void
 show_message (HvRunTab *self, const char *text, gboolean is_error)
@@ -116,7 +54,7 @@ show_page_around (HvRunTab *self, const char *name)
 }
 
 static void
-show_run (HvRunTab *self, Opened *opened)
+show_run (HvRunTab *self, const HvOpened *opened)
 {
   self->run = g_object_ref (opened->run);
   self->autosave = hv_autosave_new (opened->state_name, hv_run_get_state (self->run));
@@ -132,10 +70,9 @@ show_run (HvRunTab *self, Opened *opened)
 }
 
 static void
-deliver_run (gpointer owner, gpointer answer, const GError *error)
+on_opened (gpointer data, const HvOpened *opened, const GError *error)
 {
-  HvRunTab *self = owner;
-  g_autoptr (Opened) opened = answer;
+  HvRunTab *self = data;
 
   g_clear_handle_id (&self->progress_timeout, g_source_remove);
   self->failed = opened == NULL;
@@ -156,7 +93,7 @@ show_progress (gpointer data)
 {
   HvRunTab *self = data;
   const char *phase;
-  double fraction = hv_job_get_progress (self->job, &phase);
+  double fraction = hv_job_get_progress (hv_opening_get_job (self->opening), &phase);
 
   gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->loading_page));
   gtk_progress_bar_set_text (self->progress, phase);
@@ -168,18 +105,20 @@ show_progress (gpointer data)
 }
 
 static void
-start_loading (HvRunTab *self)
+wait_for (HvRunTab *self, HvOpening *opening)
 {
-  static const HvQuestionKind kind = {open_run, deliver_run, question_free, (GDestroyNotify) opened_free};
-  Question *question = g_new (Question, 1);
-
-  g_clear_pointer (&self->job, hv_job_unref);
-  self->job = hv_job_new (hv_window_options_get ()->n_threads, NULL);
+  g_clear_pointer (&self->opening, hv_opening_free);
+  self->opening = opening;
   self->failed = FALSE;
-  *question = (Question){g_strdup (self->path), hv_job_ref (self->job)};
-  hv_asker_ask (self->asker, &kind, question);
+  hv_opening_listen (opening, on_opened, self);
   gtk_stack_set_visible_child_name (self->stack, "blank");
   self->progress_timeout = g_timeout_add (PROGRESS_INTERVAL_MS, show_progress, self);
+}
+
+static void
+try_again (HvRunTab *self)
+{
+  wait_for (self, hv_opening_new (hv_run_tab_get_path (self)));
 }
 
 static void
@@ -187,16 +126,12 @@ hv_run_tab_dispose (GObject *object)
 {
   HvRunTab *self = HV_RUN_TAB (object);
 
-  if (self->job != NULL)
-    g_cancellable_cancel (hv_job_get_cancellable (self->job));
-  g_clear_pointer (&self->job, hv_job_unref);
-  g_clear_pointer (&self->asker, hv_asker_free);
+  g_clear_pointer (&self->opening, hv_opening_free);
   g_clear_handle_id (&self->progress_timeout, g_source_remove);
   G_OBJECT_CLASS (hv_run_tab_parent_class)->dispose (object);
   /* After the views, which may save something as they go. */
   g_clear_pointer (&self->autosave, hv_autosave_free);
   g_clear_object (&self->run);
-  g_clear_pointer (&self->path, g_free);
   self->pages = NULL;
 }
 
@@ -216,36 +151,34 @@ hv_run_tab_class_init (HvRunTabClass *class)
   gtk_widget_class_bind_template_child (widget_class, HvRunTab, error_page);
   gtk_widget_class_bind_template_child (widget_class, HvRunTab, error_label);
   gtk_widget_class_bind_template_child (widget_class, HvRunTab, workbench);
-  gtk_widget_class_bind_template_callback (widget_class, start_loading);
+  gtk_widget_class_bind_template_callback (widget_class, try_again);
 }
 
 static void
 hv_run_tab_init (HvRunTab *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
-  self->asker = hv_asker_new (self);
   hv_widget_hide_from_readers_while_unmapped (GTK_WIDGET (self));
   hv_widget_hide_from_readers_while_unmapped (GTK_WIDGET (self->loading_page));
   hv_widget_hide_from_readers_while_unmapped (GTK_WIDGET (self->error_page));
 }
 
 HvRunTab *
-hv_run_tab_new (const char *path)
+hv_run_tab_new (HvOpening *opening)
 {
   HvRunTab *self = g_object_new (HV_TYPE_RUN_TAB, NULL);
-  g_autofree char *title = hv_path_dup_title (path);
+  g_autofree char *title = hv_path_dup_title (hv_opening_get_path (opening));
   g_autofree char *markup = hv_markup_from_text (title);
 
-  self->path = g_strdup (path);
   adw_status_page_set_description (self->loading_page, markup);
-  start_loading (self);
+  wait_for (self, opening);
   return self;
 }
 
 const char *
 hv_run_tab_get_path (HvRunTab *self)
 {
-  return self->path;
+  return hv_opening_get_path (self->opening);
 }
 
 gboolean

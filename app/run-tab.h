@@ -1,16 +1,15 @@
 /* What one tab of the window holds: the progress of an import, then its error or the run's pages. */
 #pragma once
 
-#include "views/common/run.h"
+#include "app/opening.h"
 
 #include <adwaita.h>
 
 #define HV_TYPE_RUN_TAB (hv_run_tab_get_type ())
 G_DECLARE_FINAL_TYPE (HvRunTab, hv_run_tab, HV, RUN_TAB, AdwBin)
 
-/* Starts loading `path`, which is absolute, and emits "finished" when that has worked or failed. Destroying
- * the tab cancels it. */
-HvRunTab *hv_run_tab_new (const char *path);
+/* Takes `opening`, and emits "finished" when that has worked or failed. Destroying the tab cancels it. */
+HvRunTab *hv_run_tab_new (HvOpening *opening);
 
 const char *hv_run_tab_get_path (HvRunTab *self);
 gboolean hv_run_tab_has_failed (HvRunTab *self);

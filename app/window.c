@@ -105,9 +105,10 @@ find_page (HvWindow *self, const char *path)
 }
 
 static AdwTabPage *
-add_page (HvWindow *self, const char *path)
+add_page (HvWindow *self, HvOpening *opening)
 {
-  HvRunTab *tab = hv_run_tab_new (path);
+  const char *path = hv_opening_get_path (opening);
+  HvRunTab *tab = hv_run_tab_new (opening);
   AdwTabPage *page = adw_tab_view_append (self->tabs, GTK_WIDGET (tab));
   g_autofree char *title = hv_path_dup_title (path);
   g_autofree char *tooltip = hv_markup_from_text (path);
@@ -128,7 +129,14 @@ hv_window_open (HvWindow *self, const char *path)
   /* The file may have been mended since. */
   if (page != NULL && hv_run_tab_has_failed (HV_RUN_TAB (adw_tab_page_get_child (page))))
     adw_tab_view_close_page (self->tabs, g_steal_pointer (&page));
-  adw_tab_view_set_selected_page (self->tabs, page != NULL ? page : add_page (self, absolute));
+  adw_tab_view_set_selected_page (self->tabs,
+                                  page != NULL ? page : add_page (self, hv_opening_new (absolute)));
+}
+
+void
+hv_window_take (HvWindow *self, HvOpening *opening)
+{
+  adw_tab_view_set_selected_page (self->tabs, add_page (self, opening));
 }
 
 static void

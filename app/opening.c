@@ -1,0 +1,130 @@
+#include "app/opening.h"
+
+#include "app/options.h"
+#include "app/recent.h"
+#include "app/state-file.h"
+#include "loader/loader.h"
+#include "views/common/asker.h"
+
+struct _HvOpening {
+  char *path;
+  HvAsker *asker;
+  HvJob *job;
+  HvOpenedFunc func;
+  gpointer data;
+};
+
+typedef struct {
+  char *path;
+  HvJob *job;
+} Question;
+
+static void
+question_free (gpointer data)
+{
+  Question *question = data;
+
+  g_free (question->path);
+  hv_job_unref (question->job);
+  g_free (question);
+}
+
+static void
+opened_free (HvOpened *opened)
+{
+  g_clear_object (&opened->run);
+  g_strfreev (opened->others);
+  g_free (opened->state_name);
+  g_free (opened);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvOpened, opened_free)
+
+/* The profile keeps them for the first views, which also report it if they cannot be read. */
+static void
+read_first_costs (HvRun *run, GCancellable *cancellable)
+{
+  HvMeasure measure = hv_run_get_measure (run);
+  double total;
+
+  if (measure.metric != HV_NONE)
+    (void) hv_profile_read_contexts (hv_run_get_profile (run), measure, NULL, 1, &total, cancellable, NULL);
+}
+
+static gpointer
+open_run (gpointer data, GCancellable *cancellable, GError **error)
+{
+  Question *question = data;
+  g_autoptr (HvOpened) opened = g_new0 (HvOpened, 1);
+  const HvLoadOptions *options = &hv_window_options_get ()->load;
+  g_autoptr (HvDb) db = hv_load (question->path, options, question->job, &opened->others, error);
+
+  if (db == NULL)
+    return NULL;
+
+  /* By its main file, a run finds its state whether it was opened by that, by its folder or as a database. */
+  const char *input = hv_db_get_property (db, "input");
+  opened->state_name = hv_state_file_name_for_run (input != NULL ? input : question->path);
+
+  g_autoptr (HvState) state = hv_state_file_read (opened->state_name);
+  hv_job_begin (question->job, "Opening", 0);
+  opened->run = hv_run_new (db, question->path, options, state, error);
+  if (opened->run == NULL)
+    return NULL;
+  read_first_costs (opened->run, cancellable);
+  hv_recent_add (question->path);
+  return g_steal_pointer (&opened);
+}
+
+static void
+deliver_run (gpointer owner, gpointer answer, const GError *error)
+{
+  HvOpening *self = owner;
+  g_autoptr (HvOpened) opened = answer;
+
+  self->func (self->data, opened, error);
+}
+
+HvOpening *
+hv_opening_new (const char *path)
+{
+  static const HvQuestionKind kind = {open_run, deliver_run, question_free, (GDestroyNotify) opened_free};
+  HvOpening *self = g_new0 (HvOpening, 1);
+  Question *question = g_new (Question, 1);
+
+  self->path = g_canonicalize_filename (path, NULL);
+  self->asker = hv_asker_new (self);
+  self->job = hv_job_new (hv_window_options_get ()->n_threads, NULL);
+  *question = (Question){g_strdup (self->path), hv_job_ref (self->job)};
+  hv_asker_ask (self->asker, &kind, question);
+  return self;
+}
+
+void
+hv_opening_free (HvOpening *self)
+{
+  g_cancellable_cancel (hv_job_get_cancellable (self->job));
+  hv_job_unref (self->job);
+  hv_asker_free (self->asker);
+  g_free (self->path);
+  g_free (self);
+}
+
+void
+hv_opening_listen (HvOpening *self, HvOpenedFunc func, gpointer data)
+{
+  self->func = func;
+  self->data = data;
+}
+
+const char *
+hv_opening_get_path (HvOpening *self)
+{
+  return self->path;
+}
+
+HvJob *
+hv_opening_get_job (HvOpening *self)
+{
+  return self->job;
+}
