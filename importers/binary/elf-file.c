@@ -18,6 +18,11 @@ typedef struct {
   gsize size;
 } Segment;
 
+typedef struct {
+  guint64 slot;
+  guint64 target;
+} Pointer;
+
 static gboolean
 read_sections (HvElfFile *self, const GElf_Ehdr *file_header, gsize file_size, GError **error)
 {
@@ -124,6 +129,7 @@ hv_elf_file_close (HvElfFile *self)
     close (self->fd);
   g_ptr_array_unref (self->unpacked);
   g_array_unref (self->segments);
+  g_clear_pointer (&self->pointers, g_array_unref);
   hv_range_map_free (self->code);
   g_free (self->path);
   g_free (self);
@@ -269,4 +275,32 @@ hv_elf_file_get_memory (HvElfFile *self, guint64 address)
   return (HvCursor){.data = (const guint8 *) segment->bytes + offset,
                     .size = segment->size - offset,
                     .big_endian = self->big_endian};
+}
+
+static void
+read_code_pointers (HvElfFile *self)
+{
+  Elf_Data *data = elf_getdata (hv_elf_file_find_section (self, ".rela.dyn"), NULL);
+  GElf_Rela relocation;
+
+  self->pointers = g_array_new (FALSE, FALSE, sizeof (Pointer));
+  for (int i = 0; gelf_getrela (data, i, &relocation) != NULL; i++) {
+    Pointer pointer = {relocation.r_offset, (guint64) relocation.r_addend};
+
+    if (GELF_R_SYM (relocation.r_info) == 0 && hv_range_map_find (self->code, pointer.target, NULL))
+      g_array_append_val (self->pointers, pointer);
+  }
+  g_array_sort (self->pointers, hv_address_compare);
+}
+
+guint64
+hv_elf_file_find_code_pointer (HvElfFile *self, guint64 slot)
+{
+  if (self->pointers == NULL)
+    read_code_pointers (self);
+
+  guint n = hv_address_count_up_to (self->pointers, slot);
+  const Pointer *pointer = n > 0 ? &g_array_index (self->pointers, Pointer, n - 1) : NULL;
+
+  return pointer != NULL && pointer->slot == slot ? pointer->target : 0;
 }

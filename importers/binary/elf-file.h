@@ -14,6 +14,7 @@ typedef struct {
   gboolean big_endian;
   HvRangeMap *code; /* the addresses that hold instructions */
   GArray *segments;
+  GArray *pointers;    /* to code, which the dynamic linker fills in; read on demand */
   GPtrArray *unpacked; /* the bytes of sections that libelf could not decompress itself */
 } HvElfFile;
 
@@ -33,5 +34,9 @@ gboolean hv_elf_file_unpack_debug (HvElfFile *self, GError **error);
 
 /* The bytes from a link-time address to the end of its segment; none if the file does not hold them. */
 HvCursor hv_elf_file_get_memory (HvElfFile *self, guint64 address);
+
+/* The link-time address of code that a relocation puts at `slot`, or 0. Some linkers leave such slots empty.
+ */
+guint64 hv_elf_file_find_code_pointer (HvElfFile *self, guint64 slot);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvElfFile, hv_elf_file_close)

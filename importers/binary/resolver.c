@@ -2,11 +2,11 @@
 
 #include "base/error.h"
 #include "importers/binary/debug-file.h"
-#include "importers/binary/debug-info.h"
-#include "importers/binary/symbol-table.h"
+#include "importers/binary/source-loops.h"
 
 typedef struct {
   HvSite site;
+  HvSourceLoops *loops; /* NULL if it has none */
 } Function;
 
 struct _HvResolver {
@@ -14,10 +14,11 @@ struct _HvResolver {
   HvElfFile *debug_file; /* NULL unless there is a separate one */
   HvSymbolTable *symbols;
   HvSourceNames *names;
-  HvDebugInfo *info;     /* NULL without DWARF */
-  GError *warning;       /* why there is none, if there should be */
-  GHashTable *functions; /* by their HvScope, or else their HvSymbol */
-  GArray *sites;         /* the last answer */
+  HvDebugInfo *info;          /* NULL without DWARF */
+  GError *warning;            /* why there is none, if there should be */
+  HvLoopContext loop_context; /* without a disassembler if loops cannot be found */
+  GHashTable *functions;      /* by their HvScope, or else their HvSymbol */
+  GArray *sites;              /* the last answer */
 };
 
 static void
@@ -25,6 +26,7 @@ free_function (gpointer data)
 {
   Function *function = data;
 
+  hv_source_loops_free (function->loops);
   g_free (function);
 }
 
@@ -37,6 +39,16 @@ check_linked (HvElfFile *binary, GError **error)
     return TRUE;
   return hv_fail (error, HV_ERROR_UNSUPPORTED, "%s: an ELF file, but not a linked program or library",
                   binary->path);
+}
+
+static void
+prepare_loops (HvResolver *self)
+{
+  HvDisassembler *disassembler = hv_disassembler_new (self->binary);
+
+  if (disassembler != NULL)
+    self->loop_context = (HvLoopContext){self->binary, self->info, disassembler,
+                                         hv_noreturn_new (disassembler, self->symbols, self->info)};
 }
 
 HvResolver *
@@ -60,6 +72,8 @@ hv_resolver_new (const char *path, GError **error)
 
   if (hv_elf_file_has_debug_info (described))
     self->info = hv_debug_info_new (described, self->names, &self->warning);
+  if (self->info != NULL)
+    prepare_loops (self);
   return g_steal_pointer (&self);
 }
 
@@ -70,6 +84,8 @@ hv_resolver_free (HvResolver *self)
     return;
   g_array_unref (self->sites);
   g_hash_table_unref (self->functions);
+  g_clear_pointer (&self->loop_context.noreturn, hv_noreturn_free);
+  hv_disassembler_free (self->loop_context.disassembler);
   g_clear_error (&self->warning);
   hv_debug_info_free (self->info);
   hv_source_names_free (self->names);
@@ -166,6 +182,9 @@ make_function (HvResolver *self, HvScope *scope, const HvSymbol *symbol)
     g_array_append_val (ranges, range);
   }
   complete_function (self, &function->site, g_array_index (ranges, HvAddressRange, 0).low);
+  /* A loop is known by its line, so code without lines has none. */
+  if (self->loop_context.disassembler != NULL && function->site.file != NULL)
+    function->loops = hv_source_loops_new (&self->loop_context, &function->site, ranges);
   return function;
 }
 
@@ -197,6 +216,23 @@ add_inlined (HvResolver *self, HvScope *scope)
   g_array_append_val (self->sites, site);
 }
 
+/* Adds those of `loop` and the loops around it that are written in `scope`, and returns the next. An
+ * instruction that was moved into an inlined loop from outside its call keeps its own chain of calls, and so
+ * skips that loop. */
+static const HvSourceLoop *
+add_loops (HvResolver *self, const HvSourceLoop *loop, const HvScope *scope)
+{
+  for (; loop != NULL; loop = loop->parent) {
+    HvSite site = {.kind = HV_SITE_LOOP, .file = loop->file, .line = loop->line};
+
+    if (scope != NULL && (loop->scope == NULL || loop->scope->depth < scope->depth))
+      break;
+    if (loop->scope == scope && loop->line > 0)
+      g_array_append_val (self->sites, site);
+  }
+  return loop;
+}
+
 static void
 reverse_sites (GArray *array)
 {
@@ -219,11 +255,16 @@ hv_resolver_find (HvResolver *self, guint64 address, guint *n_sites)
   g_array_set_size (self->sites, 0);
   if (function != NULL) {
     HvSite line = {.kind = HV_SITE_LINE, .file = place.file, .line = place.line};
+    const HvSourceLoop *loop =
+        function->loops != NULL ? hv_source_loops_find (function->loops, address) : NULL;
 
     if (place.line > 0)
       g_array_append_val (self->sites, line);
-    for (HvScope *scope = place.scope; scope != NULL && scope->parent != NULL; scope = scope->parent)
+    for (HvScope *scope = place.scope; scope != NULL && scope->parent != NULL; scope = scope->parent) {
+      loop = add_loops (self, loop, scope);
       add_inlined (self, scope);
+    }
+    add_loops (self, loop, NULL);
     g_array_append_val (self->sites, function->site);
     reverse_sites (self->sites);
   }

@@ -212,15 +212,11 @@ make_path (const char *folder, const char *name)
 const char *
 hv_source_names_get_file (HvSourceNames *self, Dwarf_CU *unit, guint64 index)
 {
-  Dwarf_Half version;
-  guint8 type;
   Dwarf_Die die;
   Dwarf_Files *files;
   size_t n_files;
 
-  /* The files of a unit in a .dwo file are listed by its skeleton in the binary. */
-  if (dwarf_cu_info (unit, &version, &type, &die, NULL, NULL, NULL, NULL) != 0 ||
-      (type == DW_UT_split_compile && dwarf_cu_info (unit, NULL, NULL, NULL, &die, NULL, NULL, NULL) != 0) ||
+  if (dwarf_cu_info (unit, NULL, NULL, &die, NULL, NULL, NULL, NULL) != 0 ||
       dwarf_getsrcfiles (&die, &files, &n_files) != 0 || index >= n_files)
     return NULL;
 
