@@ -11,7 +11,7 @@ typedef enum {
   HV_PLACE_ABOVE, /* the three panes round the tabs, which fold away */
   HV_PLACE_RIGHT,
   HV_PLACE_LEFT,
-  HV_PLACE_TOOL, /* a button at the end of the selection bar, on every page */
+  HV_PLACE_TOOL,           /* a button at the end of the selection bar, on every page */
   HV_PLACE_TIMELINE_PANEL, /* right of the timeline, over its context pane, one at a time */
   HV_PLACE_TIMELINE_ABOVE, /* a pane over the timeline, which folds away */
 } HvPlace;
@@ -21,7 +21,8 @@ typedef struct {
   const char *title;
   const char *icon; /* of a page, or of a pane's button; from data/icons/ or the theme */
   HvPlace place;
-  /* Called when the display is first shown. The widget takes its own reference to the run. */
+  /* Called when the display is first shown, or for a tab some time before. The widget takes its own reference
+   * to the run. */
   GtkWidget *(*create) (HvRun *run);
   /* May be NULL. A pane starts folded when this says that the run has nothing for it. */
   gboolean (*has_data) (HvRun *run);

@@ -1,12 +1,17 @@
 #include "app/view-stack.h"
 
+#include "views/common/asker.h"
 #include "views/common/widgets.h"
+
+#define MAKE_AHEAD_INTERVAL_MS 150
 
 /* AdwViewStack is final, so this rides on one as its data. */
 typedef struct {
   HvRun *run;
   const char *key;
   AdwBin *toolbar_slot;
+  GHashTable *made; /* from HvPane to its view */
+  guint make_ahead; /* a source */
 } Views;
 
 static void
@@ -14,9 +19,52 @@ views_free (gpointer data)
 {
   Views *views = data;
 
+  g_hash_table_unref (views->made);
   g_object_unref (views->run);
   g_object_unref (views->toolbar_slot);
   g_free (views);
+}
+
+static GtkWidget *
+get_view (Views *views, const HvPane *pane)
+{
+  if (!g_hash_table_contains (views->made, pane))
+    g_hash_table_insert (views->made, (gpointer) pane, g_object_ref_sink (pane->create (views->run)));
+  return g_hash_table_lookup (views->made, pane);
+}
+
+/* One tab at a time, and only while nobody waits for an answer. A tree starts on its rows once it is made. */
+static gboolean
+make_next_tab (gpointer data)
+{
+  Views *views = data;
+
+  for (const HvPane *pane = hv_panes; pane->name != NULL; pane++)
+    if (pane->place == HV_PLACE_TAB && !g_hash_table_contains (views->made, pane)) {
+      if (hv_asker_count_running () == 0)
+        get_view (views, pane);
+      return G_SOURCE_CONTINUE;
+    }
+  views->make_ahead = 0;
+  return G_SOURCE_REMOVE;
+}
+
+static void
+start_making_ahead (Views *views)
+{
+  views->make_ahead = g_timeout_add_full (G_PRIORITY_LOW, MAKE_AHEAD_INTERVAL_MS, make_next_tab, views, NULL);
+}
+
+static void
+stop_making_ahead (Views *views)
+{
+  g_clear_handle_id (&views->make_ahead, g_source_remove);
+}
+
+static void
+release_views (Views *views)
+{
+  g_hash_table_remove_all (views->made);
 }
 
 /* Each page of the stack is a bin, empty until it is mapped. */
@@ -26,7 +74,7 @@ on_bin_map (AdwBin *bin, const HvPane *pane)
   Views *views = g_object_get_data (G_OBJECT (gtk_widget_get_parent (GTK_WIDGET (bin))), "views");
 
   if (adw_bin_get_child (bin) == NULL)
-    adw_bin_set_child (bin, pane->create (views->run));
+    adw_bin_set_child (bin, get_view (views, pane));
   adw_bin_set_child (views->toolbar_slot, hv_view_get_toolbar (adw_bin_get_child (bin)));
   hv_state_set_string (hv_run_get_state (views->run), "layout", views->key, pane->name);
 }
@@ -54,7 +102,8 @@ hv_view_stack_new (HvRun *run, HvPlace place, const char *key, AdwBin *toolbar_s
   g_autofree char *saved = hv_state_dup_string (hv_run_get_state (run), "layout", key);
   Views *views = g_new (Views, 1);
 
-  *views = (Views){g_object_ref (run), key, g_object_ref (toolbar_slot)};
+  *views = (Views){g_object_ref (run), key, g_object_ref (toolbar_slot),
+                   g_hash_table_new_full (NULL, NULL, NULL, g_object_unref)};
   g_object_set_data_full (G_OBJECT (stack), "views", views, views_free);
   for (const HvPane *pane = hv_panes; pane->name != NULL; pane++)
     if (pane->place == place) {
@@ -66,6 +115,11 @@ hv_view_stack_new (HvRun *run, HvPlace place, const char *key, AdwBin *toolbar_s
                                            pane->icon != NULL ? pane->icon : "hv-profile-symbolic");
     }
   show_view (stack, saved);
+  g_signal_connect_swapped (stack, "destroy", G_CALLBACK (release_views), views);
+  if (place == HV_PLACE_TAB) {
+    g_signal_connect_swapped (stack, "map", G_CALLBACK (start_making_ahead), views);
+    g_signal_connect_swapped (stack, "unmap", G_CALLBACK (stop_making_ahead), views);
+  }
   g_signal_connect_object (run, "show-view", G_CALLBACK (on_show_view), stack,
                            G_CONNECT_SWAPPED | G_CONNECT_AFTER);
   return stack;

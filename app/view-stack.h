@@ -1,4 +1,5 @@
-/* The pages, or the tabs, of the table of panes: one shows at a time, and each is made when it first does. */
+/* The pages, or the tabs, of the table of panes: one shows at a time. Each is made when it first does, and
+ * the other tabs when there is nothing else to do. */
 #pragma once
 
 #include "app/panes.h"

@@ -15,6 +15,8 @@ struct _HvTreeWorker {
 
   HvProfile *profile;
   HvOutline *outline;
+  HvOutline *prepared;         /* NULL, or a start on the first outline */
+  HvProfile *prepared_profile; /* which that keeps alive */
   HvTreeOrder order;
   gboolean touched; /* whether the user has done anything that a new profile should not undo */
   GArray *zooms;    /* HvRowId, from the outside in */
@@ -60,6 +62,7 @@ forget_outline (HvTreeWorker *self)
 {
   g_clear_pointer (&self->target, hv_target_unref);
   g_clear_pointer (&self->outline, hv_outline_free);
+  g_clear_pointer (&self->prepared, hv_outline_free);
   g_clear_pointer (&self->profile, hv_profile_unref);
   g_clear_pointer (&self->zooms, g_array_unref);
   self->target_row = HV_NONE;
@@ -150,12 +153,19 @@ start_afresh (Step *step, HvOutline *outline, HvRowId *cursor)
   return TRUE;
 }
 
+static HvOutline *
+take_new_outline (HvTreeWorker *self, HvProfile *profile)
+{
+  return self->prepared != NULL && self->prepared_profile == profile ? g_steal_pointer (&self->prepared)
+                                                                     : hv_outline_new (profile, self->view);
+}
+
 /* Nothing changes unless all of it works. */
 static gboolean
 change_profile (Step *step)
 {
   HvTreeWorker *self = step->worker;
-  g_autoptr (HvOutline) outline = hv_outline_new (step->command->profile, self->view);
+  g_autoptr (HvOutline) outline = take_new_outline (self, step->command->profile);
   g_autoptr (GArray) zooms = g_array_new (FALSE, FALSE, sizeof (HvRowId));
   g_autoptr (HvBookmarks) bookmarks =
       self->touched ? hv_bookmarks_new (self->outline, self->zooms, self->cursor) : NULL;
@@ -458,4 +468,21 @@ hv_tree_command_answer (gpointer question, GCancellable *cancellable, GError **e
     return NULL;
   self->touched |= command->verb != HV_VERB_REFRESH && command->verb != HV_VERB_COPY;
   return act (&step, ids_are_stale) && look (&step) ? g_steal_pointer (&sight) : NULL;
+}
+
+gpointer
+hv_tree_command_prepare (gpointer question, GCancellable *cancellable, G_GNUC_UNUSED GError **error)
+{
+  const HvTreeCommand *command = question;
+  HvTreeWorker *self = command->worker;
+  HvOutline *outline = take_new_outline (self, command->profile);
+  G_GNUC_UNUSED g_autoptr (HvPage) page = NULL;
+
+  if (apply_order (&(Step){self, command, .cancellable = cancellable}, outline))
+    page = hv_outline_read_page (outline, 0, 1, (const HvColumn *) command->columns->data,
+                                 command->columns->len, cancellable, NULL);
+  g_clear_pointer (&self->prepared, hv_outline_free);
+  self->prepared = outline;
+  self->prepared_profile = command->profile;
+  return NULL;
 }

@@ -77,6 +77,9 @@ typedef struct {
 
 /* Takes an HvTreeCommand and gives an HvTreeSight; for a serial asker. */
 gpointer hv_tree_command_answer (gpointer question, GCancellable *cancellable, GError **error);
+/* Does the slow part of a tree's first command ahead of it, knowing only the profile, the order and some
+ * columns. It gives neither an answer nor an error: what fails here fails again there. */
+gpointer hv_tree_command_prepare (gpointer question, GCancellable *cancellable, GError **error);
 void hv_tree_sight_free (HvTreeSight *self);
 /* NULL when the page does not have it. */
 const HvRow *hv_tree_sight_get_row (const HvTreeSight *self, guint32 position);

@@ -4,6 +4,7 @@
 #include "views/common/widgets.h"
 
 #define BUSY_DELAY_MS 400
+#define PREPARED_COLUMNS 4
 #define FLAT_FUNCTION_LEVEL 2
 
 static void init_exportable (HvExportableInterface *interface);
@@ -108,10 +109,10 @@ deliver (gpointer owner, gpointer answer, const GError *error)
     hv_run_report_error (self->run, error);
   g_free (self->last_error);
   self->last_error = error != NULL ? g_strdup (error->message) : NULL;
-  if (answer != NULL) {
+  if (answer != NULL)
     take_sight (self, answer);
+  if (error == NULL)
     refresh (self);
-  }
   update_busy (self);
 }
 
@@ -143,6 +144,21 @@ hv_tree_pane_send (HvTreePane *self, HvTreeVerb verb, gint64 argument, const HvT
   hv_asker_ask (self->asker,
                 verb == HV_VERB_REVEAL || (verb == HV_VERB_FIND && argument == 0) ? &newest : &in_turn,
                 command);
+  update_busy (self);
+}
+
+/* The first real question has to wait until the tree is shown and has a size. */
+static void
+prepare (HvTreePane *self)
+{
+  static const HvQuestionKind kind = {hv_tree_command_prepare, deliver,
+                                      (GDestroyNotify) hv_tree_command_free};
+  HvTreeCommand *command = hv_tree_command_new (self->worker, HV_VERB_REFRESH, 0);
+
+  command->profile = hv_profile_ref (hv_run_get_profile (self->run));
+  command->order = self->order;
+  command->columns = hv_columns_dup_range (self->columns, 0, PREPARED_COLUMNS);
+  hv_asker_ask (self->asker, &kind, command);
   update_busy (self);
 }
 
@@ -381,6 +397,7 @@ hv_tree_pane_new (HvRun *run, const HvTreeSpec *spec)
   gtk_widget_insert_after (GTK_WIDGET (self->table), GTK_WIDGET (self), NULL);
   hv_tree_pane_add_actions (self);
   sort_by_measure (self);
+  prepare (self);
 
   watch (self, self->table, "command", G_CALLBACK (on_table_command));
   watch (self, self->table, "header-clicked", G_CALLBACK (hv_tree_pane_sort_by));
