@@ -1,5 +1,6 @@
 #include "db/outline/spread.h"
 
+#include "base/job.h"
 #include "db/outline/items.h"
 #include "db/profile/cells.h"
 #include "db/profile/profile-private.h"
@@ -9,9 +10,24 @@
 
 /* Rows times locations that are summed in one pass over the file. */
 #define BATCH_CELLS (2 << 20)
+/* Rows that a thread takes at a time. */
+#define PIECE_ROWS 1024
+#define MAX_THREADS 8
 /* A row of so few contexts has values on few locations as a rule, so only those are looked at. */
 #define SMALL_ROW 16
 
+typedef struct {
+  HvProfile *profile;
+  HvMeasure measure;
+  const HvMember *members;
+  const HvSpan *spans;
+  HvSpread *out;
+  GCancellable *cancellable;
+  HvItem *rows; /* indices into `spans`, in the order of the file as far as rows have one */
+  guint32 n;
+} Request;
+
+/* For one piece of a request. */
 typedef struct {
   HvProfile *profile;
   const HvMember *members;
@@ -258,13 +274,16 @@ read_small_rows (Reader *self, HvMeasure measure, HvItem *rows, guint32 *n, GErr
   return TRUE;
 }
 
-gboolean
-hv_spreads_read (HvProfile *profile, HvMeasure measure, const HvMember *members, const HvSpan *spans,
-                 guint32 n, HvSpread *out, GCancellable *cancellable, GError **error)
+static gboolean
+read_piece (gsize piece, G_GNUC_UNUSED guint worker, gpointer data, GError **error)
 {
+  const Request *request = data;
+  HvProfile *profile = request->profile;
+  HvMeasure measure = request->measure;
   const HvMetric *metric = &hv_db_get_metrics (profile->db, NULL)[measure.metric];
-  g_auto (Reader) self = {profile, members, spans, out, cancellable};
-  g_autofree HvItem *rows = g_new (HvItem, n);
+  g_auto (Reader) self = {profile, request->members, request->spans, request->out, request->cancellable};
+  HvItem *rows = request->rows + piece * PIECE_ROWS;
+  guint32 n = MIN (request->n - piece * PIECE_ROWS, PIECE_ROWS);
 
   hv_db_get_locations (profile->db, &self.n_locations);
   self.zero_is_none = metric->aggregation == HV_AGGREGATE_MIN || metric->aggregation == HV_AGGREGATE_MAX;
@@ -275,13 +294,24 @@ hv_spreads_read (HvProfile *profile, HvMeasure measure, const HvMember *members,
   for (guint32 i = 0; i < profile->locations->n; i++)
     self.in_scope[profile->locations->ids[i]] = TRUE;
 
-  /* In the order of the file, as far as rows have one. */
+  gboolean is_stored =
+      metric->formula == NULL && !measure.own && hv_profile_has_cells (profile, measure.metric);
+  if (self.members == NULL && is_stored && !read_small_rows (&self, measure, rows, &n, error))
+    return FALSE;
+  return read_in_batches (&self, measure, rows, n, error);
+}
+
+gboolean
+hv_spreads_read (HvProfile *profile, HvMeasure measure, const HvMember *members, const HvSpan *spans,
+                 guint32 n, HvSpread *out, GCancellable *cancellable, GError **error)
+{
+  g_autofree HvItem *rows = g_new (HvItem, n);
+  g_autoptr (HvJob) job = hv_job_new (0, cancellable);
+  Request request = {profile, measure, members, spans, out, cancellable, rows, n};
+
   for (guint32 i = 0; i < n; i++)
     rows[i] = (HvItem){spans[i].first, i};
   hv_items_sort (rows, n);
-
-  gboolean is_stored = metric->formula == NULL && !measure.own && hv_profile_has_cells (profile, measure.metric);
-  if (members == NULL && is_stored && !read_small_rows (&self, measure, rows, &n, error))
-    return FALSE;
-  return read_in_batches (&self, measure, rows, n, error);
+  return hv_job_parallel_limited (job, MAX_THREADS, ((gsize) n + PIECE_ROWS - 1) / PIECE_ROWS, read_piece,
+                                  &request, error);
 }
