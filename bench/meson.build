@@ -4,5 +4,5 @@ executable('generate-trace', 'generate-trace.c', dependencies: [gio, otf2])
 executable('trace-floor', 'trace-floor.c', dependencies: [gio, otf2])
 executable('trace-queries', 'trace-queries.c', dependencies: db_dep)
 if get_option('gui')
-  executable('window-probe', 'window-probe.c', dependencies: app_dep)
+  executable('window-probe', 'window-probe.c', 'window-scene.c', dependencies: app_dep)
 endif

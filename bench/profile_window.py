@@ -1,26 +1,76 @@
-"""Work a large profile in the real window, under Xvfb, with real keys."""
+"""Work a large profile in the real window, under Xvfb, with real keys.
+
+Each step is checked against what the window then shows, and starts once the window has been idle for a moment,
+so the other trees have had time to prepare."""
 
 import argparse
 import json
 import os
-import shutil
 import statistics
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from harness import Bench, BenchError, count, expect, report
 
+Scene = dict[str, Any]  # as window-scene.c describes it
 Timing = dict[str, float]
 
-# What is timed, and its keys for xdotool. Steps without a name only prepare the next.
-STEPS: list[tuple[str, str]] = [
-    ("", "Home"), ("", "ctrl+f"), ("", "d i s p a t c"), ("search", "h"), ("", "Escape"), ("", "Left"),
-    ("expand 100,000 children", "Right"), ("sort by the next column", "bracketright"), ("", "Home"),
-    ("hot path", "h"), ("change to bottom-up", "ctrl+2"), ("change to flat", "ctrl+3"),
-    ("change to the flame graph", "ctrl+4"), ("change to the call graph", "ctrl+5"),
-    ("change back to top-down", "ctrl+1"),
+
+@dataclass
+class Step:
+    keys: str  # for xdotool
+    name: str = ""  # a step without one only prepares the next
+    worked: Callable[[Scene, Scene], bool] = lambda before, after: True
+
+
+def is_sorted(scene: Scene, column: str) -> bool:
+    siblings: dict[int, list[float]] = {}
+    for row in scene["rows"]:
+        siblings.setdefault(row["parent"], []).append(row["value"])
+    return (scene["order"] == column and any(len(set(values)) > 1 for values in siblings.values())
+            and all(values == sorted(values, reverse=True) for values in siblings.values()))
+
+
+def sort(keys: str, name: str, column: str) -> Step:
+    return Step(keys, name, lambda before, after: before["order"] != column and is_sorted(after, column))
+
+
+def change(keys: str, name: str, view: str) -> Step:
+    return Step(keys, name, lambda before, after: before["view"] != after["view"] == view)
+
+
+def found_hot_path(before: Scene, after: Scene) -> bool:
+    return before["selected"] != after["selected"] and any(row["hot"] for row in after["rows"])
+
+
+UNFOLD_DISPATCH = [
+    Step("Home"), Step("ctrl+f"),
+    Step("d", "search", lambda before, after: before["selected"] != after["selected"] and "d" in after["selected"]),
+    Step("i s p a t c h", worked=lambda before, after: after["selected"] == "dispatch"), Step("Escape"),
+    Step("Right", "expand 100,000 children", lambda before, after: after["n_rows"] == before["n_rows"] + 100_000),
+]
+STEPS = [
+    *UNFOLD_DISPATCH,
+    sort("bracketright", "sort by the next column", "time exclusive"),
+    sort("bracketright", "sort by another metric", "counter1 inclusive"),
+    Step("Home"), Step("h", "hot path", found_hot_path),
+    change("ctrl+2", "change to bottom-up", "bottom-up"),
+    Step("Down"), Step("Down", "select a function", lambda before, after: before["selected"] != after["selected"]),
+    change("ctrl+3", "change to flat", "flat"),
+    change("ctrl+4", "change to the flame graph", "flame"),
+    change("ctrl+5", "change to the call graph", "call-graph"),
+    change("ctrl+1", "change back to top-down", "top-down"),
+]
+STATISTIC_STATE = "[columns]\nshown=[('time', false, false, '', 0), ('time', false, false, 'max', 0)]\n"
+STATISTIC_STEPS = [
+    *(Step(step.keys, worked=step.worked) for step in UNFOLD_DISPATCH),
+    sort("bracketright", "sort 100,000 children by a statistic", "time incl. max"), Step("bracketleft"),
+    change("ctrl+2", "change to bottom-up with a statistic", "bottom-up"),
+    sort("bracketright", "sort all functions by a statistic", "time incl. max"),
 ]
 
 
@@ -46,15 +96,23 @@ def read_line(process: "subprocess.Popen[str]") -> str:
     return line
 
 
-def work(bench: Bench, path: Path, steps: list[tuple[str, str]], environment: dict[str, str]) -> dict[str, Timing]:
-    shutil.rmtree(environment["XDG_STATE_HOME"], ignore_errors=True)
+def work(bench: Bench, path: Path, steps: list[Step], environment: dict[str, str], state: str = "") -> dict[str, Timing]:
+    for saved in Path(environment["XDG_STATE_HOME"]).glob("hpcview/runs/*"):
+        saved.write_text(f"[hpcview]\nversion=1\n{state}")
     with running([str(bench.build / "bench/window-probe"), str(path)], environment) as window:
         timings = {"open": json.loads(read_line(window))}
+        scene = timings["open"].pop("scene")
+        if not scene.get("rows"):
+            raise BenchError(f"{path} did not open")
         subprocess.run(["xdotool", "search", "--onlyvisible", "--name", "hpcview$", "windowfocus", "--sync"],
                        env=environment, check=True)
-        for name, keys in steps:
-            subprocess.run(["xdotool", "sleep", "0.5", "key", "--delay", "0", *keys.split()], env=environment, check=True)
-            timings[name] = json.loads(read_line(window))
+        for step in steps:
+            subprocess.run(["xdotool", "sleep", "0.3", "key", "--delay", "0", *step.keys.split()], env=environment, check=True)
+            timings[step.name] = json.loads(read_line(window))
+            before, scene = scene, timings[step.name].pop("scene")
+            if not scene or not step.worked(before, scene):
+                raise BenchError(f"the step {step.name or step.keys!r} did not do what it should: {scene}")
+    timings.pop("", None)
     return timings
 
 
@@ -68,6 +126,11 @@ def generate(bench: Bench, contexts: int) -> Path:
     return database
 
 
+def take_medians(runs: list[dict[str, Timing]]) -> dict[str, Timing]:
+    return {step: {figure: statistics.median(timings[step][figure] for timings in runs) for figure in timing}
+            for step, timing in runs[0].items()}
+
+
 def run(bench: Bench, options: argparse.Namespace) -> None:
     database = options.database or generate(bench, options.contexts)
     example = bench.scratch / "example.hpcdb"
@@ -79,14 +142,17 @@ def run(bench: Bench, options: argparse.Namespace) -> None:
         environment["DISPLAY"] = f":{read_line(server).strip()}"
         small = [work(bench, example, [], environment) for _ in range(options.repeat)]
         large = [work(bench, database, STEPS, environment) for _ in range(options.repeat)]
+        spread = [work(bench, database, STATISTIC_STEPS, environment, STATISTIC_STATE) for _ in range(options.repeat)]
 
-    def median(runs: list[dict[str, Timing]], step: str, figure: str) -> float:
-        return statistics.median(timings[step][figure] for timings in runs)
-
-    report("start to the full first picture", median(large, "open", "shown"), "s", at_most=0.5)
-    report("  against the example run's 30 contexts", median(large, "open", "shown") / median(small, "open", "shown"), "x")
-    names = [name for name, _ in STEPS if name]
-    for name in names:
-        report(name, 1000 * median(large, name, "shown"), "ms", at_most=100)
-    report("longest stall, with drawing", 1000 * max(median(large, name, "stall") for name in names), "ms")
-    report("longest stall, without drawing", 1000 * max(median(large, name, "work") for name in names), "ms")
+    steps = take_medians(spread) | take_medians(large)
+    start = steps.pop("open")
+    report("start to the first frame with the tree", start["view"], "s", at_most=0.5)
+    report("  until every pane has answered", start["all"], "s")
+    report("  against the example run's 30 contexts", start["all"] / take_medians(small)["open"]["all"], "x")
+    for name in [step.name for step in STEPS + STATISTIC_STEPS if step.name]:
+        report(name, 1000 * steps[name]["view"], "ms", at_most=100)
+        if steps[name]["all"] > steps[name]["view"]:
+            report("  until every pane has answered", 1000 * steps[name]["all"], "ms", at_most=100)
+    report("longest stall, with drawing", 1000 * max(timing["stall"] for timing in steps.values()), "ms")
+    report("longest stall, without drawing", 1000 * max(timing["work"] for timing in steps.values()), "ms")
+    report("longest stall while starting", 1000 * start["stall"], "ms")

@@ -1,9 +1,11 @@
 /* The real window, timed from inside. After it starts, and after each key, it waits until all is quiet and
- * prints one line of JSON: the seconds until the frame that shows the last answer of any view, and the
- * longest stretch for which the main thread did not listen, with the drawing of frames and without. */
+ * prints one line of JSON: what the view in the middle shows, the seconds until the frame that first showed
+ * that and until the frame with the last answer of any pane, and the longest stretch for which the main
+ * thread did not listen, with the drawing of frames and without. */
 #include "app/application.h"
 #include "app/environment.h"
 #include "app/options.h"
+#include "bench/window-scene.h"
 #include "views/common/asker.h"
 
 #include <stdio.h>
@@ -15,6 +17,7 @@
 
 static struct {
   gint64 start;    /* 0 between steps */
+  gint64 viewed;   /* the end of the frame that last changed the scene */
   gint64 shown;    /* the end of the frame with the latest answers */
   gint64 busy;     /* when a worker was last seen */
   gboolean unseen; /* something has happened that no frame shows yet */
@@ -23,13 +26,14 @@ static struct {
   gint64 drawing; /* since it woke */
   gint64 longest_stall;
   gint64 longest_work;
+  char *scene;
 } step;
 
 static void
 begin_step (gint64 now)
 {
   if (step.start == 0) {
-    step.start = step.shown = now;
+    step.start = step.viewed = step.shown = now;
     step.longest_stall = step.longest_work = 0;
   }
   step.busy = now;
@@ -63,10 +67,14 @@ before_frame (void)
 }
 
 static void
-after_frame (void)
+after_frame (GtkWidget *window)
 {
   gint64 now = g_get_monotonic_time ();
+  g_autofree char *before = step.scene;
 
+  step.scene = hv_window_describe_scene (window);
+  if (g_strcmp0 (before, step.scene) != 0)
+    step.viewed = step.shown = now;
   step.drawing += now - step.frame_start;
   if (step.unseen)
     step.shown = now;
@@ -90,7 +98,8 @@ watch_window (GtkWidget *window)
   g_signal_connect (keys, "event", G_CALLBACK (on_key), NULL);
   gtk_widget_add_controller (window, keys);
   g_signal_connect (gtk_widget_get_frame_clock (window), "before-paint", before_frame, NULL);
-  g_signal_connect (gtk_widget_get_frame_clock (window), "after-paint", after_frame, NULL);
+  g_signal_connect_swapped (gtk_widget_get_frame_clock (window), "after-paint", G_CALLBACK (after_frame),
+                            window);
 }
 
 static gboolean
@@ -104,13 +113,20 @@ on_map (G_GNUC_UNUSED GSignalInvocationHint *hint, G_GNUC_UNUSED guint n, const 
   return !GTK_IS_APPLICATION_WINDOW (widget);
 }
 
+static double
+to_seconds (gint64 microseconds)
+{
+  return (double) microseconds / G_USEC_PER_SEC;
+}
+
 static gboolean
 report_when_quiet (G_GNUC_UNUSED gpointer data)
 {
   if (step.start != 0 && hv_asker_count_running () == 0 && g_get_monotonic_time () - step.busy > QUIET_US) {
-    printf ("{\"shown\": %" G_GINT64_FORMAT "e-6, \"stall\": %" G_GINT64_FORMAT
-            "e-6, \"work\": %" G_GINT64_FORMAT "e-6}\n",
-            step.shown - step.start, step.longest_stall, step.longest_work);
+    printf ("{\"view\": %g, \"all\": %g, \"stall\": %g, \"work\": %g, \"scene\": %s}\n",
+            to_seconds (step.viewed - step.start), to_seconds (step.shown - step.start),
+            to_seconds (step.longest_stall), to_seconds (step.longest_work),
+            step.scene != NULL ? step.scene : "{}");
     if (fflush (stdout) != 0)
       exit (1);
     step.start = 0;

@@ -1,0 +1,65 @@
+#include "bench/window-scene.h"
+
+#include "views/common/chart-area-private.h"
+#include "views/common/tree/columns.h"
+#include "views/common/tree/pane-private.h"
+
+#include <math.h>
+
+static GtkWidget *
+find_mapped (GtkWidget *top, GType type)
+{
+  GtkWidget *found = G_OBJECT_TYPE (top) == type ? top : NULL;
+
+  for (GtkWidget *child = gtk_widget_get_first_child (top); child != NULL && found == NULL;
+       child = gtk_widget_get_next_sibling (child))
+    found = gtk_widget_get_mapped (child) ? find_mapped (child, type) : NULL;
+  return found;
+}
+
+/* Names need no escaping, since the benchmark's runs have only plain ones. */
+static char *
+describe_tree (HvTreePane *pane)
+{
+  const HvTreeLayout *layout = hv_tree_table_get_layout (pane->table);
+  const HvTreeSight *sight = layout->sight;
+
+  if (sight == NULL || !hv_tree_table_is_filled (pane->table))
+    return g_strdup ("{}");
+
+  g_autofree char *order = hv_column_dup_title (&pane->order.column, hv_run_get_db (pane->run));
+  guint column = hv_tree_layout_find_in_page (layout, hv_columns_find (pane->columns, &pane->order.column));
+  const HvPage *page = sight->page;
+  GString *text = g_string_new (NULL);
+
+  g_string_printf (text,
+                   "{\"view\": \"%s\", \"n_rows\": %u, \"order\": \"%s\", \"selected\": \"%s\", \"rows\": [",
+                   pane->spec->name, sight->n_rows, order,
+                   sight->target != NULL ? hv_target_get_row (sight->target)->name : "");
+  for (guint32 i = 0; column != HV_NONE && i < page->n_rows; i++) {
+    double value = page->values[i * page->n_columns + column];
+
+    g_string_append_printf (text, "%s{\"parent\": %u, \"hot\": %d, \"value\": %.17g}", i > 0 ? ", " : "",
+                            page->rows[i].parent, page->rows[i].hot, isfinite (value) ? value : -G_MAXDOUBLE);
+  }
+  return g_string_free (g_string_append (text, "]}"), FALSE);
+}
+
+char *
+hv_window_describe_scene (GtkWidget *window)
+{
+  static const struct {
+    const char *type, *name;
+  } graphs[] = {{"HvFlameView", "flame"}, {"HvCallGraphView", "call-graph"}};
+  GtkWidget *tree = find_mapped (window, HV_TYPE_TREE_PANE);
+
+  if (tree != NULL)
+    return describe_tree (HV_TREE_PANE (tree));
+  for (guint i = 0; i < G_N_ELEMENTS (graphs); i++) {
+    GtkWidget *view = find_mapped (window, g_type_from_name (graphs[i].type));
+
+    if (view != NULL && HV_CHART_AREA (find_mapped (view, HV_TYPE_CHART_AREA))->chart != NULL)
+      return g_strdup_printf ("{\"view\": \"%s\"}", graphs[i].name);
+  }
+  return g_strdup ("{}");
+}
