@@ -24,7 +24,7 @@ Timing = dict[str, float]
 class Step:
     keys: str  # for xdotool
     name: str = ""  # a step without one only prepares the next
-    worked: Callable[[Scene, Scene], bool] = lambda before, after: True
+    worked: Callable[[Scene, Scene], object] = lambda before, after: True
 
 
 def is_sorted(scene: Scene, column: str) -> bool:
