@@ -6,6 +6,7 @@
 
 #define HOT_PATH_THRESHOLD 0.5
 #define MAX_COPIED_ROWS 100000
+#define PREPARED_ROWS 96
 #define COPY_PAGE_ROWS 4096
 
 struct _HvTreeWorker {
@@ -479,8 +480,9 @@ hv_tree_command_prepare (gpointer question, GCancellable *cancellable, G_GNUC_UN
   G_GNUC_UNUSED g_autoptr (HvPage) page = NULL;
 
   if (apply_order (&(Step){self, command, .cancellable = cancellable}, outline))
-    page = hv_outline_read_page (outline, 0, 1, (const HvColumn *) command->columns->data,
-                                 command->columns->len, cancellable, NULL);
+    page = hv_outline_read_page (outline, 0, MIN (hv_outline_get_n_rows (outline), PREPARED_ROWS),
+                                 (const HvColumn *) command->columns->data, command->columns->len,
+                                 cancellable, NULL);
   g_clear_pointer (&self->prepared, hv_outline_free);
   self->prepared = outline;
   self->prepared_profile = command->profile;
