@@ -192,6 +192,16 @@ hv_source_names_get_function (HvSourceNames *self, Dwarf_Die *die)
   return is_plain_c (die) ? hv_source_names_keep (self, name) : qualify (self, *die, name);
 }
 
+/* So that "./a/../b/c.h" and "./b/c.h" are one file. GLib tidies absolute paths only. */
+static char *
+tidy_relative (const char *path)
+{
+  static const char root[] = "/\001/";
+  g_autofree char *absolute = g_canonicalize_filename (path, root);
+
+  return g_strdup (g_str_has_prefix (absolute, root) ? absolute + strlen (root) : path);
+}
+
 static char *
 make_path (const char *folder, const char *name)
 {
@@ -201,7 +211,7 @@ make_path (const char *folder, const char *name)
   g_autofree char *path = is_whole ? g_strdup (name) : g_build_filename (folder, name, NULL);
 
   if (!g_path_is_absolute (path))
-    return g_steal_pointer (&path);
+    return tidy_relative (path);
 
   /* Only the file system knows where ".." leads from a link. */
   char *real = strstr (path, "/../") != NULL ? realpath (path, NULL) : NULL;

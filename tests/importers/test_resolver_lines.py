@@ -121,3 +121,12 @@ def test_units_of_two_compilers_and_relative_paths(tmp_path):
     answers = resolve(binary, [symbols(binary)["one"], symbols(binary)["two"], 0, 2**64 - 1])
     assert [[(site.file, site.line) for site in sites] for sites in answers.values()] == \
         [[(str(tmp_path / "one.c"), 1)] * 2, [(str(tmp_path / "two.c"), 2)] * 2, [], []]
+
+
+@pytest.mark.parametrize("version", [4, 5])
+def test_paths_of_a_reproducible_build_stay_relative(tmp_path, version):
+    (tmp_path / "build").mkdir()
+    (tmp_path / "one.c").write_text("int one (void) { return 1; }\n")
+    tool("gcc", f"-gdwarf-{version}", f"-fdebug-prefix-map={tmp_path}=.", *LIBRARY.split(), "../one.c", "-o", "one",
+         cwd=tmp_path / "build")
+    assert definitions(tmp_path / "build/one")["one"].file == "one.c"
