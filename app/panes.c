@@ -8,15 +8,18 @@
 #include "views/calling-context/top-down-view.h"
 #include "views/flame/flame-view.h"
 #include "views/flat/flat-view.h"
+#include "views/matrix/messages-page.h"
 #include "views/metrics/metric-pane.h"
 #include "views/source/source-pane.h"
 #include "views/sql/sql-page.h"
+#include "views/statistics/listing-panel.h"
 #include "views/system/system-view.h"
 #include "views/timeline/legend.h"
 
 const HvPane hv_panes[] = {
     {"profile", "Profile", "hv-profile-symbolic", HV_PLACE_PAGE, hv_profile_page_new},
     {"timeline", "Timeline", "hv-timeline-symbolic", HV_PLACE_PAGE, hv_timeline_page_new},
+    {"messages", "Messages", "hv-messages-symbolic", HV_PLACE_PAGE, hv_messages_page_new},
     {"sql", "SQL", "hv-sql-symbolic", HV_PLACE_PAGE, hv_sql_page_new},
     {"top-down", "Top-down", NULL, HV_PLACE_TAB, hv_top_down_view_new},
     {"bottom-up", "Bottom-up", NULL, HV_PLACE_TAB, hv_bottom_up_view_new},
@@ -29,6 +32,10 @@ const HvPane hv_panes[] = {
      hv_system_view_has_data},
     {"timeline-source", "Source", NULL, HV_PLACE_TIMELINE_ABOVE, hv_source_pane_new},
     {"legend", "Legend", NULL, HV_PLACE_TIMELINE_PANEL, hv_legend_new},
+    {"functions", "Functions", NULL, HV_PLACE_TIMELINE_PANEL, hv_function_panel_new},
+    {"processes", "Processes", NULL, HV_PLACE_TIMELINE_PANEL, hv_process_panel_new},
+    {"stacks", "Call stacks", NULL, HV_PLACE_TIMELINE_PANEL, hv_stack_panel_new},
+    {"in-flight", "In flight", NULL, HV_PLACE_TIMELINE_PANEL, hv_open_message_panel_new},
     {"export", "Export", NULL, HV_PLACE_TOOL, hv_export_button_new},
     {NULL},
 };

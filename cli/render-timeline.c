@@ -42,6 +42,33 @@ find_kind (const char *view)
   return index;
 }
 
+/* Strips share an option by giving it the same name. Returns its index, or -1. */
+static int
+find_option (const HvStripKind *kind, const char *name)
+{
+  for (int k = 0; k < HV_STRIP_MAX_OPTIONS; k++)
+    if (g_strcmp0 (kind->options[k].name, name) == 0)
+      return k;
+  return -1;
+}
+
+/* The first kind that has it, whose place in `choices` holds what was given. */
+static guint
+find_owner (const char *name)
+{
+  guint index = 0;
+
+  while (find_option (get_kind (index), name) < 0)
+    index++;
+  return index;
+}
+
+static const char *
+get_given (const Options *options, const char *name)
+{
+  return name != NULL ? options->choices[find_owner (name)][find_option (get_kind (find_owner (name)), name)] : NULL;
+}
+
 static void
 list_views (GString *names)
 {
@@ -68,6 +95,8 @@ add_options (HvParser *parser, gpointer data)
     for (guint k = 0; k < HV_STRIP_MAX_OPTIONS && get_kind (i)->options[k].name != NULL; k++) {
       const HvStripOption *option = &get_kind (i)->options[k];
 
+      if (find_owner (option->name) != i)
+        continue;
       hv_parser_add (parser, (const HvOption[]){
                                  {option->name, 0, "NAME", hv_option_text, &options->choices[i][k], option->help},
                                  {NULL},
@@ -86,7 +115,7 @@ check (const HvRenderJob *job, gconstpointer data, GError **error)
     return hv_fail_usage (error, "--depth and --arrows are for --view timeline");
   for (guint i = 0; get_kind (i) != NULL; i++)
     for (guint k = 0; k < HV_STRIP_MAX_OPTIONS; k++)
-      if (options->choices[i][k] != NULL && i != find_kind (job->view))
+      if (options->choices[i][k] != NULL && find_option (get_kind (find_kind (job->view)), get_kind (i)->options[k].name) < 0)
         return hv_fail_usage (error, "--%s is for --view %s", get_kind (i)->options[k].name, get_kind (i)->name);
   return TRUE;
 }
@@ -170,8 +199,8 @@ make (const HvRenderJob *job, gconstpointer data, GError **error)
     return NULL;
   }
   for (guint k = 0; k < HV_STRIP_MAX_OPTIONS; k++)
-    if (options->choices[index][k] != NULL &&
-        !find_choice (db, &kind->options[k], options->choices[index][k], &question.choices[k], error))
+    if (get_given (options, kind->options[k].name) != NULL &&
+        !find_choice (db, &kind->options[k], get_given (options, kind->options[k].name), &question.choices[k], error))
       return NULL;
 
   int frame = hv_sheet_get_frame_height (kind, &question);

@@ -30,3 +30,4 @@ typedef struct {
 
 extern const HvRenderFamily hv_render_profile;
 extern const HvRenderFamily hv_render_timeline;
+extern const HvRenderFamily hv_render_statistics;

@@ -27,6 +27,7 @@
     <file>icons/scalable/actions/hv-pane-left-symbolic.svg</file>
     <file>icons/scalable/actions/hv-pane-right-symbolic.svg</file>
     <file>icons/scalable/actions/hv-profile-symbolic.svg</file>
+    <file>icons/scalable/actions/hv-messages-symbolic.svg</file>
     <file>icons/scalable/actions/hv-sql-symbolic.svg</file>
     <file>icons/scalable/actions/hv-timeline-symbolic.svg</file>
     <file>icons/scalable/actions/hv-unflatten-symbolic.svg</file>

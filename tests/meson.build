@@ -7,6 +7,7 @@ subdir('outline')
 subdir('analysis')
 subdir('importers')
 subdir('charts')
+subdir('displays')
 
 foreach name, sources : c_tests
   test(name, executable('test-' + name, sources, dependencies: loader_dep), protocol: 'tap', timeout: 300)

@@ -87,9 +87,21 @@ hv_cover_step_to_chunk (HvCover *self, GError **error)
 }
 
 gboolean
+hv_cover_step_at (HvCover *self, guint level, GError **error)
+{
+  return load (self, self->levels.levels[level], level, error);
+}
+
+gboolean
 hv_cover_step (HvCover *self, GError **error)
 {
-  for (guint level = self->levels.n_levels; level-- > 0;) {
+  return hv_cover_step_up_to (self, HV_MAX_LEVELS, error);
+}
+
+gboolean
+hv_cover_step_up_to (HvCover *self, guint top, GError **error)
+{
+  for (guint level = MIN (self->levels.n_levels, top + 1); level-- > 0;) {
     const HvDirectory *directory = find_summary (self, level);
     const HvChunkInfo *node = directory != NULL ? &directory->chunks[get_index (self, level)] : NULL;
 

@@ -1,6 +1,8 @@
 db_sources += files(
+  'activity.c',
   'calls.c',
   'changes.c',
+  'counters.c',
   'cover.c',
   'digest.c',
   'events.c',

@@ -1,6 +1,6 @@
 /* The table of the strips that stack under the master timeline. */
-#include "views/timeline/strip.h"
+#include "views/strips/strips.h"
 
 const HvStripKind *const hv_strip_kinds[] = {
-    NULL,
+    &hv_process_strip, &hv_summary_strip, &hv_counter_strip, &hv_counter_map_strip, NULL,
 };

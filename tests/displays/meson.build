@@ -1,0 +1,6 @@
+foreach name : ['matrix', 'statistics', 'strips']
+  program = executable('test-display-' + name, 'test-@0@.c'.format(name), '../trace/fixture.c',
+    dependencies: chart_dep,
+  )
+  test('display-' + name, program, protocol: 'tap', timeout: 300)
+endforeach

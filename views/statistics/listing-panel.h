@@ -1,0 +1,26 @@
+/* The widget that shows any listing under its drop-down lists, follows the run, and acts on a chosen row. */
+#pragma once
+
+#include "views/common/run.h"
+#include "views/statistics/listing.h"
+
+#include <gtk/gtk.h>
+
+#define HV_TYPE_LISTING_PANEL (hv_listing_panel_get_type ())
+G_DECLARE_FINAL_TYPE (HvListingPanel, hv_listing_panel, HV, LISTING_PANEL, GtkBox)
+
+GtkWidget *hv_listing_panel_new (HvRun *run, const HvListingKind *kind);
+/* These set those parts of the question; see HvListingQuestion. */
+void hv_listing_panel_set_figure (HvListingPanel *self, HvFlowFigure figure);
+void hv_listing_panel_set_pair (HvListingPanel *self, HvLocationSet *senders, HvLocationSet *receivers,
+                                const char *pair);
+
+/* The panels of the Timeline page. */
+GtkWidget *hv_function_panel_new (HvRun *run);
+GtkWidget *hv_process_panel_new (HvRun *run);
+GtkWidget *hv_stack_panel_new (HvRun *run);
+
+/* A drop-down list whose choice is kept in the run's state. `group` and the option's name are static. */
+GtkDropDown *hv_option_drop_down_new (HvRun *run, const char *group, const HvListingOption *option);
+/* An empty row for such controls. */
+GtkBox *hv_option_bar_new (void);
