@@ -9,12 +9,18 @@
 static GtkWidget *
 find_mapped (GtkWidget *top, GType type)
 {
-  GtkWidget *found = G_OBJECT_TYPE (top) == type ? top : NULL;
+  g_autoptr (GPtrArray) queue = g_ptr_array_new ();
 
-  for (GtkWidget *child = gtk_widget_get_first_child (top); child != NULL && found == NULL;
-       child = gtk_widget_get_next_sibling (child))
-    found = gtk_widget_get_mapped (child) ? find_mapped (child, type) : NULL;
-  return found;
+  g_ptr_array_add (queue, top);
+  for (guint i = 0; i < queue->len; i++) {
+    if (G_OBJECT_TYPE (queue->pdata[i]) == type)
+      return queue->pdata[i];
+    for (GtkWidget *child = gtk_widget_get_first_child (queue->pdata[i]); child != NULL;
+         child = gtk_widget_get_next_sibling (child))
+      if (gtk_widget_get_mapped (child))
+        g_ptr_array_add (queue, child);
+  }
+  return NULL;
 }
 
 /* Names need no escaping, since the benchmark's runs have only plain ones. */
