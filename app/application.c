@@ -17,6 +17,7 @@ static const struct {
     {"win.open-file", {"<Control>o"}},
     {"win.open-folder", {"<Control><Shift>o"}},
     {"win.close-run", {"<Control>w"}},
+    {"win.show-help-overlay", {"<Control>question"}},
     {"win.search", {"<Control>f"}},
     {"win.search-next", {"<Control>g", "F3"}},
     {"win.search-previous", {"<Control><Shift>g", "<Shift>F3"}},

@@ -243,6 +243,18 @@ activate_focus_view (G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant
   focus_view (self);
 }
 
+/* GtkApplication would build this for every window, at the start. */
+static void
+activate_show_help_overlay (G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant *parameter,
+                            gpointer self)
+{
+  g_autoptr (GtkBuilder) builder = gtk_builder_new_from_resource ("/hpcview/ui/shortcuts.ui");
+  GtkWindow *help = GTK_WINDOW (gtk_builder_get_object (builder, "help_overlay"));
+
+  g_object_set (help, "transient-for", self, "destroy-with-parent", TRUE, NULL);
+  gtk_window_present (help);
+}
+
 static void
 change_style (GSimpleAction *action, GVariant *value, gpointer data)
 {
@@ -338,6 +350,7 @@ hv_window_init (HvWindow *self)
       {"search", activate_search},
       {"search-next", activate_search},
       {"search-previous", activate_search},
+      {"show-help-overlay", activate_show_help_overlay},
       {"style", NULL, "s", "'system'", change_style},
   };
   GtkDropTarget *drop = gtk_drop_target_new (GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);

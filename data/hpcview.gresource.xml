@@ -3,7 +3,6 @@
   <gresource prefix="/hpcview">
     <file>opaque.css</file>
     <file>style.css</file>
-    <file alias="gtk/help-overlay.ui">ui/shortcuts.ui</file>
     <file>ui/derive-dialog.ui</file>
     <file>ui/export-button.ui</file>
     <file>ui/column-chooser.ui</file>
@@ -15,6 +14,7 @@
     <file>ui/run-tab.ui</file>
     <file>ui/search-box.ui</file>
     <file>ui/selection-bar.ui</file>
+    <file>ui/shortcuts.ui</file>
     <file>ui/source-pane.ui</file>
     <file>ui/sql-page.ui</file>
     <file>ui/timeline-view.ui</file>

@@ -19,6 +19,8 @@ def test_welcome_page_opens_the_example_and_then_lists_it(open_window):
     window.click(window.find("button", "Open example"))
     window.tree()
     assert window.title() == "example – hpcview"
+    window.key("ctrl+question")
+    eventually(lambda: "Hot path" in window.application.children[1].labels())
 
 
 def test_dropped_folder_and_file_open_in_tabs(open_window, tmp_path):
