@@ -10,9 +10,11 @@ gboolean
 hv_window_options_parse (char **argv, GError **error)
 {
   static const char *const no_paths[] = {NULL};
-  static GStrv paths, include_dirs, replacements;
+  static GStrv paths, structure_files, include_dirs, replacements;
   int n_threads = 0;
   const GOptionEntry entries[] = {
+      {"structure", 'S', 0, G_OPTION_ARG_FILENAME_ARRAY, &structure_files,
+       "Attribute hpcrun's addresses by this .hpcstruct", "FILE"},
       {"include", 'I', 0, G_OPTION_ARG_FILENAME_ARRAY, &include_dirs, "Look for source files in DIR", "DIR"},
       {"replace-path", 'R', 0, G_OPTION_ARG_FILENAME_ARRAY, &replacements,
        "Replace the start of source files' paths", "OLD=NEW"},
@@ -33,6 +35,7 @@ hv_window_options_parse (char **argv, GError **error)
       return hv_fail (error, HV_ERROR_INVALID, "-R takes OLD=NEW, not '%s'", replacements[i]);
 
   options.paths = paths != NULL ? (const char *const *) paths : no_paths;
+  options.load.structure_files = (const char *const *) structure_files;
   options.load.include_dirs = (const char *const *) include_dirs;
   options.load.replacements = (const char *const *) replacements;
   options.n_threads = n_threads;

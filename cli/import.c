@@ -1,6 +1,5 @@
 #include "cli/commands.h"
 #include "cli/input.h"
-#include "loader/loader.h"
 
 static gboolean
 run (HvParser *parser, GCancellable *cancellable, GError **error)
@@ -18,9 +17,7 @@ run (HvParser *parser, GCancellable *cancellable, GError **error)
     return FALSE;
   if (output == NULL || g_str_equal (output, "-"))
     return hv_fail_usage (error, "name the database to write: -o FILE.hpcdb");
-  if (paths[1] != NULL && !hv_check_one_run (paths, cancellable, error))
-    return FALSE;
-  return hv_input_import (input, paths[0], output, error);
+  return hv_input_import (input, paths, output, error);
 }
 
 const HvCommand hv_import_command = {"import", "PATH...", "Convert a run into a database file", run};

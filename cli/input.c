@@ -17,6 +17,7 @@ struct _HvInput {
   guint n_threads;
   GStrv include_dirs;
   GStrv replacements;
+  GStrv structure_files;
   GStrv derived;
   const char *ranks;
   const char *threads;
@@ -93,9 +94,12 @@ hv_input_new (HvParser *parser, HvInputOptions options, GCancellable *cancellabl
   };
   const HvOption loading[] = {
       {"jobs", 'j', "N", hv_option_count, &self->n_threads, "import on N threads (default: all cores)"},
-      {"include", 'I', "DIR", hv_option_list, &self->include_dirs, "take source files from DIR"},
+      {"structure", 'S', "FILE", hv_option_list, &self->structure_files,
+       "attribute hpcrun's addresses by this .hpcstruct"},
+      {"include", 'I', "DIR", hv_option_list, &self->include_dirs,
+       "take source files from DIR, or from all below DIR/+"},
       {"replace-path", 'R', "OLD=NEW", store_assignment, &self->replacements,
-       "take sources recorded under OLD from NEW"},
+       "take sources and binaries under OLD from NEW"},
       {NULL},
   };
 
@@ -116,6 +120,7 @@ hv_input_free (HvInput *self)
 {
   g_strfreev (self->include_dirs);
   g_strfreev (self->replacements);
+  g_strfreev (self->structure_files);
   g_strfreev (self->derived);
   g_array_unref (self->filters);
   g_free (self);
@@ -147,18 +152,19 @@ tell_of_warnings (HvDb *db)
 
 /* Into the cache, or with an `output` into that. */
 static HvDb *
-load (HvInput *self, const char *path, const char *output, GError **error)
+load (HvInput *self, const char *const *paths, const char *output, GError **error)
 {
+  const char *path = paths[0];
   g_autoptr (HvJob) job = hv_job_new (MIN (self->n_threads, MAX_THREADS), self->cancellable);
-  HvLoadOptions options = {(const char *const *) self->include_dirs,
-                           (const char *const *) self->replacements};
+  HvLoadOptions options = {(const char *const *) self->include_dirs, (const char *const *) self->replacements,
+                           (const char *const *) self->structure_files};
   HvProgress *progress = hv_progress_start (job);
   g_auto (GStrv) others = NULL;
   HvDb *db = NULL;
 
   if (output == NULL)
     db = hv_load (path, &options, job, &others, error);
-  else if (hv_import (path, output, &options, job, &others, error))
+  else if (hv_import (paths, output, &options, job, &others, error))
     db = hv_db_open (output, error);
   hv_progress_stop (progress);
 
@@ -184,7 +190,7 @@ derive (HvDb *db, const char *assignment, GError **error)
 HvDb *
 hv_input_open (HvInput *self, const char *path, GError **error)
 {
-  HvDb *db = load (self, path, NULL, error);
+  HvDb *db = load (self, (const char *const[]){path, NULL}, NULL, error);
 
   for (GStrv assignment = self->derived; db != NULL && assignment != NULL && *assignment != NULL;
        assignment++) {
@@ -196,9 +202,9 @@ hv_input_open (HvInput *self, const char *path, GError **error)
 }
 
 gboolean
-hv_input_import (HvInput *self, const char *path, const char *output, GError **error)
+hv_input_import (HvInput *self, const char *const *paths, const char *output, GError **error)
 {
-  g_autoptr (HvDb) db = load (self, path, output, error);
+  g_autoptr (HvDb) db = load (self, paths, output, error);
 
   return db != NULL;
 }
@@ -211,7 +217,8 @@ choose_range (const HvInput *self, HvDb *db, HvTimeRange *range, GError **error)
   if (self->from < 0 && self->to < 0)
     return TRUE;
   if (self->to >= 0 && self->to <= MAX (self->from, 0))
-    return hv_fail_usage (error, "the range is empty: --to must be later than %s", self->from >= 0 ? "--from" : "0");
+    return hv_fail_usage (error, "the range is empty: --to must be later than %s",
+                          self->from >= 0 ? "--from" : "0");
   if (!hv_trace_get_info (db, &trace, error))
     return FALSE;
   if (!trace.present)

@@ -9,7 +9,7 @@
 #include "cli/options.h"
 #include "db/profile/profile.h"
 
-/* -j, -I and -R are always there. */
+/* -j, -S, -I and -R are always there. */
 typedef enum {
   HV_INPUT_PLAIN = 0,
   HV_INPUT_DERIVE = 1 << 0,    /* --derive */
@@ -30,7 +30,7 @@ void hv_input_free (HvInput *self);
 
 /* Has the derived metrics last. */
 HvDb *hv_input_open (HvInput *self, const char *path, GError **error);
-gboolean hv_input_import (HvInput *self, const char *path, const char *output, GError **error);
+gboolean hv_input_import (HvInput *self, const char *const *paths, const char *output, GError **error);
 
 /* The database's profile within the chosen locations, range and filters. */
 HvProfile *hv_input_make_profile (HvInput *self, HvDb *db, GError **error);

@@ -14,8 +14,9 @@
 #define MAX_ALIKE 256
 
 typedef struct {
-  GPtrArray *runs;  /* nearest first */
-  GHashTable *seen; /* files and folders */
+  GPtrArray *runs;      /* nearest first */
+  GHashTable *seen;     /* files and folders */
+  guint n_earlier_runs; /* from before the folder that is being looked at */
   guint n_looks;
   GCancellable *cancellable;
 } Search;
@@ -86,14 +87,24 @@ pass_over_parts (Search *self, const HvFoundRun *run)
       hv_file_set_add (self->seen, &status);
 }
 
+/* Each file of a run that is a folder leads to it. The runs of one folder are found in a row. */
+static gboolean
+is_known (const Search *self, const HvFoundRun *run)
+{
+  for (guint i = self->runs->len; hv_found_run_is_folder (run) && i > self->n_earlier_runs; i--)
+    if (((const HvFoundRun *) self->runs->pdata[i - 1])->importer == run->importer)
+      return TRUE;
+  return FALSE;
+}
+
 static void
 look_at_file (Search *self, const char *path)
 {
-  HvFoundRun *run = hv_found_run_new_for_main_file (path);
+  g_autoptr (HvFoundRun) run = hv_found_run_new_for_main_file (path);
 
-  if (run != NULL) {
+  if (run != NULL && !is_known (self, run)) {
     pass_over_parts (self, run);
-    g_ptr_array_add (self->runs, run);
+    g_ptr_array_add (self->runs, g_steal_pointer (&run));
   }
 }
 
@@ -108,6 +119,7 @@ look_at_entries (Search *self, GPtrArray *entries, GPtrArray *subfolders)
 {
   g_autoptr (GHashTable) counts = g_hash_table_new (g_str_hash, g_str_equal);
 
+  self->n_earlier_runs = self->runs->len;
   for (guint i = 0; i < entries->len && may_go_on (self); i++) {
     const char *path = entries->pdata[i];
     struct stat status;

@@ -30,6 +30,43 @@ hv_folder_list (const char *folder, GError **error)
   return paths;
 }
 
+char *
+hv_folder_dup_parent (const char *folder)
+{
+  g_autofree char *absolute = g_canonicalize_filename (folder, NULL);
+
+  return g_path_get_dirname (absolute);
+}
+
+double
+hv_path_get_time (const char *path)
+{
+  struct stat status;
+
+  return stat (path, &status) == 0 ? (double) status.st_mtim.tv_sec + (double) status.st_mtim.tv_nsec * 1e-9
+                                   : 0;
+}
+
+char *
+hv_path_join_below (const char *folder, const char *tail)
+{
+  g_auto (GStrv) steps = g_strsplit (tail, "/", -1);
+
+  return g_strv_contains ((const char *const *) steps, "..") ? NULL : g_build_filename (folder, tail, NULL);
+}
+
+char *
+hv_path_replace (const char *path, const char *rule)
+{
+  gsize length = strcspn (rule, "=");
+
+  if (length == 0 || rule[length] != '=' || strncmp (path, rule, length) != 0)
+    return NULL;
+  if (path[length] != '/' && path[length] != '\0' && rule[length - 1] != '/')
+    return NULL;
+  return hv_path_join_below (rule + length + 1, path + length);
+}
+
 GHashTable *
 hv_file_set_new (void)
 {

@@ -8,8 +8,8 @@
 /* Below that of any tool's output: beside the run it was made from, a database may be out of date. */
 #define DATABASE_RICHNESS 1
 
-HvFoundRun *
-hv_found_run_new_for_main_file (const char *path)
+static HvFoundRun *
+recognise_file (const char *path)
 {
   guint8 head[HEAD_SIZE + 1] = {0};
   gsize size = hv_file_peek (path, head, HEAD_SIZE);
@@ -26,8 +26,22 @@ hv_found_run_new_for_main_file (const char *path)
     }
   if (best.richness == 0)
     return NULL;
-  best.main_file = g_strdup (path);
+  best.main_file = hv_found_run_is_folder (&best) ? g_path_get_dirname (path) : g_strdup (path);
   return g_memdup2 (&best, sizeof best);
+}
+
+HvFoundRun *
+hv_found_run_new_for_main_file (const char *path)
+{
+  g_autoptr (GPtrArray) entries = hv_folder_list (path, NULL);
+
+  for (guint i = 0; entries != NULL && i < entries->len; i++) {
+    g_autoptr (HvFoundRun) run = recognise_file (entries->pdata[i]);
+
+    if (run != NULL && hv_found_run_is_folder (run))
+      return g_steal_pointer (&run);
+  }
+  return entries == NULL ? recognise_file (path) : NULL;
 }
 
 HvFoundRun *
@@ -61,6 +75,12 @@ hv_found_run_free (HvFoundRun *self)
   g_free (self);
 }
 
+gboolean
+hv_found_run_is_folder (const HvFoundRun *self)
+{
+  return self->importer != NULL && self->importer->run_is_folder;
+}
+
 GPtrArray *
 hv_found_run_dup_parts (const HvFoundRun *self)
 {
@@ -78,7 +98,8 @@ hv_found_run_for_each_file (const HvFoundRun *self, HvFileFunc func, gpointer da
   g_autoptr (GPtrArray) paths = hv_found_run_dup_parts (self);
   g_autoptr (GHashTable) folders = hv_file_set_new ();
 
-  g_ptr_array_insert (paths, 0, g_strdup (self->main_file));
+  if (!hv_found_run_is_folder (self))
+    g_ptr_array_insert (paths, 0, g_strdup (self->main_file));
   for (guint i = 0; i < paths->len; i++) {
     const char *path = paths->pdata[i];
     struct stat status;

@@ -17,6 +17,9 @@ HvFoundRun *hv_found_run_new_for_main_file (const char *path);
 HvFoundRun *hv_found_run_new_for_member (const char *path);
 void hv_found_run_free (HvFoundRun *self);
 
+/* Whether its main file is a folder. */
+gboolean hv_found_run_is_folder (const HvFoundRun *self);
+
 /* The files and folders that the importer names, beside the main file. */
 GPtrArray *hv_found_run_dup_parts (const HvFoundRun *self);
 

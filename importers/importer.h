@@ -10,6 +10,16 @@ typedef enum {
   HV_RICHNESS_TRACE = 30,
 } HvRichness;
 
+/* All that a user asked for. Each list is NULL-ended or NULL. */
+typedef struct {
+  const char *const *paths;           /* the main files of the runs to merge: at least one */
+  const char *const *structure_files; /* -S FILE */
+  const char *const *replacements;    /* -R OLD=NEW */
+  /* Gets the paths of other files that the result depends on, such as binaries; also of those that were
+   * looked for in vain. The cache holds the result for as long as they stay as they are. */
+  GPtrArray *consulted;
+} HvImportRequest;
+
 typedef struct {
   const char *name; /* for people: "Cube" */
   guint version;    /* part of the cache's key: raise it when the importer's result changes */
@@ -27,4 +37,10 @@ typedef struct {
 
   /* Feeds the writer; threads and progress come from its job. */
   gboolean (*import) (const char *path, HvWriter *writer, GError **error);
+  /* In its place, for raw measurements: several runs merge, binaries give their addresses a meaning, and the
+   * source files that those name are stored from where they are. */
+  gboolean (*import_request) (const HvImportRequest *request, HvWriter *writer, GError **error);
+
+  /* No file stands out, so the folder of any that is recognised counts as the main file. */
+  gboolean run_is_folder;
 } HvImporter;

@@ -7,8 +7,9 @@ importer_sources = files(
 subdir('binary')
 subdir('common')
 subdir('cube')
+subdir('hpcrun')
 subdir('hpctoolkit')
 subdir('otf2')
 
-importers_lib = static_library('hv-importers', importer_sources, dependencies: [db_dep, binary_readers, libxml, otf2, zlib])
+importers_lib = static_library('hv-importers', importer_sources, dependencies: [db_dep, binary_readers, libxml, lzma, otf2, zlib])
 importers_dep = declare_dependency(link_with: importers_lib, dependencies: db_dep)

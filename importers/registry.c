@@ -5,6 +5,7 @@
 #define FOR_EACH_IMPORTER(X) \
   X (hv_otf2_importer) \
   X (hv_hpctoolkit_importer) \
+  X (hv_hpcrun_importer) \
   X (hv_cube_importer) \
   /* end of the list */
 /* clang-format on */

@@ -49,6 +49,25 @@ add_file (const char *path, const struct stat *status, gpointer key)
   add_text (key, state);
 }
 
+static char *
+dup_path_state (const char *path)
+{
+  struct stat status;
+
+  return stat (path, &status) == 0 ? dup_file_state (&status) : g_strdup ("none");
+}
+
+static void
+add_structure_files (GChecksum *key, const char *const *paths)
+{
+  add_texts (key, "-S", paths);
+  for (; paths != NULL && *paths != NULL; paths++) {
+    g_autofree char *state = dup_path_state (*paths);
+
+    add_text (key, state);
+  }
+}
+
 char *
 hv_cache_dup_entry (const HvFoundRun *run, const HvLoadOptions *options, GCancellable *cancellable,
                     GError **error)
@@ -59,12 +78,14 @@ hv_cache_dup_entry (const HvFoundRun *run, const HvLoadOptions *options, GCancel
                        HV_ANALYSIS_VERSION, run->importer->name, run->importer->version);
 
   add_text (key, versions);
-  if (options != NULL && (options->include_dirs != NULL || options->replacements != NULL)) {
+  if (options != NULL &&
+      (options->include_dirs != NULL || options->replacements != NULL || options->structure_files != NULL)) {
     g_autofree char *base_of_relative_paths = g_get_current_dir ();
 
     add_text (key, base_of_relative_paths);
     add_texts (key, "-I", options->include_dirs);
     add_texts (key, "-R", options->replacements);
+    add_structure_files (key, options->structure_files);
   }
   if (!hv_found_run_for_each_file (run, add_file, key, cancellable, error))
     return NULL;
@@ -78,19 +99,33 @@ dup_with_suffix (const char *path, const char *suffix)
   return g_strdup_printf ("%.*s%s", (int) (strrchr (path, '.') - path), path, suffix);
 }
 
+/* After the entry's own state come pairs of a path and its state, each text after a NUL. */
+static gboolean
+is_current (const char *entry, const char *stamped, gsize size)
+{
+  const char *path = entry;
+
+  for (const char *at = stamped, *end = stamped + size; at <= end;) {
+    g_autofree char *state = dup_path_state (path);
+
+    if (!g_str_equal (state, at))
+      return FALSE;
+    path = at + strlen (at) + 1;
+    if (path > end)
+      return TRUE;
+    at = path + strlen (path) + 1;
+  }
+  return FALSE;
+}
+
 HvDb *
 hv_cache_open (const char *entry)
 {
   g_autofree char *stamp = dup_with_suffix (entry, STAMP_SUFFIX);
-  char stamped[128] = "";
-  struct stat status;
+  g_autofree char *stamped = NULL;
+  gsize size = 0;
 
-  if (stat (entry, &status) != 0)
-    return NULL;
-
-  g_autofree char *state = dup_file_state (&status);
-  hv_file_peek (stamp, stamped, sizeof stamped - 1);
-  if (!g_str_equal (state, stamped))
+  if (!g_file_get_contents (stamp, &stamped, &size, NULL) || !is_current (entry, stamped, size))
     return NULL;
   utimensat (AT_FDCWD, stamp, NULL, 0);
   return hv_db_open (entry, NULL);
@@ -195,17 +230,21 @@ evict (const char *kept)
 }
 
 void
-hv_cache_admit (const char *entry)
+hv_cache_admit (const char *entry, const GPtrArray *consulted)
 {
   g_autofree char *stamp = dup_with_suffix (entry, STAMP_SUFFIX);
-  struct stat status;
+  g_autofree char *own_state = dup_path_state (entry);
+  g_autoptr (GString) text = g_string_new (own_state);
 
-  if (stat (entry, &status) == 0) {
-    g_autofree char *state = dup_file_state (&status);
+  for (guint i = 0; i < consulted->len; i++) {
+    g_autofree char *path = g_canonicalize_filename (consulted->pdata[i], NULL);
+    g_autofree char *state = dup_path_state (path);
 
-    /* Without its stamp the entry is only imported again. */
-    g_file_set_contents_full (stamp, state, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+    g_string_append (g_string_append_c (text, '\0'), path);
+    g_string_append (g_string_append_c (text, '\0'), state);
   }
+  /* Without its stamp the entry is only imported again. */
+  g_file_set_contents_full (stamp, text->str, (gssize) text->len, G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
   evict (entry);
 }
 

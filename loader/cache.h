@@ -2,6 +2,7 @@
  *
  * An entry is KEY.hpcdb and KEY.stamp. The stamp holds the database's size and time of change, so that one
  * that was cut or written over is noticed without reading it; the stamp's own time is that of the last use.
+ * The same follows for each file that the import consulted, which only the import could find out.
  */
 #pragma once
 
@@ -11,12 +12,12 @@
 /* The path of the run's entry, whether it exists or not. It depends on all that the import's result does. */
 char *hv_cache_dup_entry (const HvFoundRun *run, const HvLoadOptions *options, GCancellable *cancellable,
                           GError **error);
-/* NULL when the entry is missing or damaged. */
+/* NULL when the entry is missing, damaged or out of date. */
 HvDb *hv_cache_open (const char *entry);
 /* Makes the folder for a new entry. */
 void hv_cache_prepare (const char *entry);
 /* Stamps a new entry, and removes the least recently used others while the cache is over its size. */
-void hv_cache_admit (const char *entry);
+void hv_cache_admit (const char *entry, const GPtrArray *consulted);
 
 /* For when the cache cannot be written to: a new path in a folder that goes when the program ends. */
 char *hv_cache_dup_temporary (GError **error);

@@ -11,19 +11,6 @@
 /* So that picking a home folder or `/` ends soon. */
 #define MAX_SEARCHED_ENTRIES 100000
 
-/* How many characters two paths have in common at their ends. */
-static gsize
-measure_common_tail (const char *a, const char *b)
-{
-  gsize end_a = strlen (a);
-  gsize end_b = strlen (b);
-  gsize n = 0;
-
-  while (n < end_a && n < end_b && a[end_a - 1 - n] == b[end_b - 1 - n])
-    n++;
-  return n;
-}
-
 /* Of the files of that name below `top`, the one whose path ends most like the recorded one. */
 static char *
 search_below (const char *top, const char *recorded, GCancellable *cancellable)
@@ -43,7 +30,8 @@ search_below (const char *top, const char *recorded, GCancellable *cancellable)
       g_autofree char *path = g_build_filename (folders->pdata[i], name, NULL);
 
       if (g_str_equal (name, wanted) && g_file_test (path, G_FILE_TEST_IS_REGULAR) &&
-          (best == NULL || measure_common_tail (path, recorded) > measure_common_tail (best, recorded))) {
+          (best == NULL ||
+           hv_measure_common_tail (path, recorded) > hv_measure_common_tail (best, recorded))) {
         g_free (best);
         best = g_steal_pointer (&path);
       } else if (name[0] != '.' && g_file_test (path, G_FILE_TEST_IS_DIR) &&

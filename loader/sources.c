@@ -1,53 +1,147 @@
 #include "loader/sources.h"
 
 #include "base/file.h"
+#include "importers/folder.h"
 
 #include <string.h>
 
 #define MAX_SOURCE_SIZE (32 << 20)
 
-/* The recorded path comes from the input, which must not lead out of the folder that the user named. */
-static char *
-find_below (const char *folder, const char *tail)
-{
-  g_auto (GStrv) steps = g_strsplit (tail, "/", -1);
-  g_autofree char *path = g_build_filename (folder, tail, NULL);
+typedef struct {
+  const HvLoadOptions *options;
+  gboolean from_recorded;
+  GCancellable *cancellable;
+  GHashTable *below; /* once needed: the files under each DIR/+, as a GPtrArray of paths for each name */
+} Finder;
 
-  if (g_strv_contains ((const char *const *) steps, "..") || !g_file_test (path, G_FILE_TEST_IS_REGULAR))
-    return NULL;
-  return g_steal_pointer (&path);
+static void
+finder_clear (Finder *self)
+{
+  g_clear_pointer (&self->below, g_hash_table_unref);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Finder, finder_clear)
+
+gsize
+hv_measure_common_tail (const char *a, const char *b)
+{
+  gsize end_a = strlen (a);
+  gsize end_b = strlen (b);
+  gsize n = 0;
+
+  while (n < end_a && n < end_b && a[end_a - 1 - n] == b[end_b - 1 - n])
+    n++;
+  return n;
+}
+
+/* Takes `path`, which may be NULL. */
+static char *
+keep_if_file (char *path)
+{
+  if (path != NULL && !g_file_test (path, G_FILE_TEST_IS_REGULAR))
+    g_clear_pointer (&path, g_free);
+  return path;
+}
+
+static void
+index_file (Finder *self, const char *path)
+{
+  const char *name = strrchr (path, '/') + 1;
+
+  if (!g_hash_table_contains (self->below, name))
+    g_hash_table_insert (self->below, g_strdup (name), g_ptr_array_new_with_free_func (g_free));
+  g_ptr_array_add (g_hash_table_lookup (self->below, name), g_strdup (path));
+}
+
+static void
+index_folders (Finder *self)
+{
+  g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GHashTable) seen = hv_file_set_new ();
+
+  self->below = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_ptr_array_unref);
+  for (const char *const *dir = self->options->include_dirs; dir != NULL && *dir != NULL; dir++)
+    if (g_str_has_suffix (*dir, "/+") || g_str_has_suffix (*dir, "/*"))
+      g_ptr_array_add (paths, g_strndup (*dir, strlen (*dir) - 1));
+
+  for (guint i = 0; i < paths->len && !g_cancellable_is_cancelled (self->cancellable); i++) {
+    g_autofree char *path = g_steal_pointer (&paths->pdata[i]);
+    struct stat status;
+
+    if (stat (path, &status) != 0)
+      continue;
+    if (S_ISREG (status.st_mode))
+      index_file (self, path);
+
+    GPtrArray *entries =
+        S_ISDIR (status.st_mode) && hv_file_set_add (seen, &status) ? hv_folder_list (path, NULL) : NULL;
+    if (entries != NULL)
+      g_ptr_array_extend_and_steal (paths, entries);
+  }
+}
+
+/* Of the files of that name, the one whose path ends most like the recorded one. */
+static char *
+find_anywhere_below (Finder *self, const char *recorded)
+{
+  g_autofree char *name = g_path_get_basename (recorded);
+  const char *best = NULL;
+
+  if (self->below == NULL)
+    index_folders (self);
+
+  const GPtrArray *paths = g_hash_table_lookup (self->below, name);
+  for (guint i = 0; paths != NULL && i < paths->len; i++)
+    if (best == NULL ||
+        hv_measure_common_tail (paths->pdata[i], recorded) > hv_measure_common_tail (best, recorded))
+      best = paths->pdata[i];
+  return g_strdup (best);
+}
+
+/* An input could name any file of the user's, and the database may be passed on. */
+static gboolean
+looks_like_source (const char *recorded)
+{
+  g_autofree char *path = g_canonicalize_filename (recorded, NULL);
+
+  return g_regex_match_simple (
+      "\\.(c|cc|cpp|cxx|c\\+\\+|h|hh|hpp|hxx|h\\+\\+|tcc|tpp|ipp|txx|inl|inc|cu|cuh|cuf|hip|cl|"
+      "f|for|ftn|fpp|f\\d\\d|s|asm|py|pyx|rs|go|jl|d|chpl|upc|ispc|y|l)$|/include/",
+      path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
 static char *
-find_replaced (const char *recorded, const char *replacement)
+find_source (Finder *self, const char *recorded)
 {
-  gsize length = strcspn (replacement, "=");
+  const HvLoadOptions *options = self->options;
+  char *path = NULL;
 
-  if (length == 0 || replacement[length] != '=' || strncmp (recorded, replacement, length) != 0)
-    return NULL;
-  if (recorded[length] != '/' && recorded[length] != '\0' && replacement[length - 1] != '/')
-    return NULL;
-  return find_below (replacement + length + 1, recorded + length);
+  for (const char *const *rule = options->replacements; path == NULL && rule != NULL && *rule != NULL; rule++)
+    path = keep_if_file (hv_path_replace (recorded, *rule));
+  /* The exact place comes before any guess by the path's tail. */
+  if (path == NULL && self->from_recorded && g_path_is_absolute (recorded) && looks_like_source (recorded))
+    path = keep_if_file (g_strdup (recorded));
+  for (const char *tail = recorded; path == NULL && tail != NULL; tail = strchr (tail + (*tail != '\0'), '/'))
+    for (const char *const *dir = options->include_dirs; path == NULL && dir != NULL && *dir != NULL; dir++)
+      path = keep_if_file (hv_path_join_below (*dir, tail));
+  if (path == NULL)
+    path = find_anywhere_below (self, recorded);
+  return path;
 }
 
 char *
 hv_find_source (const char *recorded, const HvLoadOptions *options)
 {
-  char *path = NULL;
+  g_auto (Finder) finder = {options};
 
-  for (const char *const *rule = options->replacements; path == NULL && rule != NULL && *rule != NULL; rule++)
-    path = find_replaced (recorded, *rule);
-  for (const char *tail = recorded; path == NULL && tail != NULL; tail = strchr (tail + (*tail != '\0'), '/'))
-    for (const char *const *dir = options->include_dirs; path == NULL && dir != NULL && *dir != NULL; dir++)
-      path = find_below (*dir, tail);
-  return path;
+  return find_source (&finder, recorded);
 }
 
 static void
-carry_source (HvWriter *writer, HvDb *db, HvStringId file, const HvLoadOptions *options)
+carry_source (HvWriter *writer, HvDb *db, HvStringId file, Finder *finder)
 {
   const char *recorded = hv_db_get_string (db, file);
-  g_autofree char *path = hv_find_source (recorded, options);
+  g_autofree char *path = find_source (finder, recorded);
   g_autoptr (GBytes) text = path != NULL ? hv_db_read_source (db, file, NULL) : NULL;
 
   if (path == NULL || text != NULL)
@@ -64,15 +158,16 @@ carry_source (HvWriter *writer, HvDb *db, HvStringId file, const HvLoadOptions *
 }
 
 gboolean
-hv_carry_sources (HvWriter *writer, const HvLoadOptions *options, GError **error)
+hv_carry_sources (HvWriter *writer, const HvLoadOptions *options, gboolean from_recorded, GError **error)
 {
-  if (options == NULL || (options->include_dirs == NULL && options->replacements == NULL))
+  if (!from_recorded && options->include_dirs == NULL && options->replacements == NULL)
     return TRUE;
 
   g_autoptr (HvDb) db = hv_writer_finish (writer, error);
   if (db == NULL)
     return FALSE;
 
+  g_auto (Finder) finder = {options, from_recorded, hv_job_get_cancellable (hv_writer_get_job (writer))};
   guint32 n_functions;
   const HvFunction *functions = hv_db_get_functions (db, &n_functions);
   const HvTree *tree = hv_db_get_tree (db);
@@ -84,6 +179,6 @@ hv_carry_sources (HvWriter *writer, const HvLoadOptions *options, GError **error
     named[tree->file[context]] = TRUE;
   for (HvStringId file = 1; file < hv_db_get_n_strings (db) && hv_writer_check (writer, NULL); file++)
     if (named[file])
-      carry_source (writer, db, file, options);
+      carry_source (writer, db, file, &finder);
   return hv_writer_check (writer, error);
 }

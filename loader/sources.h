@@ -5,8 +5,13 @@
 #include "loader/loader.h"
 
 /* Where the options lead for the path that a run recorded, or NULL. Replacements come first; then each folder
- * is tried with ever shorter tails of the path. */
+ * is tried with ever shorter tails of the path; then all that is below those given as DIR/+. */
 char *hv_find_source (const char *recorded, const HvLoadOptions *options);
 
-/* Finishes the writer and stores in it the sources that the options lead to and that it lacks. */
-gboolean hv_carry_sources (HvWriter *writer, const HvLoadOptions *options, GError **error);
+/* How many characters two paths have in common at their ends. */
+gsize hv_measure_common_tail (const char *a, const char *b);
+
+/* Finishes the writer and stores in it the sources that the options lead to and that it lacks; with
+ * `from_recorded`, also those that are where the run says. */
+gboolean hv_carry_sources (HvWriter *writer, const HvLoadOptions *options, gboolean from_recorded,
+                           GError **error);

@@ -34,7 +34,7 @@ TEST_ENVIRONMENT = {
     "G_SLICE": "always-malloc",
 }
 CLANG_TIDY = shutil.which("clang-tidy-22") or "clang-tidy"  # see install-packages
-CORPUS_FOLDERS = ["hpctoolkit", "cube", "otf2"]
+CORPUS_FOLDERS = ["hpctoolkit", "hpcrun", "cube", "otf2"]
 
 Outcome = tuple[str, bool]  # a name, and whether it passed
 

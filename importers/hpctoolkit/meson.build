@@ -2,6 +2,7 @@ importer_sources += files(
   'id-map.c',
   'importer.c',
   'metrics.c',
+  'procedures.c',
   'records.c',
   'samples.c',
   'scopes.c',

@@ -6,6 +6,12 @@
 
 #define MAX_SECONDS ((guint64) 10 * 365 * 24 * 3600)
 
+#define VERSION_OFFSET 18
+#define OLD_HEADER_SIZE 24
+#define HEADER_SIZE 32
+#define FLAG_HAS_METRIC 1
+#define FLAG_NAMES_FUNCTIONS 4
+
 typedef struct {
   guint64 time;
   guint32 id;
@@ -27,11 +33,45 @@ typedef struct {
 typedef struct {
   const Trace *trace;
   HvStream *stream;
+  guint worker;
   guint64 now;
   guint64 n_unknown;
 } Output;
 
 typedef void (*SampleFunc) (Sample sample, gpointer data);
+
+gboolean
+hv_sample_line_read_header (HvSampleLine *line, const HvFile *file, guint64 size, gboolean *names_functions,
+                            GError **error)
+{
+  guint8 header[HEADER_SIZE] = {0};
+
+  if (!hv_file_read (file, line->offset, header, MIN (size, sizeof header), error))
+    return FALSE;
+
+  gboolean has_flags = memcmp (header + VERSION_OFFSET, "01.00", strlen ("01.00")) != 0;
+  gsize header_size = has_flags ? HEADER_SIZE : OLD_HEADER_SIZE;
+  guint flags = has_flags ? header[HEADER_SIZE - 1] : 0;
+
+  if (size < header_size || memcmp (header, HV_TRACE_MAGIC, strlen (HV_TRACE_MAGIC)) != 0)
+    return hv_fail_corrupt (error, hv_file_get_path (file), "truncated or damaged in a trace's header");
+  line->record_size = HV_SAMPLE_SIZE + (flags & FLAG_HAS_METRIC ? sizeof (guint32) : 0);
+  line->offset += header_size;
+  line->n_samples = (size - header_size) / line->record_size;
+  line->tick = 1;
+  if (names_functions != NULL)
+    *names_functions = (flags & FLAG_NAMES_FUNCTIONS) != 0;
+  return TRUE;
+}
+
+HvContextId
+hv_sample_scopes_find_frame (guint32 id, G_GNUC_UNUSED guint worker, gpointer data)
+{
+  const HvSampleScopes *self = data;
+  HvScope scope = hv_id_map_get (self->ids, id);
+
+  return scope != HV_NONE ? hv_scopes_get_frame (self->scopes, scope) : HV_NONE;
+}
 
 static const HvSampleLine *
 get_line (const Trace *self, gsize index)
@@ -52,7 +92,7 @@ read_line (const Trace *self, const HvSampleLine *line, SampleFunc func, gpointe
     if (!hv_writer_check (self->writer, error) || !hv_records_read_block (&records, error))
       return FALSE;
     for (HvCursor block = records.block; hv_cursor_get_remaining (&block) > 0;) {
-      Sample sample = {.time = hv_cursor_read_u64 (&block)};
+      Sample sample = {.time = hv_cursor_read_u64 (&block) * line->tick};
 
       sample.id = hv_cursor_read_u32 (&block);
       hv_cursor_take (&block, line->record_size - HV_SAMPLE_SIZE);
@@ -61,6 +101,12 @@ read_line (const Trace *self, const HvSampleLine *line, SampleFunc func, gpointe
     hv_job_advance (hv_writer_get_job (self->writer), records.block.size / line->record_size);
   }
   return TRUE;
+}
+
+static gboolean
+is_empty (const Span *span)
+{
+  return span->first > span->last;
 }
 
 static void
@@ -90,14 +136,14 @@ write_sample (Sample sample, gpointer data)
 {
   Output *output = data;
   const HvSamples *samples = output->trace->samples;
-  HvScope scope = hv_id_map_get (samples->ids, sample.id);
-  HvContextId frame = scope != HV_NONE ? hv_scopes_get_frame (samples->scopes, scope) : HV_ROOT;
+  HvContextId frame = samples->find_frame (sample.id, output->worker, samples->data);
 
-  output->n_unknown += scope == HV_NONE && sample.id != 0;
+  output->n_unknown += frame == HV_NONE && sample.id != 0;
   /* Holds even when the file changed since it was measured. */
   output->now = MAX (output->now, sample.time);
   hv_stream_sample (output->stream, output->now - output->trace->start,
-                    frame != HV_ROOT ? hv_stream_adopt (output->stream, frame) : HV_PATH_IDLE);
+                    frame != HV_ROOT && frame != HV_NONE ? hv_stream_adopt (output->stream, frame)
+                                                         : HV_PATH_IDLE);
 }
 
 static void
@@ -129,17 +175,20 @@ write_unsorted_line (const Trace *self, const HvSampleLine *line, Output *output
 }
 
 static gboolean
-write_line (gsize index, G_GNUC_UNUSED guint worker, gpointer data, GError **error)
+write_line (gsize index, guint worker, gpointer data, GError **error)
 {
   const Trace *self = data;
   const HvSampleLine *line = get_line (self, index);
   guint64 n_unsorted = self->spans[index].n_unsorted;
 
-  if (line->n_samples == 0)
+  if (is_empty (&self->spans[index]))
     return TRUE;
+  if (self->samples->begin_line != NULL &&
+      !self->samples->begin_line (index, worker, self->samples->data, error))
+    return FALSE;
 
   g_autoptr (HvStream) stream = hv_stream_new (self->writer, line->location);
-  Output output = {.trace = self, .stream = stream, .now = self->start};
+  Output output = {.trace = self, .stream = stream, .worker = worker, .now = self->start};
 
   if (n_unsorted > 0 ? !write_unsorted_line (self, line, &output, error)
                      : !read_line (self, line, write_sample, &output, error))
@@ -149,8 +198,35 @@ write_line (gsize index, G_GNUC_UNUSED guint worker, gpointer data, GError **err
                     "trace samples were out of order, and were sorted by time");
   if (output.n_unknown > 0)
     hv_writer_note (self->writer, HV_SEVERITY_WARNING, "unknown_sample_context", output.n_unknown,
-                    "trace samples name a context that the database does not list, and are shown as idle");
+                    "trace samples name a context that the input does not list, and are shown as idle");
   return hv_stream_finish (stream, output.now - self->start, error);
+}
+
+/* Empties the spans that reach far from where most lines start. FALSE when no line is left. */
+static gboolean
+skip_stray_lines (Trace *self)
+{
+  const HvSamples *samples = self->samples;
+  g_autoptr (GArray) starts = g_array_new (FALSE, FALSE, sizeof (Sample));
+  guint64 reach = MAX_SECONDS / 2 * samples->ticks_per_second;
+  gboolean any_left = FALSE;
+
+  for (gsize i = 0; i < samples->lines->len; i++)
+    keep_sample ((Sample){.time = self->spans[i].first}, starts);
+  g_array_sort (starts, compare_times);
+
+  guint64 median = g_array_index (starts, Sample, starts->len / 2).time;
+  for (gsize i = 0; i < samples->lines->len; i++) {
+    Span *span = &self->spans[i];
+
+    if (median - MIN (span->first, median) <= reach && MAX (span->last, median) - median <= reach) {
+      any_left = TRUE;
+    } else {
+      *span = (Span){.first = G_MAXUINT64};
+      samples->skip_line (i, samples->data);
+    }
+  }
+  return any_left;
 }
 
 static gboolean
@@ -192,7 +268,11 @@ hv_hpctoolkit_add_samples (HvWriter *writer, const HvSamples *samples, GError **
     return TRUE;
 
   hv_job_begin (job, "Checking the trace", n_samples);
-  if (!hv_job_parallel (job, n_lines, measure_line, &self, error) || !find_start (&self, error))
+  if (!hv_job_parallel (job, n_lines, measure_line, &self, error))
+    return FALSE;
+  if (samples->skip_line != NULL && !skip_stray_lines (&self))
+    return TRUE;
+  if (!find_start (&self, error))
     return FALSE;
 
   HvMetric time = {.name = "trace time",
@@ -200,8 +280,8 @@ hv_hpctoolkit_add_samples (HvWriter *writer, const HvSamples *samples, GError **
                    .description = "How long the trace's samples last, each until the next of its thread",
                    .parent = HV_NONE,
                    .origin = HV_ORIGIN_ANALYSIS};
-  hv_writer_begin_trace (writer,
-                         &(HvTraceSpec){samples->ticks_per_second, hv_writer_add_metric (writer, &time), HV_NONE});
+  hv_writer_begin_trace (
+      writer, &(HvTraceSpec){samples->ticks_per_second, hv_writer_add_metric (writer, &time), HV_NONE});
   hv_job_begin (job, "Reading the trace", n_samples);
   return hv_job_parallel (job, n_lines, write_line, &self, error);
 }

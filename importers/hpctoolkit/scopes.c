@@ -1,7 +1,5 @@
 #include "importers/hpctoolkit/scopes.h"
 
-#include <string.h>
-
 typedef struct {
   HvContextSpec spec;
   HvContextId context; /* HV_NONE until a line, or a frame that shows only with a cost, is needed */
@@ -35,7 +33,7 @@ hv_scopes_new (HvWriter *writer)
   self->scopes = g_array_new (FALSE, FALSE, sizeof (Scope));
 
   /* The root holds nothing but frames, so whatever else is put there goes into this one. */
-  HvFunctionId unattributed = hv_scopes_define_pseudo_procedure (self, "<unattributed>").function;
+  HvFunctionId unattributed = hv_procedure_define_pseudo (writer, HV_UNATTRIBUTED).function;
   append (
       self,
       &(Scope){{.parent = HV_ROOT, .kind = HV_CONTEXT_OTHER, .function = unattributed}, HV_NONE, HV_ROOT});
@@ -47,61 +45,6 @@ hv_scopes_free (HvScopes *self)
 {
   g_array_unref (self->scopes);
   g_free (self);
-}
-
-static HvGroup
-guess_group (const char *name, const char *module)
-{
-  if (g_str_has_prefix (name, "<gpu "))
-    return g_str_equal (name, "<gpu kernel>") ? HV_GROUP_GPU_KERNEL : HV_GROUP_GPU_API;
-  if (g_str_has_prefix (name, "<omp "))
-    return HV_GROUP_OPENMP;
-  if (strstr (module, ".gpubin") != NULL || g_str_has_suffix (module, ".cubin"))
-    return HV_GROUP_GPU_KERNEL;
-
-  /* "MPI_Send [libmpi.so.12]" */
-  const char *suffix = strstr (name, " [");
-  g_autofree char *bare = g_strndup (name, suffix != NULL ? (gsize) (suffix - name) : strlen (name));
-  return hv_group_guess (bare, module, NULL, NULL);
-}
-
-HvProcedure
-hv_scopes_define_procedure (HvScopes *self, const char *name, HvStringId file, guint32 line,
-                            HvStringId module)
-{
-  static const char *const pseudo_names[] = {
-      "<program root>",
-      "<thread root>",
-      "<partial call paths>",
-      "Partial Call Paths",
-      "<no activity>",
-      "<no thread>",
-      NULL,
-  };
-
-  if (g_strv_contains (pseudo_names, name))
-    return hv_scopes_define_pseudo_procedure (self, name);
-
-  HvFunction function = {
-      .name = hv_writer_intern (self->writer, *name != '\0' ? name : HV_UNKNOWN_PROCEDURE),
-      .file = file,
-      .line = line,
-      .module = module,
-  };
-  function.group = guess_group (name, hv_writer_get_string (self->writer, module));
-  return (HvProcedure){.function = hv_writer_add_function (self->writer, &function)};
-}
-
-HvProcedure
-hv_scopes_define_pseudo_procedure (HvScopes *self, const char *name)
-{
-  HvFunction function = {.name = hv_writer_intern (self->writer, name), .group = HV_GROUP_MEASUREMENT};
-
-  return (HvProcedure){
-      .function = hv_writer_add_function (self->writer, &function),
-      .pseudo = TRUE,
-      .idle = g_str_equal (name, "<no activity>"),
-  };
 }
 
 HvContextId

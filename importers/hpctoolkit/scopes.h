@@ -5,27 +5,15 @@
  */
 #pragma once
 
-#include "db/writer.h"
+#include "importers/hpctoolkit/procedures.h"
 
 typedef struct _HvScopes HvScopes;
 typedef guint32 HvScope;
 
 #define HV_SCOPE_ROOT ((HvScope) 0)
-#define HV_UNKNOWN_PROCEDURE "<unknown procedure>"
-
-/* A function, with what its name says about its frames. */
-typedef struct {
-  HvFunctionId function;
-  gboolean pseudo; /* stands for no code, like "<program root>" */
-  gboolean idle;   /* "<no activity>" */
-} HvProcedure;
 
 HvScopes *hv_scopes_new (HvWriter *writer);
 void hv_scopes_free (HvScopes *self);
-
-HvProcedure hv_scopes_define_procedure (HvScopes *self, const char *name, HvStringId file, guint32 line,
-                                        HvStringId module);
-HvProcedure hv_scopes_define_pseudo_procedure (HvScopes *self, const char *name);
 
 HvScope hv_scopes_add_frame (HvScopes *self, HvScope parent, const HvProcedure *procedure, gboolean inlined);
 HvScope hv_scopes_add_loop (HvScopes *self, HvScope parent, HvStringId file, guint32 line);

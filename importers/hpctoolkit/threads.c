@@ -7,6 +7,7 @@ compare_threads (const void *a, const void *b)
   const HvThread *second = *(const HvThread *const *) b;
   const gint64 keys[][2] = {
       {first->rank, second->rank},     {first->host, second->host},
+      {first->run, second->run},       {first->process, second->process},
       {first->gpu, second->gpu},       {first->thread, second->thread},
       {first->device, second->device}, {first->gpu_context, second->gpu_context},
       {first->stream, second->stream},
@@ -53,6 +54,28 @@ find_host (HvWriter *writer, GHashTable *hosts, HvNodeId machine, gint64 host)
   return node;
 }
 
+static gboolean
+is_same_process (const HvThread *a, const HvThread *b)
+{
+  return a->rank == b->rank && a->host == b->host && a->run == b->run && a->process == b->process;
+}
+
+/* Forked processes and merged runs share a rank. `index` is that of a process's first thread. */
+static char *
+dup_process_name (const GPtrArray *sorted, guint index)
+{
+  const HvThread *thread = sorted->pdata[index];
+  guint end = index;
+
+  while (end < sorted->len && is_same_process (sorted->pdata[end], thread))
+    end++;
+  if (thread->process != 0 &&
+      ((index > 0 && ((const HvThread *) sorted->pdata[index - 1])->rank == thread->rank) ||
+       (end < sorted->len && ((const HvThread *) sorted->pdata[end])->rank == thread->rank)))
+    return g_strdup_printf ("rank %d, pid %d", thread->rank, thread->process);
+  return g_strdup_printf ("rank %d", thread->rank);
+}
+
 void
 hv_hpctoolkit_add_threads (HvWriter *writer, GArray *threads)
 {
@@ -73,8 +96,8 @@ hv_hpctoolkit_add_threads (HvWriter *writer, GArray *threads)
     HvThread *thread = sorted->pdata[i];
     g_autofree char *name = dup_name (thread);
 
-    if (previous == NULL || previous->rank != thread->rank || previous->host != thread->host) {
-      g_autofree char *rank = g_strdup_printf ("rank %d", thread->rank);
+    if (previous == NULL || !is_same_process (previous, thread)) {
+      g_autofree char *rank = dup_process_name (sorted, i);
 
       process = hv_writer_add_node (writer, find_host (writer, hosts, machine, thread->host), HV_NODE_PROCESS,
                                     rank);

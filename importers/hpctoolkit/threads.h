@@ -9,6 +9,8 @@ typedef struct {
   gboolean gpu;
   gint64 host;                        /* what gethostid() gave, or -1 */
   gint64 device, gpu_context, stream; /* -1 when unknown */
+  gint32 process;                     /* its id on the host; 0 when unknown */
+  guint run;                          /* which of several merged measurements it is from */
   HvLocationId location;              /* set by hv_hpctoolkit_add_threads() */
 } HvThread;
 

@@ -137,7 +137,7 @@ read_trace_lines (const HvFile *file, const GArray *profiles, GArray *lines, GEr
     guint32 profile = (guint32) hv_cursor_read_u64 (&cursor);
     guint64 start = hv_cursor_read_u64 (&cursor);
     guint64 end = hv_cursor_read_u64 (&cursor);
-    HvSampleLine line = {path, start, (end - start) / HV_SAMPLE_SIZE, HV_SAMPLE_SIZE, HV_NONE};
+    HvSampleLine line = {path, start, (end - start) / HV_SAMPLE_SIZE, HV_SAMPLE_SIZE, HV_NONE, 1};
 
     if (start == end)
       continue;
@@ -178,7 +178,10 @@ import_trace (HvWriter *writer, const HvV4Meta *meta, const char *path, const GA
   hv_id_map_seal (&ids, &repeated);
 
   gboolean ok =
-      hv_hpctoolkit_add_samples (writer, &(HvSamples){lines, FALSE, NANOSECONDS, &ids, meta->scopes}, error);
+      hv_hpctoolkit_add_samples (writer,
+                                 &(HvSamples){lines, FALSE, NANOSECONDS, hv_sample_scopes_find_frame,
+                                              &(HvSampleScopes){&ids, meta->scopes}},
+                                 error);
   hv_id_map_clear (&ids);
   return ok;
 }

@@ -107,9 +107,7 @@ read_paths (HvV4Image *image, HvV4Section section, Table *table)
 static char *
 dup_address_name (const Tree *self, HvStringId module, guint64 address)
 {
-  g_autofree char *name = g_path_get_basename (hv_writer_get_string (self->image->writer, module));
-
-  return g_strdup_printf ("%s@0x%" G_GINT64_MODIFIER "x", module != 0 ? name : "", address);
+  return hv_procedure_dup_address_name (hv_writer_get_string (self->image->writer, module), address);
 }
 
 static void
@@ -133,7 +131,7 @@ read_functions (Tree *self)
       name = made_name = g_strconcat (HV_UNKNOWN_PROCEDURE " ", place, NULL);
     }
 
-    HvProcedure procedure = hv_scopes_define_procedure (self->meta->scopes, name, file, line, module);
+    HvProcedure procedure = hv_procedure_define (image->writer, name, file, line, module);
     g_array_append_val (self->functions.items, procedure);
   }
 }
@@ -181,7 +179,7 @@ add_frame (Tree *self, HvScope parent, const Record *record)
   g_autofree char *name = record->type == TYPE_INSTRUCTION
                               ? dup_address_name (self, record->module, record->address)
                               : g_strdup (HV_UNKNOWN_PROCEDURE);
-  HvProcedure procedure = hv_scopes_define_procedure (scopes, name, record->file, 0, record->module);
+  HvProcedure procedure = hv_procedure_define (self->image->writer, name, record->file, 0, record->module);
   return hv_scopes_add_frame (scopes, parent, &procedure, inlined);
 }
 
@@ -270,8 +268,7 @@ read_entry_points (Tree *self, guint64 section, GError **error)
   for (guint64 i = 0; i < n; i++) {
     guint64 at = array + i * stride;
     const char *name = hv_v4_string_at (image, at + 0x18);
-    HvProcedure entry =
-        hv_scopes_define_pseudo_procedure (self->meta->scopes, *name != '\0' ? name : "unknown entry");
+    HvProcedure entry = hv_procedure_define_pseudo (image->writer, *name != '\0' ? name : "unknown entry");
     HvScope scope = hv_scopes_add_frame (self->meta->scopes, HV_SCOPE_ROOT, &entry, FALSE);
 
     add_context (self, at, hv_cursor_read_u32 (hv_v4_at (image, at + 0x10)),

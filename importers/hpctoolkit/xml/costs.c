@@ -134,7 +134,7 @@ static void
 book_pruned (HvXmlCosts *self, Element *element, Account *account, double value)
 {
   if (element->pruned == HV_NONE) {
-    HvProcedure pruned = hv_scopes_define_pseudo_procedure (self->scopes, "<pruned>");
+    HvProcedure pruned = hv_procedure_define_pseudo (self->writer, "<pruned>");
 
     element->pruned = hv_scopes_add_frame (self->scopes, element->scope, &pruned, FALSE);
     self->n_pruned++;

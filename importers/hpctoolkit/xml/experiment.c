@@ -210,8 +210,8 @@ read_line (const HvXmlElement *element, guint32 *line, GError **error)
 static HvProcedure
 define_procedure (Experiment *self, HvStringId name, const Level *level, guint32 line)
 {
-  return hv_scopes_define_procedure (self->scopes, hv_writer_get_string (self->writer, name), level->file,
-                                     line, level->module);
+  return hv_procedure_define (self->writer, hv_writer_get_string (self->writer, name), level->file, line,
+                              level->module);
 }
 
 /* Without program structure, the line of a frame is wherever it was hit. It is one function all the same. */

@@ -7,11 +7,6 @@
 
 #define FIRST_GPU_STREAM 500
 #define METRIC_DB_HEADER_SIZE 32
-#define VERSION_OFFSET 18
-#define OLD_TRACE_VERSION "01.00"
-#define OLD_TRACE_HEADER_SIZE 24
-#define TRACE_HEADER_SIZE 32
-#define TRACE_HAS_METRIC 1
 
 /* Something that belongs to a thread: a side file or a series. */
 typedef struct {
@@ -293,24 +288,15 @@ locate_samples (const HvSideFile *part, HvSampleLine *line, GError **error)
 {
   guint64 size = 0;
   g_autoptr (HvFile) file = hv_side_file_open (part, HV_TRACE_MAGIC, &size, error);
-  guint8 header[TRACE_HEADER_SIZE] = {0};
 
-  if (file == NULL || !hv_file_read (file, part->offset, header, MIN (size, sizeof header), error))
+  line->path = part->path;
+  line->offset = part->offset;
+  if (file == NULL || !hv_sample_line_read_header (line, file, size, NULL, error))
     return FALSE;
-
-  gboolean has_flags = memcmp (header + VERSION_OFFSET, OLD_TRACE_VERSION, strlen (OLD_TRACE_VERSION)) != 0;
-  gsize header_size = has_flags ? TRACE_HEADER_SIZE : OLD_TRACE_HEADER_SIZE;
-
-  line->record_size = HV_SAMPLE_SIZE;
-  if (has_flags && header[TRACE_HEADER_SIZE - 1] & TRACE_HAS_METRIC)
-    line->record_size += sizeof (guint32);
-  if (size < header_size || (size - header_size) % line->record_size != 0)
+  if (line->offset + line->n_samples * line->record_size != part->offset + size)
     return hv_fail_corrupt (error, part->path,
                             "truncated: the trace of rank %d, thread %d ends inside a record", part->rank,
                             part->thread);
-  line->path = part->path;
-  line->offset = part->offset + header_size;
-  line->n_samples = (size - header_size) / line->record_size;
   return TRUE;
 }
 
@@ -331,5 +317,7 @@ hv_per_thread_add_traces (HvPerThread *self, const HvScopes *scopes, const HvIdM
     g_array_append_val (lines, line);
   }
   return hv_hpctoolkit_add_samples (self->writer,
-                                    &(HvSamples){lines, TRUE, ticks_per_second, trace_ids, scopes}, error);
+                                    &(HvSamples){lines, TRUE, ticks_per_second, hv_sample_scopes_find_frame,
+                                                 &(HvSampleScopes){trace_ids, scopes}},
+                                    error);
 }

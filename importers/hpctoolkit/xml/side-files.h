@@ -5,7 +5,6 @@
 #include "base/file.h"
 
 #define HV_METRIC_DB_MAGIC "HPCPROF-metricdb__"
-#define HV_TRACE_MAGIC "HPCRUN-trace______"
 #define HV_MERGED_TRACE "experiment.mt"
 
 /* One thread's file, which may be a range of a merged one. */

@@ -1,0 +1,20 @@
+/* The call paths of all profiles as one tree of addresses. Its numbering depends on which thread came first,
+ * so nothing that is stored may follow it. */
+#pragma once
+
+#include "importers/hpcrun/step-set.h"
+
+typedef struct {
+  HvStepSet tree;     /* step 0 is the root */
+  GPtrArray *modules; /* paths, from HV_MODULE_FIRST_FILE; only those that a step is in */
+  GHashTable *module_numbers;
+  GRWLock lock;
+} HvCallPaths;
+
+void hv_call_paths_init (HvCallPaths *self);
+void hv_call_paths_clear (HvCallPaths *self);
+
+/* Any thread may call these. `numbers` (guint32) gets the tree's number for each of the profile's steps. */
+void hv_call_paths_merge (HvCallPaths *self, const HvProfileFile *profile, GArray *numbers);
+/* Once the merging has ended. FALSE when the tree lacks a step. */
+gboolean hv_call_paths_find (const HvCallPaths *self, const HvProfileFile *profile, GArray *numbers);
