@@ -21,14 +21,15 @@ typedef struct {
 gboolean
 hv_kernel_is_module (const char *module)
 {
-  return g_str_has_prefix (module, "<vmlinux") && g_str_has_suffix (module, ">") &&
-         strchr (module, '/') == NULL;
+  return g_pattern_match_simple ("<vmlinux*>", module) ||
+         g_pattern_match_simple ("*kernel_symbols/vmlinux*", module);
 }
 
 char *
 hv_kernel_dup_path (const char *folder, const char *module)
 {
-  g_autofree char *name = g_strndup (module + 1, strlen (module) - 2);
+  g_autofree char *path = module[0] == '<' ? g_strndup (module + 1, strlen (module) - 2) : g_strdup (module);
+  g_autofree char *name = g_path_get_basename (path);
 
   return g_build_filename (folder, "kernel_symbols", name, NULL);
 }
