@@ -6,10 +6,20 @@
 #define MAX_FITTED_HEIGHT 1600
 #define MIN_FITTED_HEIGHT 100
 
+/* The options that name one of a few choices. Those that `report` has too mean the same there. */
+typedef enum {
+  BY,
+  PER,
+  SORT,
+  FIGURE,
+  LIST,
+  N_CHOICES,
+} Choice;
+
+static const char *const choice_names[N_CHOICES] = {"by", "per", "sort", "figure", "list"};
+
 typedef struct {
-  const char *by;
-  const char *sort;
-  const char *figure;
+  const char *choices[N_CHOICES];
   const char *at;
   gboolean log;
 } Options;
@@ -17,23 +27,28 @@ typedef struct {
 typedef struct {
   const char *name;
   const HvListingKind *kind; /* NULL for the matrix */
-  const char *by,
-      *sort; /* what the option may be, with the default first; NULL when it is not for this view */
-  gboolean has_figure;
+  /* What each option may be, with the default first; NULL when it is not for this view. */
+  const char *allowed[N_CHOICES];
+  gboolean is_of_messages; /* and so it takes --figure */
 } View;
 
+#define LEVELS "rank|thread|node"
+
 static const View views[] = {
-    {"matrix", NULL, "rank|thread|node", .has_figure = TRUE},
-    {"messages", &hv_message_summary_listing, "size|tag|communicator", .has_figure = TRUE},
-    {"functions", &hv_function_listing, "function|group", "exclusive|inclusive|calls"},
-    {"processes", &hv_process_listing, "rank|thread|node"},
+    {"matrix", NULL, {[PER] = LEVELS}, TRUE},
+    {"messages",
+     &hv_message_summary_listing,
+     {[BY] = "size|tag|communicator", [LIST] = "slowest|first"},
+     TRUE},
+    {"functions", &hv_function_listing, {[BY] = "function|group", [SORT] = "exclusive|inclusive|calls"}},
+    {"processes", &hv_process_listing, {[BY] = "function|group", [PER] = LEVELS}},
     {"stacks", &hv_stack_listing},
 };
 
 /* The options, understood. */
 typedef struct {
-  const View *view;
-  guint by, sort, figure;
+  const HvListingKind *kind;
+  guint index[N_CHOICES];
   gint64 at;
 } Choices;
 
@@ -49,14 +64,16 @@ add_options (HvParser *parser, gpointer data)
 {
   Options *options = data;
   const HvOption table[] = {
-      {"by", 0, "WHAT", hv_option_text, &options->by,
-       "matrix, processes: rank, thread or node; messages: size, tag or communicator; functions: function or "
-       "group"},
-      {"figure", 0, "NAME", hv_option_text, &options->figure,
-       "matrix, messages: count, bytes, mean_bytes, seconds, bytes_per_second... (default: count)"},
+      {"by", 0, "WHAT", hv_option_text, &options->choices[BY],
+       "functions, processes: function or group; messages: size, tag or communicator"},
+      {"per", 0, "WHAT", hv_option_text, &options->choices[PER], "matrix, processes: rank, thread or node"},
+      {"figure", 0, "NAME", hv_option_text, &options->choices[FIGURE],
+       "matrix, messages: count, bytes, seconds... (default: count)"},
       {"log", 0, NULL, hv_option_flag, &options->log, "matrix: use a logarithmic colour scale"},
-      {"sort", 0, "WHAT", hv_option_text, &options->sort, "functions: by exclusive, inclusive or calls"},
-      {"at", 0, "TIME", hv_option_text, &options->at, "stacks: the moment, like 1.5s"},
+      {"sort", 0, "WHAT", hv_option_text, &options->choices[SORT],
+       "functions: by exclusive, inclusive or calls"},
+      {"list", 0, "WHICH", hv_option_text, &options->choices[LIST], "messages: list the first or slowest"},
+      {"at", 0, "TIME", hv_option_text, &options->at, "stacks, messages: the moment to look at"},
       {NULL},
   };
 
@@ -70,50 +87,61 @@ fail_not_for (const View *view, const char *option, GError **error)
 }
 
 static gboolean
-choose (const View *view, const char *option, const char *allowed, const char *given, guint *index,
-        GError **error)
+choose_indexes (const View *view, const Options *options, guint *index, GError **error)
 {
-  if (given == NULL)
-    return TRUE;
-  if (allowed == NULL)
-    return fail_not_for (view, option, error);
-  return hv_option_choice (&(HvOption){option, 0, allowed, hv_option_choice, index}, given, error);
+  g_autoptr (GString) figures = g_string_new (NULL);
+
+  for (guint i = 0; i < HV_N_FLOW_FIGURES; i++)
+    g_string_append_printf (figures, "|%s", hv_flow_figures[i].name);
+  for (guint i = 0; i < N_CHOICES; i++) {
+    const char *allowed = i == FIGURE && view->is_of_messages ? figures->str + 1 : view->allowed[i];
+
+    if (options->choices[i] == NULL)
+      continue;
+    if (allowed == NULL)
+      return fail_not_for (view, choice_names[i], error);
+    if (!hv_option_choice (&(HvOption){choice_names[i], 0, allowed, hv_option_choice, &index[i]},
+                           options->choices[i], error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 static gboolean
-choose_moment (const View *view, const char *given, gint64 *at, GError **error)
+choose_kind (const View *view, const Options *options, Choices *choices, GError **error)
 {
+  gboolean sums = options->choices[BY] != NULL || options->choices[FIGURE] != NULL;
   g_autoptr (GError) cause = NULL;
 
-  if (view->kind == NULL || !view->kind->at_cursor)
-    return given == NULL || fail_not_for (view, "at", error);
-  if (given == NULL)
+  choices->kind = view->kind;
+  if (view->kind == &hv_message_summary_listing) {
+    if (sums + (options->choices[LIST] != NULL) + (options->at != NULL) > 1)
+      return hv_fail_usage (error, "--list and --at go neither together nor with --by or --figure");
+    if (options->choices[LIST] != NULL || options->at != NULL)
+      choices->kind = options->at != NULL ? &hv_open_message_listing : &hv_message_listing;
+  }
+  if (choices->kind == NULL || !choices->kind->at_cursor)
+    return options->at == NULL || fail_not_for (view, "at", error);
+  if (options->at == NULL)
     return hv_fail_usage (error, "--view %s needs --at, with a time like 1.5s", view->name);
-  return hv_parse_time (given, at, &cause) || hv_fail_usage (error, "--at: %s", cause->message);
+  return hv_parse_time (options->at, &choices->at, &cause) ||
+         hv_fail_usage (error, "--at: %s", cause->message);
 }
 
 static gboolean
 understand (const HvRenderJob *job, const Options *options, Choices *choices, GError **error)
 {
-  g_autoptr (GString) figures = g_string_new (NULL);
   const View *view = views;
 
   while (!g_str_equal (view->name, job->view))
     view++;
-  choices->view = view;
-  for (guint i = 0; i < HV_N_FLOW_FIGURES; i++)
-    g_string_append_printf (figures, "|%s", hv_flow_figures[i].name);
   if (options->log && view->kind != NULL)
     return fail_not_for (view, "log", error);
-  if (job->search != NULL && view->has_figure)
+  if (job->search != NULL && view->is_of_messages)
     return fail_not_for (view, "search", error);
-  if (job->metric != NULL && (view->has_figure || view->kind->at_cursor))
+  if (job->metric != NULL && (view->is_of_messages || view->kind == &hv_stack_listing))
     return fail_not_for (view, "metric", error);
-  return choose (view, "by", view->by, options->by, &choices->by, error) &&
-         choose (view, "sort", view->sort, options->sort, &choices->sort, error) &&
-         choose (view, "figure", view->has_figure ? figures->str + 1 : NULL, options->figure,
-                 &choices->figure, error) &&
-         choose_moment (view, options->at, &choices->at, error);
+  return choose_indexes (view, options, choices->index, error) && choose_kind (view, options, choices, error);
 }
 
 static gboolean
@@ -136,23 +164,26 @@ check_moment (HvDb *db, gint64 at, GError **error)
 static HvChart *
 make_listing (const HvRenderJob *job, const Choices *choices, GError **error)
 {
-  const View *view = choices->view;
+  const HvListingKind *kind = choices->kind;
+  const guint *index = choices->index;
   HvDb *db = hv_profile_get_db (job->profile);
+  HvColorBy color_by = index[BY] == HV_ROWS_GROUPS ? HV_COLOR_BY_GROUP : HV_COLOR_BY_FUNCTION;
   g_autoptr (HvColoring) coloring =
-      hv_coloring_new (db, NULL, &(HvColoringSpec){HV_COLOR_BY_FUNCTION, .search = job->search});
-  HvListingQuestion question = {job->profile, coloring, HV_NONE, choices->at, {choices->by}, choices->figure};
+      hv_coloring_new (db, NULL, &(HvColoringSpec){color_by, .search = job->search});
+  HvListingQuestion question = {job->profile, coloring, HV_NONE, choices->at, .figure = index[FIGURE]};
   HvViewport viewport = job->viewport;
 
-  if (view->sort != NULL) {
-    question.choices[0] = choices->sort;
-    question.choices[1] = choices->by;
-  }
+  question.choices[0] = index[kind == &hv_function_listing  ? SORT
+                              : kind == &hv_process_listing ? PER
+                              : kind == &hv_message_listing ? LIST
+                                                            : BY];
+  question.choices[1] = kind == &hv_function_listing ? index[BY] : 0;
   if (job->metric != NULL && (question.metric = hv_db_find_metric (db, job->metric, error)) == HV_NONE)
     return NULL;
-  if (view->kind->at_cursor && !check_moment (db, choices->at, error))
+  if (kind->at_cursor && !check_moment (db, choices->at, error))
     return NULL;
 
-  g_autoptr (HvListing) listing = hv_listing_new (view->kind, &question, job->cancellable, error);
+  g_autoptr (HvListing) listing = hv_listing_new (kind, &question, job->cancellable, error);
   if (listing == NULL)
     return NULL;
   if (!job->is_sized)
@@ -169,9 +200,10 @@ make (const HvRenderJob *job, gconstpointer data, GError **error)
 
   if (!understand (job, options, &choices, error))
     return NULL;
-  if (choices.view->kind != NULL)
+  if (choices.kind != NULL)
     return make_listing (job, &choices, error);
-  return hv_matrix_chart_new (job->profile, &(HvMatrixOptions){choices.by, choices.figure, options->log},
+  return hv_matrix_chart_new (job->profile,
+                              &(HvMatrixOptions){choices.index[PER], choices.index[FIGURE], options->log},
                               job->viewport, job->cancellable, error);
 }
 

@@ -69,9 +69,9 @@ test_cells (void)
   g_autoptr (HvProfile) part = hv_profile_new (fixture->db, &(HvScope){some, .range = {0, 1000000}}, NULL);
   g_autoptr (HvChart) small =
       hv_matrix_chart_new (part, &(HvMatrixOptions){.earlier = chart}, VIEWPORT, NULL, NULL);
-  g_assert_cmpuint (small->items->len, ==, 4);
-  g_assert_true (g_str_has_suffix (small->summary->str, "ranks 1-2; 1 more to others"));
-  assert_says (small, 1,
+  g_assert_cmpuint (small->items->len, ==, 8);
+  g_assert_true (g_str_has_suffix (small->summary->str, "ranks 1-2"));
+  assert_says (small, 2,
                "From rank 1 to rank 2\n1 message, 100 B\nSize: 100 B\nTime: 2.00 µs\nBandwidth: 50.0 MB/s");
 }
 
@@ -98,6 +98,7 @@ test_aggregating_and_zooming (void)
   g_autofree char *cell = hv_chart_describe (zoomed, pick (zoomed, 1.5 / 11, 0.5 / 11));
   g_assert_true (g_str_has_prefix (cell, "From rank 990 to rank 991\n2 messages"));
   g_assert_cmpint (hv_matrix_chart_get_matrix (zoomed)->total.count, ==, 20);
+  g_assert_true (g_str_has_suffix (zoomed->summary->str, "; 2 more to others"));
 }
 
 static HvChart *

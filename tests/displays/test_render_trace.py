@@ -9,10 +9,11 @@ from support.ring_trace import write_ring
 
 # Each view with choices that must each change its picture.
 VIEWS = {
-    "matrix": ["--figure bytes", "--figure bytes --log", "--by node", "--from 50s", "--ranks 1-3", "--dark"],
-    "messages": ["--by tag", "--by communicator", "--figure bytes_per_second", "--ranks 1-3"],
+    "matrix": ["--figure bytes", "--figure bytes --log", "--per node", "--from 50s", "--ranks 1-3", "--dark"],
+    "messages": ["--by tag", "--by communicator", "--figure bytes_per_second", "--list first", "--list slowest",
+                 "--at 12s", "--ranks 1-3"],
     "functions": ["--by group", "--sort inclusive", "--sort calls", "--metric visits", "--to 30s", "--ranks 4"],
-    "processes": ["--by node", "--from 50s", "--ranks 3-4"],
+    "processes": ["--by group", "--per node", "--from 50s", "--ranks 3-4"],
     "stacks --at 50s": ["--at 30s", "--ranks 0-3"],
     "process": ["--ranks 4", "--from 30s", "--search barrier"],
     "summary": ["--ranks 4", "--to 50s"],
@@ -46,11 +47,12 @@ def test_every_choice_gives_a_picture_of_its_own(render, ring, view):
 
 
 @pytest.mark.parametrize(("options", "status", "message"), [
-    ("matrix --by tag", 2, "node"),
+    ("matrix --per tag", 2, "node"),
     ("matrix --figure speed", 2, "bytes_per_second"),
     ("messages --log", 2, "--log is not for --view messages"),
     ("processes --sort calls", 2, "--sort is not for --view processes"),
     ("summary --reading rate", 2, "--reading is for --view counter"),
+    ("messages --list first --by tag", 2, "neither together nor with --by"),
     ("stacks", 2, "needs --at"),
     ("stacks --at 200s", 1, "outside the trace"),
     ("messages --from 50s", 1, "no message was sent"),

@@ -94,9 +94,8 @@ hv_matrix_chart_get_block (const HvChart *chart, guint from, guint to)
 /* --- Words --- */
 
 static void
-append_span (const MatrixChart *self, HvPartySpan span, GString *text)
+append_span (const MatrixChart *self, HvParties *parties, HvPartySpan span, GString *text)
 {
-  HvParties *parties = self->matrix->senders.parties;
   g_autofree char *first = hv_parties_dup_name (parties, span.first);
   g_autofree char *last = hv_parties_dup_name (parties, span.end - 1);
   gboolean several = span.end - span.first > 1;
@@ -112,11 +111,12 @@ append_span (const MatrixChart *self, HvPartySpan span, GString *text)
 char *
 hv_matrix_chart_describe_block (const HvChart *chart, HvMatrixBlock block)
 {
+  const MatrixChart *self = (const MatrixChart *) chart;
   GString *text = g_string_new ("from ");
 
-  append_span ((const MatrixChart *) chart, block.senders, text);
+  append_span (self, self->matrix->senders.parties, block.senders, text);
   g_string_append (text, " to ");
-  append_span ((const MatrixChart *) chart, block.receivers, text);
+  append_span (self, self->matrix->receivers.parties, block.receivers, text);
   return g_string_free (text, FALSE);
 }
 
@@ -347,13 +347,13 @@ get_earlier_figures (HvProfile *profile, const HvMatrixOptions *options)
 }
 
 static Figures *
-read_figures (HvProfile *profile, const HvMatrixOptions *options, HvParties *parties, HvRect room,
+read_figures (HvProfile *profile, const HvMatrixOptions *options, HvParties *from, HvParties *to, HvRect room,
               GCancellable *cancellable, GError **error)
 {
   Figures *earlier = get_earlier_figures (profile, options);
   double side = fmin (room.width, room.height);
-  HvMatrixSide senders = make_side (parties, options->zoom.senders, side);
-  HvMatrixSide receivers = make_side (parties, options->zoom.receivers, side);
+  HvMatrixSide senders = make_side (from, options->zoom.senders, side);
+  HvMatrixSide receivers = make_side (to, options->zoom.receivers, side);
 
   if (earlier != NULL && is_same_side (&earlier->matrix->senders, &senders) &&
       is_same_side (&earlier->matrix->receivers, &receivers))
@@ -396,11 +396,13 @@ hv_matrix_chart_new (HvProfile *profile, const HvMatrixOptions *options, HvViewp
   if (!hv_require_messages (db, error))
     return NULL;
 
-  g_autoptr (HvParties) parties = earlier != NULL
-                                      ? hv_parties_ref (earlier->matrix->senders.parties)
-                                      : hv_parties_new (db, hv_get_message_locations (profile),
-                                                        hv_party_choice_get_level (options->level));
-  if (hv_parties_get_n (parties) == 0) {
+  HvPartyLevel level = hv_party_choice_get_level (options->level);
+  g_autoptr (HvParties) from = earlier != NULL
+                                   ? hv_parties_ref (earlier->matrix->senders.parties)
+                                   : hv_parties_new (db, hv_get_message_locations (profile), level);
+  g_autoptr (HvParties) to = earlier != NULL ? hv_parties_ref (earlier->matrix->receivers.parties)
+                                             : hv_parties_new (db, NULL, level);
+  if (hv_parties_get_n (from) == 0) {
     hv_fail (error, HV_ERROR_INVALID, "none of the chosen locations can send messages");
     return NULL;
   }
@@ -411,12 +413,12 @@ hv_matrix_chart_new (HvProfile *profile, const HvMatrixOptions *options, HvViewp
   self->subheading = g_string_new (NULL);
   self->options = *options;
   self->options.earlier = NULL;
-  self->label_width = measure_labels (parties);
+  self->label_width = measure_labels (to);
 
   double left = HV_CHART_MARGIN + HV_LINE_HEIGHT + 8 + self->label_width;
   HvRect room = {left, HEAD_HEIGHT, fmax (viewport.width - left - 2 * HV_CHART_MARGIN, MIN_CELL),
                  fmax (viewport.height - HEAD_HEIGHT - HV_HEAT_LEGEND_HEIGHT - 20, MIN_CELL)};
-  self->figures = read_figures (profile, options, parties, room, cancellable, error);
+  self->figures = read_figures (profile, options, from, to, room, cancellable, error);
   if (self->figures == NULL)
     return NULL;
   self->matrix = self->figures->matrix;

@@ -30,7 +30,7 @@ typedef struct {
   HvChart *earlier; /* may be NULL; its figures are used again if they are the ones wanted */
 } HvMatrixOptions;
 
-/* Of the profile's range, among its locations. */
+/* Of what the profile's locations sent within its range, to anyone. */
 HvChart *hv_matrix_chart_new (HvProfile *profile, const HvMatrixOptions *options, HvViewport viewport,
                               GCancellable *cancellable, GError **error);
 

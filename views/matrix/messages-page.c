@@ -88,10 +88,11 @@ show_block (HvMessagesPage *self)
   g_autofree char *pair = NULL;
 
   if (hv_matrix_block_is_set (block)) {
-    HvParties *parties = hv_matrix_chart_get_matrix (self->chart)->senders.parties;
+    const HvMatrix *matrix = hv_matrix_chart_get_matrix (self->chart);
 
-    senders = hv_parties_dup_locations (parties, block.senders.first, block.senders.end);
-    receivers = hv_parties_dup_locations (parties, block.receivers.first, block.receivers.end);
+    senders = hv_parties_dup_locations (matrix->senders.parties, block.senders.first, block.senders.end);
+    receivers =
+        hv_parties_dup_locations (matrix->receivers.parties, block.receivers.first, block.receivers.end);
     pair = hv_matrix_chart_describe_block (self->chart, block);
   }
   hv_listing_panel_set_pair (self->summary, senders, receivers, pair);

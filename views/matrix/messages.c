@@ -42,8 +42,7 @@ hv_listing_get_message_filter (const HvListing *self)
   HvLocationSet *chosen = hv_get_message_locations (question->profile);
 
   return (HvMessageFilter){hv_profile_get_range (question->profile),
-                           question->senders != NULL ? question->senders : chosen,
-                           question->receivers != NULL ? question->receivers : chosen};
+                           question->senders != NULL ? question->senders : chosen, question->receivers};
 }
 
 void

@@ -23,7 +23,7 @@ typedef struct {
 
   /* Of messages. */
   HvFlowFigure figure;
-  HvLocationSet *senders, *receivers; /* NULL: the profile's */
+  HvLocationSet *senders, *receivers; /* NULL: the profile's senders, and any receiver */
   char *pair;                         /* those two in words, or NULL */
 } HvListingQuestion;
 
