@@ -92,7 +92,7 @@ test_process (void)
 {
   g_autoptr (Fixture) fixture = write_run ();
   g_autoptr (HvStrip) strip = make_strip (fixture->db, &hv_process_strip, (HvStripQuestion){.selected = 2});
-  HvPick hit = hv_strip_pick (strip, LEFT + 150, 30), missed = hv_strip_pick (strip, LEFT + 250, 30);
+  HvPick hit = hv_strip_pick (strip, LEFT + 150, 30), missed = hv_strip_pick (strip, LEFT + 350, 30);
 
   assert_says (strip, 150, 5, "f0\nRank 2, depth 1\nAt 150 s");
   assert_says (strip, 199, 30, "f1\nRank 2, depth 2\nAt 199 s");
@@ -100,6 +100,7 @@ test_process (void)
   assert_color (strip, 190, 30, hv_palette_group (HV_GROUP_MPI));
   g_assert_true (hit.kind == HV_PICK_CALL && hit.location == 2);
   g_assert_cmpuint (hv_db_get_tree (fixture->db)->depth[hit.context], ==, 2);
+  g_assert_cmpuint (hv_strip_pick (strip, LEFT + 150, 100).context, ==, hit.context);
   g_assert_cmpint (missed.kind, ==, HV_PICK_NOTHING);
 
   g_autoptr (HvStrip) bottom = make_strip (fixture->db, &hv_process_strip, (HvStripQuestion){.top = 1e9});

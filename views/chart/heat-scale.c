@@ -104,6 +104,10 @@ hv_heat_scale_draw (const HvHeatScale *self, HvCanvas *canvas, HvRect rect, cons
     draw_only_value (self, canvas, rect, unit);
     return;
   }
+  /* There are no 2.5 messages. */
+  while (n_steps > 1 && *unit == '\0' && fmod (self->max - self->min, 1) == 0 &&
+         self->max - self->min < 100 && fmod (get_value (self, 1.0 / n_steps), 1) != 0)
+    n_steps--;
   draw_bar (canvas, (HvRect){rect.x, rect.y, rect.width, BAR_HEIGHT});
   for (int i = 0; i <= n_steps; i++) {
     double fraction = (double) i / n_steps, width = fmin (LABEL_WIDTH, rect.width / 2);

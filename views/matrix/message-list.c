@@ -47,6 +47,13 @@ format_time (const HvMessageEntry *message)
   return message->fate == HV_MESSAGE_NOT_SENT ? (HvNumberText){"no send"} : (HvNumberText){"no receive"};
 }
 
+/* To the microsecond, so that the digits of a column line up. */
+static char *
+dup_moment (gint64 ns)
+{
+  return g_strdup_printf ("%" G_GINT64_FORMAT ".%06d s", ns / 1000000000, (int) (ns % 1000000000 / 1000));
+}
+
 static HvNumberText
 format_rate (const HvMessageEntry *message)
 {
@@ -67,8 +74,8 @@ finish_reading (List *self, GError **error)
   listing->name_title = "Ranks";
   hv_listing_add_column (listing, "Time", 72);
   hv_listing_add_column (listing, "Size", 62);
-  hv_listing_add_column (listing, "Sent at", 96);
-  hv_listing_add_column (listing, "Rate", 74);
+  hv_listing_add_column (listing, "Sent at", 92);
+  hv_listing_add_column (listing, "Rate", 78);
   hv_listing_add_column (listing, "Tag", 48);
   for (guint i = 0; i < listing->n_rows; i++) {
     g_autofree char *ends = dup_ends (listing->db, get_message (listing, i));
@@ -139,7 +146,7 @@ fill_row (const HvListing *listing, guint index, const HvTheme *theme G_GNUC_UNU
   row->cells[0] = g_strdup (format_time (message).text);
   row->cells[1] = g_strdup (hv_format_value ((double) message->bytes, "B").text);
   if (message->fate != HV_MESSAGE_NOT_SENT)
-    row->cells[2] = g_strdup (hv_format_instant (message->sent).text);
+    row->cells[2] = dup_moment (message->sent);
   row->cells[3] = g_strdup (format_rate (message).text);
   row->cells[4] = g_strdup_printf ("%u", message->tag);
 }

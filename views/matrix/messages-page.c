@@ -207,7 +207,6 @@ make_displays (HvMessagesPage *self)
   hv_chart_area_set_name (self->area, "matrix", "Communication matrix");
   gtk_widget_set_vexpand (GTK_WIDGET (self->area), TRUE);
   gtk_box_append (GTK_BOX (matrix), make_controls (self));
-  gtk_box_append (GTK_BOX (matrix), gtk_separator_new (GTK_ORIENTATION_HORIZONTAL));
   gtk_box_append (GTK_BOX (matrix), GTK_WIDGET (self->area));
 
   self->summary = HV_LISTING_PANEL (hv_listing_panel_new (self->run, &hv_message_summary_listing));
@@ -276,5 +275,5 @@ hv_messages_page_new (HvRun *run)
 GtkWidget *
 hv_open_message_panel_new (HvRun *run)
 {
-  return hv_listing_panel_new (run, &hv_open_message_listing);
+  return hv_listing_panel_new_with_toolbar (run, &hv_open_message_listing);
 }

@@ -219,8 +219,10 @@ hv_option_drop_down_new (HvRun *run, const char *group, const HvListingOption *o
 GtkBox *
 hv_option_bar_new (void)
 {
-  return g_object_new (GTK_TYPE_BOX, "spacing", 6, "margin-start", 6, "margin-end", 6, "margin-top", 6,
-                       "margin-bottom", 6, NULL);
+  GtkWidget *bar = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 4);
+
+  gtk_widget_add_css_class (bar, "bar");
+  return GTK_BOX (bar);
 }
 
 static void
@@ -230,17 +232,13 @@ follow (HvListingPanel *self, gpointer object, const char *signal, void (*handle
 }
 
 static void
-add_options (HvListingPanel *self)
+add_options (HvListingPanel *self, GtkBox *bar)
 {
-  GtkBox *bar = hv_option_bar_new ();
-
   for (guint i = 0; i < HV_LISTING_MAX_OPTIONS && self->kind->options[i].name != NULL; i++) {
     self->options[i] = hv_option_drop_down_new (self->run, self->kind->name, &self->kind->options[i]);
     follow (self, self->options[i], "notify::selected", reread_from_top);
     gtk_box_append (bar, GTK_WIDGET (self->options[i]));
   }
-  gtk_box_append (GTK_BOX (self), GTK_WIDGET (bar));
-  gtk_box_append (GTK_BOX (self), gtk_separator_new (GTK_ORIENTATION_HORIZONTAL));
 }
 
 static void
@@ -274,16 +272,15 @@ hv_listing_panel_init (HvListingPanel *self)
   self->area = hv_chart_area_new (&source, GTK_WIDGET (self));
 }
 
-GtkWidget *
-hv_listing_panel_new (HvRun *run, const HvListingKind *kind)
+static GtkWidget *
+make_panel (HvRun *run, const HvListingKind *kind, GtkBox *bar)
 {
   HvListingPanel *self = g_object_new (HV_TYPE_LISTING_PANEL, "orientation", GTK_ORIENTATION_VERTICAL, NULL);
 
   self->run = g_object_ref (run);
   self->kind = kind;
   hv_chart_area_set_name (self->area, kind->name, kind->title);
-  if (kind->options[0].name != NULL)
-    add_options (self);
+  add_options (self, bar);
   gtk_box_append (GTK_BOX (self), hv_chart_area_wrap (self->area));
 
   follow (self, run, "profile-changed", reread);
@@ -295,6 +292,26 @@ hv_listing_panel_new (HvRun *run, const HvListingKind *kind)
     follow (self, run, "target-changed", redraw);
   }
   return GTK_WIDGET (self);
+}
+
+GtkWidget *
+hv_listing_panel_new (HvRun *run, const HvListingKind *kind)
+{
+  GtkBox *bar = hv_option_bar_new ();
+  GtkWidget *self = make_panel (run, kind, bar);
+
+  gtk_box_prepend (GTK_BOX (self), GTK_WIDGET (bar));
+  return self;
+}
+
+GtkWidget *
+hv_listing_panel_new_with_toolbar (HvRun *run, const HvListingKind *kind)
+{
+  GtkWidget *toolbar = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 4);
+  GtkWidget *self = make_panel (run, kind, GTK_BOX (toolbar));
+
+  hv_view_set_toolbar (self, toolbar);
+  return self;
 }
 
 void
@@ -318,17 +335,17 @@ hv_listing_panel_set_pair (HvListingPanel *self, HvLocationSet *senders, HvLocat
 GtkWidget *
 hv_function_panel_new (HvRun *run)
 {
-  return hv_listing_panel_new (run, &hv_function_listing);
+  return hv_listing_panel_new_with_toolbar (run, &hv_function_listing);
 }
 
 GtkWidget *
 hv_process_panel_new (HvRun *run)
 {
-  return hv_listing_panel_new (run, &hv_process_listing);
+  return hv_listing_panel_new_with_toolbar (run, &hv_process_listing);
 }
 
 GtkWidget *
 hv_stack_panel_new (HvRun *run)
 {
-  return hv_listing_panel_new (run, &hv_stack_listing);
+  return hv_listing_panel_new_with_toolbar (run, &hv_stack_listing);
 }

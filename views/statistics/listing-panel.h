@@ -10,6 +10,8 @@
 G_DECLARE_FINAL_TYPE (HvListingPanel, hv_listing_panel, HV, LISTING_PANEL, GtkBox)
 
 GtkWidget *hv_listing_panel_new (HvRun *run, const HvListingKind *kind);
+/* The same, with the lists as its toolbar; see hv_view_set_toolbar(). */
+GtkWidget *hv_listing_panel_new_with_toolbar (HvRun *run, const HvListingKind *kind);
 /* These set those parts of the question; see HvListingQuestion. */
 void hv_listing_panel_set_figure (HvListingPanel *self, HvFlowFigure figure);
 void hv_listing_panel_set_pair (HvListingPanel *self, HvLocationSet *senders, HvLocationSet *receivers,

@@ -172,7 +172,7 @@ const HvListingKind hv_process_listing = {
     .colored = TRUE,
     .options = {{"level", "Ranks, threads or nodes", hv_party_choice_titles},
                 {"bars", "How many bars; similar processes share one",
-                 (const char *const[]){"Up to 32 bars", "Up to 8 bars", "A bar for each", NULL}}},
+                 (const char *const[]){"32 bars", "8 bars", "All bars", NULL}}},
     .size = sizeof (Processes),
     .read = read_processes,
     .fill_row = fill_row,

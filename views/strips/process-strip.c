@@ -10,7 +10,7 @@
 
 #define MIN_ROW_HEIGHT 14
 #define MAX_ROW_HEIGHT 24
-#define MIN_NAMED_WIDTH 30
+#define MIN_NAMED_WIDTH 42
 #define MIN_EDGED_WIDTH 5
 
 typedef struct {
@@ -22,6 +22,7 @@ typedef struct {
   int top;
   guint first_row, n_rows; /* those in sight */
   HvContextId *frames;     /* row after row; HV_ROOT where the stack is not that deep */
+  HvContextId *contexts;   /* for each column */
 } Process;
 
 /* What a search found shows however short it is. */
@@ -89,7 +90,7 @@ answer (HvStrip *strip, GCancellable *cancellable, GError **error)
   Process *self = (Process *) strip;
   const HvStripQuestion *question = &strip->question;
   HvPixels pixels = hv_strip_question_get_pixels (question);
-  g_autofree HvContextId *contexts = g_new (HvContextId, pixels.n);
+  HvContextId *contexts = self->contexts = g_new (HvContextId, pixels.n);
 
   if (question->selected == HV_NONE)
     return hv_fail (error, HV_ERROR_INVALID, "no location has a timeline");
@@ -204,10 +205,17 @@ describe (const HvStrip *strip, double x, double y, GString *text)
 static void
 pick (const HvStrip *strip, double x, double y, HvPick *pick)
 {
-  guint depth;
+  const Process *self = (const Process *) strip;
+  const HvTree *tree = hv_db_get_tree (strip->question.db);
+  guint column = hv_strip_get_column (strip, x), depth;
 
   pick->location = strip->question.selected;
-  pick->context = find_frame ((const Process *) strip, x, y, &depth);
+  pick->context = find_frame (self, x, y, &depth);
+  /* Below the stack is its innermost call: nothing would mean that the location is idle. */
+  if (pick->context == HV_ROOT && column != HV_NONE)
+    pick->context = self->contexts[column];
+  while (!hv_context_kind_is_frame (tree->kind[pick->context]))
+    pick->context = tree->parent[pick->context];
   pick->kind = pick->context != HV_ROOT ? HV_PICK_CALL : HV_PICK_NOTHING;
 }
 
@@ -216,6 +224,7 @@ clear (HvStrip *strip)
 {
   g_free (((Process *) strip)->name);
   g_free (((Process *) strip)->frames);
+  g_free (((Process *) strip)->contexts);
 }
 
 const HvStripKind hv_process_strip = {

@@ -1,0 +1,101 @@
+"""The Messages page, and the strips and panels of the Timeline page, by real clicks and keys. A chart tells a screen
+reader its summary, and then the item under its cursor."""
+
+import pytest
+from support.desktop import eventually
+from support.ring_trace import write_ring
+
+LIST_TOP, LIST_ROW, BAR_ROW = 66, 22, 28
+
+
+@pytest.fixture
+def ring(tmp_path):
+    return write_ring(tmp_path / "ring")
+
+
+def says(chart, *parts):
+    eventually(lambda: all(part in chart.description for part in parts) or chart.description, True)
+
+
+def open_page(window, title):
+    window.click(window.find(name=title))
+
+
+def pick(window, label, steps):
+    window.click(window.find("combo box", label))
+    window.desktop.xdotool("sleep", 0.4, "key", "--delay", 60, "Home", *["Down"] * steps, "Return")
+
+
+def click_row(window, chart, row, height=LIST_ROW):
+    x, top = window.locate(chart, 0.3, 0)
+    window.desktop.xdotool("mousemove", x, top + LIST_TOP + row * height + 10, "click", 1)
+
+
+def test_from_the_matrix_to_a_message_on_the_timeline(open_window, ring):
+    window = open_window(ring)
+    open_page(window, "Messages")
+    matrix, summary, messages = (window.find("image", name)
+                                 for name in ("Communication matrix", "Message summary", "Message list"))
+    says(matrix, "Messages by pair of ranks; 6 messages, 21.0 kB")
+    pick(window, "Figure", 1)
+    pick(window, "Sum messages by", 1)
+    says(matrix, "Volume by pair of ranks")
+    says(summary, "Volume by tag; 6 messages")
+
+    window.drag(window.locate(matrix, 0.47, 0.18), window.locate(matrix, 0.57, 0.35))
+    says(matrix, "from ranks 0–1 to ranks 2–3")
+    says(summary, "1 message, 2.00 kB, from ranks 0–1 to ranks 2–3")
+    window.key("Escape")
+    says(messages, "Slowest transfers; 6 messages")
+
+    window.click(matrix, 0.57, 0.46)
+    says(matrix, "\nFrom rank 2 to rank 3\n1 message, 3.00 kB")
+    says(messages, "1 message, from rank 2 to rank 3")
+    window.key("Down", "Right", "Return")
+    says(messages, "1 message, from rank 3 to rank 4")
+
+    click_row(window, messages, 0)
+    says(window.find("image", "Process timeline"), "Rank 3")
+    window.wait_for_label(r"9(\.0+)? s – 15(\.0+)? s")
+    pick(window, "Panel", 4)
+    says(window.find("image", "Messages in flight"), "Messages at 10 s; 6 in flight")
+
+
+def test_the_panels_follow_clicks_on_the_process_timeline(open_window, ring):
+    window = open_window(ring)
+    open_page(window, "Timeline")
+    process = window.find("image", "Process timeline")
+    says(process, "The call stack of Rank 0, up to 2 deep")
+
+    pick(window, "Panel", 3)
+    stacks = window.find("image", "Call stacks")
+    says(stacks, "Click in the timeline")
+    x, top = window.locate(process, 0.7, 0)
+    window.desktop.xdotool("mousemove", x, top + 36, "click", 1)
+    window.wait_for_label("^MPI_Barrier$")
+    says(stacks, "6 locations in 2 places")
+    click_row(window, stacks, 2)
+    says(stacks, "\nsolve\n1 location, of rank 4")
+    says(process, "Rank 4")
+
+    pick(window, "Panel", 2)
+    processes = window.find("image", "Process summary")
+    says(processes, "Time by rank; 6 ranks")
+    click_row(window, processes, 1)
+    says(processes, "\nRank 1\nMPI_Barrier: 50.0 s (50.0%)")
+    says(process, "Rank 1")
+
+    pick(window, "Panel", 1)
+    functions = window.find("image", "Function summary")
+    says(functions, "Time by function; 600 s in 3 functions")
+    click_row(window, functions, 2, BAR_ROW)
+    says(functions, "\nsolve\nExclusive: 170 s (28.3%)")
+    open_page(window, "Profile")
+    window.click(window.find("button", "Flat"))
+    eventually(window.tree("Flat").selected, "solve")
+
+
+def test_a_profile_is_told_what_to_measure(open_window, worked_example):
+    window = open_window(worked_example)
+    open_page(window, "Messages")
+    window.wait_for_label("SCOREP_ENABLE_TRACING")
