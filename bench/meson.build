@@ -1,3 +1,4 @@
+executable('generate-measurement', 'generate-measurement.c', dependencies: gio)
 executable('generate-profile', 'generate-profile.c', dependencies: db_dep)
 executable('profile-queries', 'profile-queries.c', dependencies: db_dep)
 executable('generate-trace', 'generate-trace.c', dependencies: [gio, otf2])

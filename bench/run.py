@@ -6,12 +6,14 @@ import sys
 import tempfile
 from pathlib import Path
 
+import hpcrun_import
 import profile_window
 import trace_import
 import trace_queries
 from harness import Bench, BenchError, Benchmark
 
 BENCHMARKS: dict[str, Benchmark] = {
+    "hpcrun-import": hpcrun_import,
     "profile-window": profile_window,
     "trace-import": trace_import,
     "trace-queries": trace_queries,

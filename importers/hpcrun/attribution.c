@@ -9,6 +9,7 @@ hv_attribution_init (HvAttribution *self, const char *module, const guint64 *add
       .module = module,
       .addresses = addresses,
       .n = n,
+      .calls = g_new0 (guint8, n),
       .ranges = g_new0 (HvSiteRange, n),
       .sites = g_array_new (FALSE, FALSE, sizeof (HvSite)),
       .strings = g_string_chunk_new (1 << 12),
@@ -18,6 +19,7 @@ hv_attribution_init (HvAttribution *self, const char *module, const guint64 *add
 void
 hv_attribution_clear (HvAttribution *self)
 {
+  g_free (self->calls);
   g_free (self->ranges);
   g_array_unref (self->sites);
   g_string_chunk_free (self->strings);

@@ -12,6 +12,7 @@ typedef struct {
   const char *module;
   const guint64 *addresses; /* ascending */
   guint32 n;
+  guint8 *calls;       /* for each address, whether it was seen to call something */
   HvSiteRange *ranges; /* for each address */
   GArray *sites;       /* HvSite, each range as hv_resolver_find() gives it */
   GStringChunk *strings;

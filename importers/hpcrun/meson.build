@@ -7,6 +7,7 @@ importer_sources += files(
   'importer.c',
   'kernel.c',
   'layout.c',
+  'library-check.c',
   'measurement.c',
   'metric-tables.c',
   'modules.c',

@@ -5,6 +5,7 @@
 #include "importers/hpcrun/file-notes.h"
 #include "importers/hpcrun/kernel.h"
 #include "importers/hpcrun/layout.h"
+#include "importers/hpcrun/library-check.h"
 #include "importers/hpcrun/structure-choice.h"
 #include "importers/hpcrun/structure.h"
 
@@ -15,7 +16,9 @@ typedef enum {
   FAULT_STRUCTURE,
   FAULT_MISSING,
   FAULT_CHANGED,
+  FAULT_OTHER,
   FAULT_UNREADABLE,
+  FAULT_DEBUG_INFO,
   N_FAULTS
 } Fault;
 
@@ -26,7 +29,10 @@ static const struct {
     {"missing_binary",
      "frames stay module and offset where there is neither a structure file (-S) nor the binary (-R)"},
     {"changed_binary", "frames stay module and offset where the binary is newer than the measurement"},
+    {"other_library",
+     "frames stay module and offset where this machine's library is not the one that was measured"},
     {"unreadable_binary", "frames stay module and offset where the binary cannot be read"},
+    {"incomplete_debug_info", "lines and inlined calls may be missing"},
 };
 
 typedef struct {
@@ -83,7 +89,7 @@ find_binary (const Work *self, const char *module, Outcome *outcome)
 }
 
 static gboolean
-resolve (const Work *self, const char *path, HvAttribution *module, GError **error)
+resolve (const Work *self, const char *path, HvAttribution *module, Outcome *outcome, GError **error)
 {
   g_autoptr (HvResolver) resolver = hv_resolver_new (path, error);
 
@@ -93,6 +99,8 @@ resolve (const Work *self, const char *path, HvAttribution *module, GError **err
 
     module->ranges[i] = hv_attribution_keep (module, sites, n_sites);
   }
+  if (resolver != NULL)
+    outcome->faults[FAULT_DEBUG_INFO] = g_strdup (hv_resolver_get_warning (resolver));
   return resolver != NULL;
 }
 
@@ -109,8 +117,10 @@ attribute_by_binary (const Work *self, HvAttribution *module, Outcome *outcome)
   else if ((copy == NULL || g_file_test (copy, G_FILE_TEST_IS_SYMLINK)) &&
            hv_path_get_time (path) > self->measured)
     outcome->faults[FAULT_CHANGED] = g_strdup (path);
+  else if (hv_is_other_system_library (path, module))
+    outcome->faults[FAULT_OTHER] = g_strdup (path);
   else if (hv_kernel_is_module (module->module) ? !hv_kernel_attribute (path, module, &fault)
-                                                : !resolve (self, path, module, &fault))
+                                                : !resolve (self, path, module, outcome, &fault))
     outcome->faults[FAULT_UNREADABLE] = g_strdup (fault->message);
 }
 

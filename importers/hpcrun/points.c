@@ -11,6 +11,7 @@ typedef struct {
   guint64 address;
   const char *path; /* NULL before HV_MODULE_FIRST_FILE */
   guint32 module;
+  gboolean calls;
   guint32 number; /* before sorting */
 } Instruction;
 
@@ -25,6 +26,19 @@ compare_instructions (const void *a, const void *b)
   if (first->path != NULL && second->path != NULL)
     return strcmp (first->path, second->path);
   return first->module < second->module ? -1 : 1;
+}
+
+/* The kernel may be entered from any instruction. */
+static void
+mark_callers (const HvPoints *self, const HvCallPaths *paths, GArray *instructions)
+{
+  g_autofree gboolean *is_called = g_new0 (gboolean, paths->modules->len);
+
+  for (guint32 module = HV_MODULE_FIRST_FILE; module < paths->modules->len; module++)
+    is_called[module] = !hv_kernel_is_module (paths->modules->pdata[module]);
+  for (guint32 i = 1; i < paths->tree.n; i++)
+    if (is_called[paths->tree.steps[i].module])
+      g_array_index (instructions, Instruction, self->point_of[paths->tree.steps[i].parent]).calls = TRUE;
 }
 
 /* Sets `point_of`. */
@@ -42,9 +56,11 @@ sort_instructions (HvPoints *self, const HvCallPaths *paths)
     self->point_of[i] = hv_step_set_add (&distinct, step);
     if (self->point_of[i] == sorted->len)
       g_array_append_vals (
-          sorted, &(Instruction){step.address, paths->modules->pdata[step.module], step.module, sorted->len},
+          sorted,
+          &(Instruction){step.address, paths->modules->pdata[step.module], step.module, FALSE, sorted->len},
           1);
   }
+  mark_callers (self, paths, sorted);
   g_array_sort (sorted, compare_instructions);
 
   g_autofree guint32 *rank = g_new0 (guint32, sorted->len);
@@ -151,6 +167,8 @@ split_into_modules (const GArray *sorted, guint64 *addresses)
     if (instructions[first].path == NULL)
       continue;
     hv_attribution_init (&module, instructions[first].path, addresses + first, end - first);
+    for (guint32 i = 0; i < module.n; i++)
+      module.calls[i] = (guint8) instructions[first + i].calls;
     g_array_append_val (modules, module);
   }
   return modules;
