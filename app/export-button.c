@@ -88,6 +88,9 @@ make_menu (GtkMenuButton *button, gpointer data)
   add_choice (self, whole, "Profile for KCachegrind…",
               (Choice){HV_TASK_CALLGRIND, NULL, g_strdup ("callgrind.out")});
   add_choice (self, whole, "Folded Stacks…", (Choice){HV_TASK_FOLDED, NULL, g_strdup ("stacks.folded")});
+  if (hv_run_get_trace_info (self->run)->present)
+    add_choice (self, whole, hv_run_has_range (self->run) ? "Range as Chrome Trace…" : "Chrome Trace…",
+                (Choice){HV_TASK_CHROME, NULL, g_strdup ("trace.json")});
   g_menu_append_section (menu, NULL, G_MENU_MODEL (whole));
   gtk_menu_button_set_menu_model (button, G_MENU_MODEL (menu));
 }

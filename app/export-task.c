@@ -80,6 +80,8 @@ write_file (const HvExportTask *task, GPtrArray *warnings, GCancellable *cancell
   case HV_TASK_CALLGRIND:
     return hv_export (task->profile, &(HvExportSpec){HV_EXPORT_CALLGRIND}, task->path, warnings, cancellable,
                       error);
+  case HV_TASK_CHROME:
+    return hv_export (task->profile, &(HvExportSpec){HV_EXPORT_CHROME}, task->path, warnings, cancellable, error);
   default:
     return hv_export (task->profile,
                       &(HvExportSpec){HV_EXPORT_FOLDED, &task->metric, task->metric != HV_NONE}, task->path,

@@ -9,6 +9,7 @@ typedef enum {
   HV_TASK_PICTURE,
   HV_TASK_CALLGRIND,
   HV_TASK_FOLDED,
+  HV_TASK_CHROME,
 } HvTaskKind;
 
 typedef struct {

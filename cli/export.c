@@ -10,8 +10,10 @@ write_export (HvProfile *profile, HvExportFormat format, HvViewOptions *view, co
 {
   g_autoptr (GPtrArray) warnings = g_ptr_array_new_with_free_func (g_free);
 
-  if (!hv_view_options_resolve (view, hv_profile_get_db (profile), HV_DEFAULTS_OF_EXPORT, error))
+  if (!hv_view_options_resolve (view, profile, HV_DEFAULTS_OF_EXPORT, error))
     return FALSE;
+  if (format == HV_EXPORT_CSV)
+    hv_view_options_warn_of_blanks (view, profile);
 
   HvExportSpec spec = {.format = format,
                        .metrics = (const HvMetricId *) view->metrics->data,
@@ -31,12 +33,12 @@ run (HvParser *parser, GCancellable *cancellable, GError **error)
   const char *path = NULL;
   const HvOption options[] = {
       {"output", 'o', "FILE", hv_option_text, &path, "the file to write, or - for stdout (required)"},
-      {"format", 0, "csv|callgrind|folded", hv_option_choice, &format, "what to write (default: csv)"},
+      {"format", 0, "csv|callgrind|folded|chrome", hv_option_choice, &format, "what to write (default: csv)"},
       {NULL},
   };
 
   hv_parser_add (parser, options);
-  g_autoptr (HvViewOptions) view = hv_view_options_new (parser);
+  g_autoptr (HvViewOptions) view = hv_view_options_new (parser, HV_TREE_VIEWS);
   g_autoptr (HvInput) input = hv_input_new (parser, HV_INPUT_ALL, cancellable);
   const char *const *operands = hv_parser_run (parser, error);
   if (operands == NULL)
@@ -45,11 +47,13 @@ run (HvParser *parser, GCancellable *cancellable, GError **error)
     return hv_fail_usage (error, "name the file to write: -o FILE, or -o - for stdout");
   if (format != HV_EXPORT_CSV && hv_view_options_shape_rows (view))
     return hv_fail_usage (error, "--view, --depth, --group-by, --stats and --sort are for --format csv");
+  if (format == HV_EXPORT_CHROME && view->metric_names != NULL)
+    return hv_fail_usage (error, "--format chrome takes no --metric");
 
   g_autoptr (HvDb) db = hv_input_open (input, operands[0], error);
   g_autoptr (HvProfile) profile = db != NULL ? hv_input_make_profile (input, db, error) : NULL;
   return profile != NULL && write_export (profile, format, view, path, cancellable, error);
 }
 
-const HvCommand hv_export_command = {"export", "PATH", "Write a profile as CSV, callgrind or folded stacks",
+const HvCommand hv_export_command = {"export", "PATH", "Write CSV, callgrind, folded stacks or a Chrome trace",
                                      run};

@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/report-table.h"
+#include "cli/statistics.h"
 #include "cli/terminal.h"
 #include "cli/text-table.h"
 
@@ -22,7 +23,8 @@ typedef struct {
 static gboolean
 adds_up (const Report *self, HvMetricId metric)
 {
-  return metric != HV_NONE && hv_db_get_metrics (self->db, NULL)[metric].aggregation == HV_AGGREGATE_SUM;
+  return metric != HV_NONE && hv_db_get_metrics (self->db, NULL)[metric].aggregation == HV_AGGREGATE_SUM &&
+ hv_profile_resolves (self->profile, metric);
 }
 
 /* In the flat view, below modules and files. */
@@ -48,7 +50,7 @@ choose_weights (const Report *self)
     if (adds_up (self, column.measure.metric))
       g_array_append_val (weights, column);
   }
-  column.measure.metric = hv_db_get_default_metric (self->db);
+  column.measure.metric = hv_profile_get_default_metric (self->profile);
   if (weights->len == 0 && adds_up (self, column.measure.metric))
     g_array_append_val (weights, column);
   return weights;
@@ -73,7 +75,6 @@ static void
 print_heading (const Report *self)
 {
   static const char *const views[] = {"Top-down", "Bottom-up", "Flat"};
-  g_autofree char *locations = hv_location_set_describe (hv_profile_get_locations (self->profile), self->db);
   g_autoptr (GString) text = g_string_new (views[self->view->view]);
 
   g_string_append (text, self->hot_path ? " hot path" : " view");
@@ -81,9 +82,7 @@ print_heading (const Report *self)
     g_string_append_printf (
         text, " of %s",
         hv_db_get_metrics (self->db, NULL)[g_array_index (self->view->metrics, HvMetricId, 0)].name);
-  g_string_append_printf (text, ", %s", locations);
-  hv_append_paragraph (hv_output_get_buffer (self->output), text->str);
-  g_string_append_c (hv_output_get_buffer (self->output), '\n');
+  hv_print_scope_heading (self->output, text->str, self->profile);
 }
 
 static void
@@ -131,6 +130,9 @@ print_excerpt (const Report *self, GError **error)
 static gboolean
 print_report (Report *self, GError **error)
 {
+  if (!hv_view_options_resolve (self->view, self->profile, HV_DEFAULTS_OF_REPORT, error))
+    return FALSE;
+  hv_view_options_warn_of_blanks (self->view, self->profile);
   if (self->min_percent < 0)
     self->min_percent = self->format == HV_FORMAT_TABLE ? DEFAULT_MIN_PERCENT : 0;
   /* The lines of the costliest function would push the second one off the screen. */
@@ -146,7 +148,7 @@ print_report (Report *self, GError **error)
 static gboolean
 run (HvParser *parser, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (HvViewOptions) view = hv_view_options_new (parser);
+  g_autoptr (HvViewOptions) view = hv_view_options_new (parser, HV_TREE_VIEWS "|" HV_STATISTICS_VIEWS);
   g_autoptr (HvOutput) output = hv_output_new_stdout (cancellable);
   Report self = {.min_percent = -1, .view = view, .output = output, .cancellable = cancellable};
   const HvOption options[] = {
@@ -158,15 +160,25 @@ run (HvParser *parser, GCancellable *cancellable, GError **error)
   };
 
   hv_parser_add (parser, options);
+  g_autoptr (HvStatistics) statistics = hv_statistics_new (parser);
   g_autoptr (HvInput) input = hv_input_new (parser, HV_INPUT_ALL, cancellable);
   const char *const *operands = hv_parser_run (parser, error);
-  g_autoptr (HvDb) db = operands != NULL ? hv_input_open (input, operands[0], error) : NULL;
+  gboolean is_tree = view->view < HV_FIRST_STATISTICS_VIEW;
+
+  if (operands == NULL || !hv_statistics_check (statistics, view, error))
+    return FALSE;
+  if (!is_tree && (self.hot_path || self.min_percent >= 0))
+    return hv_fail_usage (error, "--hot-path and --min-percent are for --view top-down, bottom-up and flat");
+
+  g_autoptr (HvDb) db = hv_input_open (input, operands[0], error);
   g_autoptr (HvProfile) profile = db != NULL ? hv_input_make_profile (input, db, error) : NULL;
 
   self.db = db;
-  self.profile = profile;
-  return profile != NULL && hv_view_options_resolve (view, db, HV_DEFAULTS_OF_REPORT, error) &&
-         print_report (&self, error) && hv_output_finish (output, error);
+  self.profile = statistics->profile = profile;
+  statistics->format = self.format;
+  statistics->output = output;
+  statistics->cancellable = cancellable;
+  return profile != NULL && (is_tree ? print_report (&self, error) : hv_statistics_print (statistics, view, error)) && hv_output_finish (output, error);
 }
 
-const HvCommand hv_report_command = {"report", "PATH", "Print the top-down, bottom-up or flat view", run};
+const HvCommand hv_report_command = {"report", "PATH", "Print a tree of costs, or a summary of a run", run};

@@ -1,13 +1,16 @@
 #include "cli/view-options.h"
 
+#include "cli/terminal.h"
+
+#define MAX_NAMED_BLANKS 8
 #define GROUP_BY_FUNCTION 2
 
 HvViewOptions *
-hv_view_options_new (HvParser *parser)
+hv_view_options_new (HvParser *parser, const char *views)
 {
   HvViewOptions *self = g_new (HvViewOptions, 1);
   const HvOption options[] = {
-      {"view", 0, "top-down|bottom-up|flat", hv_option_choice, &self->view, "which tree (default: top-down)"},
+      {"view", 0, views, hv_option_choice, &self->view, "what to show (default: top-down)"},
       {"metric", 'm', "NAME", hv_option_list, &self->metric_names, "show this metric; may be repeated"},
       {"depth", 0, "N", hv_option_count, &self->depth, "only N levels below the top row"},
       {"group-by", 0, "module|file|function", hv_option_choice, &self->group_by,
@@ -57,13 +60,14 @@ find_metrics (HvViewOptions *self, HvDb *db, GError **error)
 }
 
 static void
-add_default_metrics (HvViewOptions *self, HvDb *db, HvViewDefaults defaults)
+add_default_metrics (HvViewOptions *self, HvProfile *profile, HvViewDefaults defaults)
 {
   guint32 n;
-  const HvMetric *metrics = hv_db_get_metrics (db, &n);
+  const HvMetric *metrics = hv_db_get_metrics (hv_profile_get_db (profile), &n);
+  HvMetricId first = hv_profile_get_default_metric (profile);
 
   for (HvMetricId id = 0; id < n; id++)
-    if (id == hv_db_get_default_metric (db) || metrics[id].origin == HV_ORIGIN_USER ||
+    if (id == first || metrics[id].origin == HV_ORIGIN_USER ||
         (defaults == HV_DEFAULTS_OF_EXPORT && !metrics[id].hidden))
       g_array_append_val (self->metrics, id);
 }
@@ -92,15 +96,15 @@ choose_order (HvViewOptions *self, HvMetricId metric, HvViewDefaults defaults)
 }
 
 gboolean
-hv_view_options_resolve (HvViewOptions *self, HvDb *db, HvViewDefaults defaults, GError **error)
+hv_view_options_resolve (HvViewOptions *self, HvProfile *profile, HvViewDefaults defaults, GError **error)
 {
   if (self->metric_names == NULL)
-    add_default_metrics (self, db, defaults);
-  else if (!find_metrics (self, db, error))
+    add_default_metrics (self, profile, defaults);
+  else if (!find_metrics (self, hv_profile_get_db (profile), error))
     return FALSE;
 
   const HvMetricId *metrics = (const HvMetricId *) self->metrics->data;
-  choose_order (self, self->metric_names != NULL ? metrics[0] : hv_db_get_default_metric (db), defaults);
+  choose_order (self, self->metric_names != NULL ? metrics[0] : hv_profile_get_default_metric (profile), defaults);
   self->columns = hv_columns_new (metrics, self->metrics->len, self->statistics);
   self->spec.view = self->view;
   self->spec.flattening = self->group_by;
@@ -108,4 +112,35 @@ hv_view_options_resolve (HvViewOptions *self, HvDb *db, HvViewDefaults defaults,
   self->spec.columns = (const HvColumn *) self->columns->data;
   self->spec.n_columns = self->columns->len;
   return TRUE;
+}
+
+void
+hv_view_options_warn_of_blanks (const HvViewOptions *self, HvProfile *profile)
+{
+  g_autoptr (GString) names = g_string_new (NULL);
+  guint n = 0;
+
+  for (guint i = 0; i < self->metrics->len; i++) {
+    HvMetricId metric = g_array_index (self->metrics, HvMetricId, i);
+
+    if (!hv_profile_resolves (profile, metric) && n++ < MAX_NAMED_BLANKS)
+      g_string_append_printf (names, "%s%s", n > 1 ? ", " : "",
+                              hv_db_get_metrics (hv_profile_get_db (profile), NULL)[metric].name);
+  }
+  if (n > 0)
+    hv_say ("warning: known only for the whole run, and so blank in a range of time: %s%s", names->str,
+            n > MAX_NAMED_BLANKS ? " and more" : "");
+}
+
+void
+hv_print_scope_heading (HvOutput *output, const char *title, HvProfile *profile)
+{
+  HvTimeRange range = hv_profile_get_range (profile);
+  g_autofree char *locations =
+      hv_location_set_describe (hv_profile_get_locations (profile), hv_profile_get_db (profile));
+  g_autofree char *times = hv_time_range_is_whole (range) ? NULL : hv_time_range_describe (range);
+  g_autofree char *text = g_strjoin (", ", title, locations, times, NULL);
+
+  hv_append_paragraph (hv_output_get_buffer (output), text);
+  g_string_append_c (hv_output_get_buffer (output), '\n');
 }

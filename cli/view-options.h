@@ -34,12 +34,19 @@ typedef enum {
   HV_DEFAULTS_OF_EXPORT, /* all metrics, in the order of the run */
 } HvViewDefaults;
 
-/* Adds its options to the parser. */
-HvViewOptions *hv_view_options_new (HvParser *parser);
+#define HV_TREE_VIEWS "top-down|bottom-up|flat"
+
+/* Adds its options to the parser. `views` starts with HV_TREE_VIEWS. */
+HvViewOptions *hv_view_options_new (HvParser *parser, const char *views);
 void hv_view_options_free (HvViewOptions *self);
 
 /* Whether any but --metric was given. */
 gboolean hv_view_options_shape_rows (const HvViewOptions *self);
-gboolean hv_view_options_resolve (HvViewOptions *self, HvDb *db, HvViewDefaults defaults, GError **error);
+gboolean hv_view_options_resolve (HvViewOptions *self, HvProfile *profile, HvViewDefaults defaults, GError **error);
+/* Says on stderr which of the metrics are not resolved in the profile's range. */
+void hv_view_options_warn_of_blanks (const HvViewOptions *self, HvProfile *profile);
+
+/* A table's heading: the title, the profile's locations and range, and an empty line. */
+void hv_print_scope_heading (HvOutput *output, const char *title, HvProfile *profile);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvViewOptions, hv_view_options_free)

@@ -2,31 +2,33 @@
 
 #include "base/error.h"
 #include "exporters/callgrind.h"
+#include "exporters/chrome.h"
 #include "exporters/folded.h"
 
 /* Other tools open with the first metric, so the default one goes there. */
 static void
-add_summable_metrics (GArray *chosen, HvDb *db)
+add_summable_metrics (GArray *chosen, HvProfile *profile)
 {
   guint32 n;
-  const HvMetric *metrics = hv_db_get_metrics (db, &n);
+  const HvMetric *metrics = hv_db_get_metrics (hv_profile_get_db (profile), &n);
+  HvMetricId first = hv_profile_get_default_metric (profile);
 
   for (HvMetricId id = 0; id < n; id++)
-    if (!metrics[id].hidden && !metrics[id].empty && metrics[id].aggregation == HV_AGGREGATE_SUM)
-      g_array_insert_val (chosen, id == hv_db_get_default_metric (db) ? 0 : chosen->len, id);
+    if (!metrics[id].hidden && !metrics[id].empty && metrics[id].aggregation == HV_AGGREGATE_SUM && hv_profile_resolves (profile, id))
+      g_array_insert_val (chosen, id == first ? 0 : chosen->len, id);
 }
 
 static GArray *
-choose_metrics (HvDb *db, const HvExportSpec *spec)
+choose_metrics (HvProfile *profile, const HvExportSpec *spec)
 {
   GArray *chosen = g_array_new (FALSE, FALSE, sizeof (HvMetricId));
   guint32 n;
-  const HvMetric *metrics = hv_db_get_metrics (db, &n);
+  const HvMetric *metrics = hv_db_get_metrics (hv_profile_get_db (profile), &n);
 
   if (spec->n_metrics > 0)
     return g_array_append_vals (chosen, spec->metrics, spec->n_metrics);
   if (spec->format != HV_EXPORT_CSV) {
-    add_summable_metrics (chosen, db);
+    add_summable_metrics (chosen, profile);
     return spec->format == HV_EXPORT_FOLDED ? g_array_set_size (chosen, MIN (chosen->len, 1)) : chosen;
   }
   for (HvMetricId id = 0; id < n; id++)
@@ -36,9 +38,9 @@ choose_metrics (HvDb *db, const HvExportSpec *spec)
 }
 
 static gboolean
-check_summable (HvDb *db, const HvMetricId *ids, guint n, GError **error)
+check_summable (HvProfile *profile, const HvMetricId *ids, guint n, GError **error)
 {
-  const HvMetric *metrics = hv_db_get_metrics (db, NULL);
+  const HvMetric *metrics = hv_db_get_metrics (hv_profile_get_db (profile), NULL);
 
   if (n == 0)
     return hv_fail (error, HV_ERROR_INVALID,
@@ -47,6 +49,9 @@ check_summable (HvDb *db, const HvMetricId *ids, guint n, GError **error)
     if (metrics[ids[i]].aggregation != HV_AGGREGATE_SUM)
       return hv_fail (error, HV_ERROR_INVALID, "the values of '%s' do not add up, as this format needs",
                       metrics[ids[i]].name);
+  for (guint i = 0; i < n; i++)
+    if (!hv_profile_check_metric (profile, ids[i], error))
+      return FALSE;
   return TRUE;
 }
 
@@ -69,12 +74,12 @@ hv_export (HvProfile *profile, const HvExportSpec *spec, const char *path, GPtrA
            GCancellable *cancellable, GError **error)
 {
   HvDb *db = hv_profile_get_db (profile);
-  g_autoptr (GArray) chosen = choose_metrics (db, spec);
+  g_autoptr (GArray) chosen = choose_metrics (profile, spec);
   const HvMetricId *metrics = (const HvMetricId *) chosen->data;
   g_autoptr (GPtrArray) found = g_ptr_array_new_with_free_func (g_free);
   gboolean written;
 
-  if (spec->format != HV_EXPORT_CSV && !check_summable (db, metrics, chosen->len, error))
+  if (spec->format != HV_EXPORT_CSV && spec->format != HV_EXPORT_CHROME && !check_summable (profile, metrics, chosen->len, error))
     return FALSE;
   if (spec->format == HV_EXPORT_FOLDED && chosen->len > 1)
     return hv_fail (error, HV_ERROR_INVALID, "folded stacks hold one metric, not %u", chosen->len);
@@ -86,6 +91,8 @@ hv_export (HvProfile *profile, const HvExportSpec *spec, const char *path, GPtrA
     written = hv_export_callgrind (profile, metrics, chosen->len, output, found, cancellable, error);
   else if (spec->format == HV_EXPORT_FOLDED)
     written = hv_export_folded (profile, metrics[0], output, found, cancellable, error);
+  else if (spec->format == HV_EXPORT_CHROME)
+    written = hv_export_chrome (profile, output, cancellable, error);
   else
     written = write_csv (profile, spec, metrics, chosen->len, output, cancellable, error);
 

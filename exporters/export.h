@@ -7,6 +7,7 @@ typedef enum {
   HV_EXPORT_CSV,
   HV_EXPORT_CALLGRIND,
   HV_EXPORT_FOLDED,
+  HV_EXPORT_CHROME, /* the trace; it takes no metrics */
 } HvExportFormat;
 
 /* All zeros is the top-down view as CSV, whole and in the order of the run. */

@@ -2,6 +2,7 @@ exporters_lib = static_library('hv-exporters',
   files(
     'call-graph.c',
     'callgrind.c',
+    'chrome.c',
     'export.c',
     'folded.c',
     'numbering.c',

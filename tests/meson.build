@@ -3,6 +3,7 @@ c_tests = {}
 subdir('base')
 subdir('db')
 subdir('trace')
+subdir('statistics')
 subdir('outline')
 subdir('analysis')
 subdir('importers')

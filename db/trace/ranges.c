@@ -195,6 +195,31 @@ hv_trace_walk_changes (HvDb *db, HvLocationId location, HvTimeRange range, HvCha
   return TRUE;
 }
 
+gboolean
+hv_trace_walk_deliveries (HvDb *db, HvLocationId sender, HvTimeRange range, HvDeliveryFunc func, gpointer data,
+                          GError **error)
+{
+  g_auto (HvCover) cover = {0};
+  gsize first, end;
+
+  range = hv_time_range_spell_out (range);
+  if (!hv_cover_start (&cover, db, &(HvTrack){sender, HV_TRACK_MESSAGES}, HV_TRACK_TRAFFIC, range.from, range.to,
+                       error))
+    return FALSE;
+  while (hv_cover_has_more (&cover)) {
+    if (!hv_cover_step_to_chunk (&cover, error))
+      return FALSE;
+    for (hv_cover_find_rows (&cover, &first, &end); first < end; first++) {
+      const HvMessageRow *row = (const HvMessageRow *) hv_rows_get (&cover.piece->rows, first);
+      HvDelivery message = {(HvLocationId) row->receiver, row->sent, row->received, row->bytes, (guint32) row->tag};
+
+      if (row->flags & HV_MESSAGE_MATCHED && !func (&message, data, error))
+        return FALSE;
+    }
+  }
+  return TRUE;
+}
+
 static gboolean
 walk_counter (HvDb *db, const HvTrack *track, HvTimeRange range, HvReadingFunc func, gpointer data,
               GError **error)

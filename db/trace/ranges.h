@@ -25,14 +25,26 @@ typedef void (*HvCostFunc) (HvContextId context, double cost, gpointer data);
 gboolean hv_trace_sum_costs (HvDb *db, HvLocationId location, HvTracedMetric metric, HvTimeRange range,
                              HvCostFunc func, gpointer data, GError **error);
 
+/* A message that was received. */
+typedef struct {
+  HvLocationId receiver;
+  gint64 sent, received;
+  gint64 bytes;
+  guint32 tag;
+} HvDelivery;
+
 /* These return FALSE, with the error set, to stop. */
 typedef gboolean (*HvChangeFunc) (gint64 time, HvContextId now, gpointer data, GError **error);
 typedef gboolean (*HvReadingFunc) (const char *counter, gint64 time, double value, gpointer data,
                                    GError **error);
+typedef gboolean (*HvDeliveryFunc) (const HvDelivery *message, gpointer data, GError **error);
 
 /* The context that the location is in as the range begins comes first, unless it is idle. */
 gboolean hv_trace_walk_changes (HvDb *db, HvLocationId location, HvTimeRange range, HvChangeFunc func,
                                 gpointer data, GError **error);
+/* Those that it sent within the range. */
+gboolean hv_trace_walk_deliveries (HvDb *db, HvLocationId sender, HvTimeRange range, HvDeliveryFunc func,
+                                   gpointer data, GError **error);
 /* Counter after counter. */
 gboolean hv_trace_walk_readings (HvDb *db, HvLocationId location, HvTimeRange range, HvReadingFunc func,
                                  gpointer data, GError **error);
