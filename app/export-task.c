@@ -81,7 +81,8 @@ write_file (const HvExportTask *task, GPtrArray *warnings, GCancellable *cancell
     return hv_export (task->profile, &(HvExportSpec){HV_EXPORT_CALLGRIND}, task->path, warnings, cancellable,
                       error);
   case HV_TASK_CHROME:
-    return hv_export (task->profile, &(HvExportSpec){HV_EXPORT_CHROME}, task->path, warnings, cancellable, error);
+    return hv_export (task->profile, &(HvExportSpec){HV_EXPORT_CHROME}, task->path, warnings, cancellable,
+                      error);
   default:
     return hv_export (task->profile,
                       &(HvExportSpec){HV_EXPORT_FOLDED, &task->metric, task->metric != HV_NONE}, task->path,

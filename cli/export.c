@@ -55,5 +55,5 @@ run (HvParser *parser, GCancellable *cancellable, GError **error)
   return profile != NULL && write_export (profile, format, view, path, cancellable, error);
 }
 
-const HvCommand hv_export_command = {"export", "PATH", "Write CSV, callgrind, folded stacks or a Chrome trace",
-                                     run};
+const HvCommand hv_export_command = {"export", "PATH",
+                                     "Write CSV, callgrind, folded stacks or a Chrome trace", run};

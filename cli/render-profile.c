@@ -12,7 +12,8 @@
 #define MAX_FITTED_HEIGHT 4000
 
 /* The views of the system are in the order of HvSystemDisplay, and the modes in that of HvValueMode. */
-static const char *const view_names[] = {"flame", "call-graph", "system", "plot", "sorted-plot", "histogram", "box-plot", "topology"};
+static const char *const view_names[] = {"flame",       "call-graph", "system",   "plot",
+                                         "sorted-plot", "histogram",  "box-plot", "topology"};
 #define MODE_NAMES "absolute|root-percent|selection-percent|peer-percent|peer-distribution"
 
 enum {
@@ -219,13 +220,15 @@ make (const HvRenderJob *job, gconstpointer data, GError **error)
 {
   const Options *options = data;
   HvDb *db = hv_profile_get_db (job->profile);
-  HvMetricId metric = job->metric != NULL ? hv_db_find_metric (db, job->metric, error) : hv_db_get_default_metric (db);
+  HvMetricId metric = job->metric != NULL ? hv_db_find_metric (db, job->metric, error)
+                                          : hv_profile_get_default_metric (job->profile);
   HvMeasure measure = {metric, options->exclusive ? HV_EXCLUSIVE : HV_INCLUSIVE};
   Subject subject = {job, find_view (job->view), options, job->profile, measure, NULL, job->cancellable};
 
   if (metric == HV_NONE && job->metric == NULL)
     hv_fail (error, HV_ERROR_INVALID, "the run has no metric");
-  if (metric == HV_NONE || (options->function != NULL && !find_function (&subject, error)))
+  if (metric == HV_NONE || !hv_profile_check_metric (job->profile, metric, error) ||
+      (options->function != NULL && !find_function (&subject, error)))
     return NULL;
 
   HvChart *chart = make_fitted_chart (&subject, job->viewport, error);

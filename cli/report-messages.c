@@ -18,8 +18,8 @@ static HvSheet *
 make_flow_sheet (const HvStatistics *self, FlowColumns *flow)
 {
   static const char *const titles[HV_N_FLOW_FIGURES] = {
-      [HV_FLOW_COUNT] = "messages",      [HV_FLOW_BYTES] = "volume",      [HV_FLOW_MIN_SIZE] = "min size",
-      [HV_FLOW_MEAN_SIZE] = "mean size", [HV_FLOW_MAX_SIZE] = "max size", [HV_FLOW_MEAN_TIME] = "mean time",
+      [HV_FLOW_COUNT] = "messages",      [HV_FLOW_BYTES] = "volume",        [HV_FLOW_MIN_SIZE] = "min size",
+      [HV_FLOW_MEAN_SIZE] = "mean size", [HV_FLOW_MAX_SIZE] = "max size",   [HV_FLOW_MEAN_TIME] = "mean time",
       [HV_FLOW_MAX_TIME] = "max time",   [HV_FLOW_BANDWIDTH] = "bandwidth",
   };
 
@@ -72,12 +72,13 @@ compare_volumes (const void *first, const void *second)
 gboolean
 hv_report_matrix (const HvStatistics *self, GError **error)
 {
-  g_autoptr (HvParties) senders = hv_parties_new (self->db, hv_profile_get_locations (self->profile), self->per);
+  g_autoptr (HvParties) senders =
+      hv_parties_new (self->db, hv_profile_get_locations (self->profile), self->per);
   g_autoptr (HvParties) receivers = hv_parties_new (self->db, NULL, self->per);
   HvMatrixSide rows = hv_matrix_side (senders, 0, HV_NONE, HV_NONE);
   HvMatrixSide columns = hv_matrix_side (receivers, 0, HV_NONE, HV_NONE);
-  g_autoptr (HvMatrix) matrix =
-      hv_matrix_new (self->db, hv_profile_get_range (self->profile), &rows, &columns, self->cancellable, error);
+  g_autoptr (HvMatrix) matrix = hv_matrix_new (self->db, hv_profile_get_range (self->profile), &rows,
+                                               &columns, self->cancellable, error);
   FlowColumns flow = {{{"sender", "sender", HV_CELL_TEXT}, {"receiver", "receiver", HV_CELL_TEXT}}};
 
   if (matrix == NULL)
@@ -100,7 +101,8 @@ hv_report_matrix (const HvStatistics *self, GError **error)
   }
 
   HvValue nobody = hv_value_text (self->format == HV_FORMAT_TABLE ? "not traced" : NULL);
-  if ((matrix->elsewhere.count > 0 && !add_flow (sheet, hv_value_text (NULL), nobody, &matrix->elsewhere, error)) ||
+  if ((matrix->elsewhere.count > 0 &&
+       !add_flow (sheet, hv_value_text (NULL), nobody, &matrix->elsewhere, error)) ||
       !hv_sheet_end (sheet, error))
     return FALSE;
   hv_statistics_print_left_out (self, n, matrix->n_cells);
@@ -150,14 +152,16 @@ static gboolean
 add_entry (HvSheet *sheet, const HvMessageEntry *entry, const GPtrArray *communicators, GError **error)
 {
   static const char *const fates[] = {"delivered", "never received", "never sent"};
-  g_autofree char *communicator = hv_message_key_describe (HV_BY_COMMUNICATOR, entry->communicator, communicators);
+  g_autofree char *communicator =
+      hv_message_key_describe (HV_BY_COMMUNICATOR, entry->communicator, communicators);
   HvValue none = hv_value_text (NULL);
   const HvValue row[] = {
       hv_value_integer (entry->sender_rank),
       hv_value_integer (entry->receiver_rank),
       entry->sent >= 0 ? hv_value_integer (entry->sent) : none,
       entry->received >= 0 ? hv_value_integer (entry->received) : none,
-      entry->fate == HV_MESSAGE_DELIVERED ? hv_value_real ((double) (entry->received - entry->sent) / 1e9) : none,
+      entry->fate == HV_MESSAGE_DELIVERED ? hv_value_real ((double) (entry->received - entry->sent) / 1e9)
+                                          : none,
       hv_value_integer (entry->bytes),
       hv_value_integer (entry->tag),
       hv_value_text (communicator),
@@ -168,7 +172,8 @@ add_entry (HvSheet *sheet, const HvMessageEntry *entry, const GPtrArray *communi
 }
 
 static gboolean
-print_entries (const HvStatistics *self, const GArray *entries, const GPtrArray *communicators, GError **error)
+print_entries (const HvStatistics *self, const GArray *entries, const GPtrArray *communicators,
+               GError **error)
 {
   static const HvSheetColumn columns[] = {
       {"sender", "sender", HV_CELL_NUMBER},
@@ -201,7 +206,8 @@ hv_report_messages (const HvStatistics *self, GError **error)
   if (communicators == NULL)
     return FALSE;
   if (self->at >= 0) {
-    entries = hv_list_open_messages (self->db, filter.senders, self->at, limit, &n_open, self->cancellable, error);
+    entries =
+        hv_list_open_messages (self->db, filter.senders, self->at, limit, &n_open, self->cancellable, error);
     hv_statistics_print_heading (self, "Messages open at %s", hv_format_instant (self->at).text);
   } else if (self->list == LIST_SLOWEST) {
     entries = hv_list_slowest_messages (self->db, &filter, limit, self->cancellable, error);

@@ -40,8 +40,9 @@ gboolean
 hv_report_stacks (const HvStatistics *self, GError **error)
 {
   static const HvSheetColumn columns[] = {
-      {"id"},    {"parent_id"}, {"depth"}, {"context_id"}, {"name"}, {NULL, "call", HV_CELL_TEXT},
-      {"count"}, {"innermost"}, {"ranks", "count: [ranks]", HV_CELL_TEXT},
+      {"id"},         {"parent_id"}, {"depth"},
+      {"context_id"}, {"name"},      {NULL, "call", HV_CELL_TEXT},
+      {"count"},      {"innermost"}, {"ranks", "count: [ranks]", HV_CELL_TEXT},
   };
   g_autoptr (HvStacks) stacks =
       hv_stacks_new (self->db, hv_profile_get_locations (self->profile), self->at, self->cancellable, error);

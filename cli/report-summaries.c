@@ -67,7 +67,8 @@ add_function (const HvStatistics *self, HvSheet *sheet, HvGrouping *grouping, co
       hv_value_real (cost->inclusive),
       hv_value_real (cost->inclusive / total),
       hv_value_real (cost->calls),
-      hv_value_text (is_group ? NULL : hv_grouping_get_name (grouping, hv_grouping_get_groups (grouping)[cost->id])),
+      hv_value_text (is_group ? NULL
+                              : hv_grouping_get_name (grouping, hv_grouping_get_groups (grouping)[cost->id])),
       hv_value_text (hv_db_get_string (self->db, function.file)),
       hv_value_text (hv_db_get_string (self->db, function.module)),
   };
@@ -82,8 +83,9 @@ hv_report_functions (const HvStatistics *self, GError **error)
   HvMetricId id = choose_metric (self, error);
   g_autoptr (HvGrouping) grouping = make_grouping (self);
   g_autoptr (GArray) costs =
-      id != HV_NONE ? hv_summarise_functions (self->profile, id, by_group ? grouping : NULL, self->cancellable, error)
-                    : NULL;
+      id != HV_NONE
+          ? hv_summarise_functions (self->profile, id, by_group ? grouping : NULL, self->cancellable, error)
+          : NULL;
   double total;
 
   if (costs == NULL || !hv_profile_read_total (self->profile, id, &total, self->cancellable, error))
@@ -123,7 +125,9 @@ static gboolean
 print_wide (const HvStatistics *self, const HvProcessQuestion *question, const HvProcessSummary *summary,
             GError **error)
 {
-  enum { N_FIRST = 3 };
+  enum {
+    N_FIRST = 3
+  };
   const char *unit = hv_db_get_metrics (self->db, NULL)[question->metric].unit;
   gboolean clustered = summary->n_rows < hv_parties_get_n (summary->parties);
   g_autoptr (GPtrArray) titles = g_ptr_array_new_with_free_func (g_free);
@@ -135,11 +139,12 @@ print_wide (const HvStatistics *self, const HvProcessQuestion *question, const H
 
   for (guint32 k = 0; k < summary->n_columns; k++) {
     g_ptr_array_add (titles, dup_name (self, question->grouping, summary->columns[k]));
-    columns[N_FIRST + k] =
-        (HvSheetColumn){NULL, *(char *) titles->pdata[k] != '\0' ? titles->pdata[k] : "?", HV_CELL_NUMBER, unit};
+    columns[N_FIRST + k] = (HvSheetColumn){NULL, *(char *) titles->pdata[k] != '\0' ? titles->pdata[k] : "?",
+                                           HV_CELL_NUMBER, unit};
   }
 
-  g_autoptr (HvSheet) sheet = hv_sheet_new (self->output, self->format, columns, N_FIRST + summary->n_columns);
+  g_autoptr (HvSheet) sheet =
+      hv_sheet_new (self->output, self->format, columns, N_FIRST + summary->n_columns);
   for (guint32 r = 0; r < summary->n_rows; r++) {
     const HvProcessRow *row = &summary->rows[r];
     g_autofree char *name = hv_process_summary_dup_name (summary, r, MAX_TABLE_NAME);
@@ -167,9 +172,10 @@ print_long (const HvStatistics *self, const HvProcessQuestion *question, const H
     g_autofree char *members = hv_process_summary_dup_name (summary, r, 0);
 
     for (guint32 k = 0; k < summary->n_columns; k++) {
-      g_autofree char *name = row->costs[k] != 0 ? dup_name (self, question->grouping, summary->columns[k]) : NULL;
-      const HvValue values[] = {hv_value_text (members), hv_value_integer (row->n_members), hv_value_text (name),
-                                hv_value_real (row->costs[k])};
+      g_autofree char *name =
+          row->costs[k] != 0 ? dup_name (self, question->grouping, summary->columns[k]) : NULL;
+      const HvValue values[] = {hv_value_text (members), hv_value_integer (row->n_members),
+                                hv_value_text (name), hv_value_real (row->costs[k])};
 
       if (name != NULL && !hv_sheet_add (sheet, values, error))
         return FALSE;
@@ -183,14 +189,17 @@ hv_report_processes (const HvStatistics *self, GError **error)
 {
   gboolean is_table = self->format == HV_FORMAT_TABLE;
   g_autoptr (HvGrouping) grouping = self->by != HV_KEY_FUNCTION ? make_grouping (self) : NULL;
-  HvProcessQuestion question = {choose_metric (self, error), grouping, self->per, is_table ? MAX_TABLE_COLUMNS : 0,
-                                hv_statistics_get_limit (self)};
+  HvProcessQuestion question = {choose_metric (self, error), grouping, self->per,
+                                is_table ? MAX_TABLE_COLUMNS : 0, hv_statistics_get_limit (self)};
   g_autoptr (HvProcessSummary) summary =
-      question.metric != HV_NONE ? hv_summarise_processes (self->profile, &question, self->cancellable, error) : NULL;
+      question.metric != HV_NONE ? hv_summarise_processes (self->profile, &question, self->cancellable, error)
+                                 : NULL;
 
   if (summary == NULL)
     return FALSE;
-  hv_statistics_print_heading (self, "Exclusive %s per %s", hv_db_get_metrics (self->db, NULL)[question.metric].name,
+  hv_statistics_print_heading (self, "Exclusive %s per %s",
+                               hv_db_get_metrics (self->db, NULL)[question.metric].name,
                                level_names[self->per]);
-  return is_table ? print_wide (self, &question, summary, error) : print_long (self, &question, summary, error);
+  return is_table ? print_wide (self, &question, summary, error)
+                  : print_long (self, &question, summary, error);
 }

@@ -24,7 +24,7 @@ static gboolean
 adds_up (const Report *self, HvMetricId metric)
 {
   return metric != HV_NONE && hv_db_get_metrics (self->db, NULL)[metric].aggregation == HV_AGGREGATE_SUM &&
- hv_profile_resolves (self->profile, metric);
+         hv_profile_resolves (self->profile, metric);
 }
 
 /* In the flat view, below modules and files. */
@@ -178,7 +178,9 @@ run (HvParser *parser, GCancellable *cancellable, GError **error)
   statistics->format = self.format;
   statistics->output = output;
   statistics->cancellable = cancellable;
-  return profile != NULL && (is_tree ? print_report (&self, error) : hv_statistics_print (statistics, view, error)) && hv_output_finish (output, error);
+  return profile != NULL &&
+         (is_tree ? print_report (&self, error) : hv_statistics_print (statistics, view, error)) &&
+         hv_output_finish (output, error);
 }
 
 const HvCommand hv_report_command = {"report", "PATH", "Print a tree of costs, or a summary of a run", run};

@@ -48,7 +48,8 @@ hv_statistics_new (HvParser *parser)
       {"by", 0, "function|group|size|tag|communicator", hv_option_choice, &self->by,
        "functions, processes, messages: what to sum up by"},
       {"group", 0, "NAME=PATTERN", store_group, &self->groups, "put matching functions into this group"},
-      {"per", 0, "thread|rank|node", hv_option_choice, &self->per, "processes, matrix: what a row is (default: rank)"},
+      {"per", 0, "thread|rank|node", hv_option_choice, &self->per,
+       "processes, matrix: what a row is (default: rank)"},
       {"list", 0, "first|slowest", hv_option_choice, &self->list, "messages: list single ones"},
       {"at", 0, "TIME", hv_option_time, &self->at, "stacks, messages: the moment to look at"},
       {"limit", 0, "N", hv_option_count, &self->limit, "at most N rows of a summary; 0 is all"},
@@ -75,14 +76,16 @@ check_fit (const HvStatistics *self, guint takes, GError **error)
     guint needs;
     const char *message;
   } rules[] = {
-      {self->by <= HV_KEY_GROUP, TAKES_COSTS, "--by function and group are for --view functions and processes"},
+      {self->by <= HV_KEY_GROUP, TAKES_COSTS,
+       "--by function and group are for --view functions and processes"},
       {self->by > HV_KEY_GROUP && self->by != HV_UNSET, TAKES_MESSAGES,
        "--by size, tag and communicator are for --view messages"},
       {self->groups != NULL, TAKES_COSTS, "--group is for --view functions and processes"},
       {self->per != HV_UNSET, TAKES_PER, "--per is for --view processes and matrix"},
       {self->list != HV_UNSET, TAKES_MESSAGES, "--list is for --view messages"},
       {self->at >= 0, TAKES_AT, "--at is for --view stacks and messages"},
-      {self->limit != HV_UNSET, TAKES_LIMIT, "--limit is for --view functions, processes, matrix and messages"},
+      {self->limit != HV_UNSET, TAKES_LIMIT,
+       "--limit is for --view functions, processes, matrix and messages"},
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (rules); i++)
@@ -105,7 +108,8 @@ hv_statistics_check (const HvStatistics *self, const HvViewOptions *view, GError
 
   as_tree.view = HV_VIEW_TOP_DOWN;
   if (hv_view_options_shape_rows (&as_tree))
-    return hv_fail_usage (error, "--depth, --group-by, --stats and --sort are not for --view %s", chosen->name);
+    return hv_fail_usage (error, "--depth, --group-by, --stats and --sort are not for --view %s",
+                          chosen->name);
   if (n_metrics > (chosen->takes & TAKES_COSTS ? 1 : 0))
     return hv_fail_usage (error, "--view %s takes %s --metric", chosen->name,
                           chosen->takes & TAKES_COSTS ? "one" : "no");
@@ -122,7 +126,8 @@ check_trace (const HvStatistics *self, const View *view, GError **error)
   if (!hv_trace_get_info (self->db, &trace, error))
     return FALSE;
   if (!trace.present)
-    return hv_fail (error, HV_ERROR_INVALID, "--view %s needs a trace, and this run is a profile", view->name);
+    return hv_fail (error, HV_ERROR_INVALID, "--view %s needs a trace, and this run is a profile",
+                    view->name);
   if (self->at >= 0 && !hv_time_range_is_whole (hv_profile_get_range (self->profile)))
     return hv_fail_usage (error, "--at is one moment, and does not go with --from and --to");
   return self->at <= trace.end ||

@@ -104,7 +104,8 @@ hv_view_options_resolve (HvViewOptions *self, HvProfile *profile, HvViewDefaults
     return FALSE;
 
   const HvMetricId *metrics = (const HvMetricId *) self->metrics->data;
-  choose_order (self, self->metric_names != NULL ? metrics[0] : hv_profile_get_default_metric (profile), defaults);
+  choose_order (self, self->metric_names != NULL ? metrics[0] : hv_profile_get_default_metric (profile),
+                defaults);
   self->columns = hv_columns_new (metrics, self->metrics->len, self->statistics);
   self->spec.view = self->view;
   self->spec.flattening = self->group_by;

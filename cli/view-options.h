@@ -42,7 +42,8 @@ void hv_view_options_free (HvViewOptions *self);
 
 /* Whether any but --metric was given. */
 gboolean hv_view_options_shape_rows (const HvViewOptions *self);
-gboolean hv_view_options_resolve (HvViewOptions *self, HvProfile *profile, HvViewDefaults defaults, GError **error);
+gboolean hv_view_options_resolve (HvViewOptions *self, HvProfile *profile, HvViewDefaults defaults,
+                                  GError **error);
 /* Says on stderr which of the metrics are not resolved in the profile's range. */
 void hv_view_options_warn_of_blanks (const HvViewOptions *self, HvProfile *profile);
 

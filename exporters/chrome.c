@@ -36,10 +36,10 @@ begin_event (Writer *self, char phase, HvLocationId id, gint64 time, const char 
 {
   const HvLocation *location = get_location (self, id);
 
-  g_string_append_printf (self->out, "%s\n{\"ph\":\"%c\",\"pid\":%u,\"tid\":%u,\"ts\":%" G_GINT64_FORMAT ".%03d",
-                          self->has_events ? "," : "", phase,
-                          location->rank >= 0 ? (guint32) location->rank + 1 : SENSOR_PROCESS, id + 1,
-                          time / 1000, (int) (time % 1000));
+  g_string_append_printf (
+      self->out, "%s\n{\"ph\":\"%c\",\"pid\":%u,\"tid\":%u,\"ts\":%" G_GINT64_FORMAT ".%03d",
+      self->has_events ? "," : "", phase, location->rank >= 0 ? (guint32) location->rank + 1 : SENSOR_PROCESS,
+      id + 1, time / 1000, (int) (time % 1000));
   self->has_events = TRUE;
   if (name != NULL)
     hv_append_json_string (g_string_append (self->out, ",\"name\":"), name);
@@ -90,7 +90,8 @@ write_change (gint64 time, HvContextId now, gpointer data, GError **error)
   while (hv_profile_map_context (self->profile, now) == HV_NONE)
     now = hv_db_get_tree (self->db)->parent[now];
   now = find_frame (tree, hv_profile_map_context (self->profile, now));
-  for (; now < self->open || now >= tree->end[self->open]; self->open = find_frame (tree, tree->parent[self->open])) {
+  for (; now < self->open || now >= tree->end[self->open];
+       self->open = find_frame (tree, tree->parent[self->open])) {
     begin_event (self, 'E', self->location, time, NULL);
     if (!end_event (self, error))
       return FALSE;
@@ -148,7 +149,8 @@ static gboolean
 write_location (Writer *self, GError **error)
 {
   const HvLocation *location = get_location (self, self->location);
-  g_autofree char *process = location->rank >= 0 ? g_strdup_printf ("Rank %d", location->rank) : g_strdup ("Sensors");
+  g_autofree char *process =
+      location->rank >= 0 ? g_strdup_printf ("Rank %d", location->rank) : g_strdup ("Sensors");
 
   return write_name (self, "process_name", process, error) &&
          write_name (self, "thread_name", location->name, error) &&
@@ -173,8 +175,13 @@ hv_export_chrome (HvProfile *profile, HvOutput *output, GCancellable *cancellabl
   g_autoptr (GArray) path = g_array_new (FALSE, FALSE, sizeof (HvContextId));
   g_autoptr (HvLocationSet) all = hv_location_set_new_all (db);
   gboolean has_all = hv_location_set_equal (all, hv_profile_get_locations (profile));
-  Writer self = {profile, db, hv_profile_get_tree (profile), hv_time_range_spell_out (hv_profile_get_range (profile)),
-                 output, hv_output_get_buffer (output), .path = path};
+  Writer self = {profile,
+                 db,
+                 hv_profile_get_tree (profile),
+                 hv_time_range_spell_out (hv_profile_get_range (profile)),
+                 output,
+                 hv_output_get_buffer (output),
+                 .path = path};
   HvTraceInfo trace;
   guint32 n;
 

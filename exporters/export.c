@@ -14,7 +14,8 @@ add_summable_metrics (GArray *chosen, HvProfile *profile)
   HvMetricId first = hv_profile_get_default_metric (profile);
 
   for (HvMetricId id = 0; id < n; id++)
-    if (!metrics[id].hidden && !metrics[id].empty && metrics[id].aggregation == HV_AGGREGATE_SUM && hv_profile_resolves (profile, id))
+    if (!metrics[id].hidden && !metrics[id].empty && metrics[id].aggregation == HV_AGGREGATE_SUM &&
+        hv_profile_resolves (profile, id))
       g_array_insert_val (chosen, id == first ? 0 : chosen->len, id);
 }
 
@@ -79,7 +80,8 @@ hv_export (HvProfile *profile, const HvExportSpec *spec, const char *path, GPtrA
   g_autoptr (GPtrArray) found = g_ptr_array_new_with_free_func (g_free);
   gboolean written;
 
-  if (spec->format != HV_EXPORT_CSV && spec->format != HV_EXPORT_CHROME && !check_summable (profile, metrics, chosen->len, error))
+  if (spec->format != HV_EXPORT_CSV && spec->format != HV_EXPORT_CHROME &&
+      !check_summable (profile, metrics, chosen->len, error))
     return FALSE;
   if (spec->format == HV_EXPORT_FOLDED && chosen->len > 1)
     return hv_fail (error, HV_ERROR_INVALID, "folded stacks hold one metric, not %u", chosen->len);

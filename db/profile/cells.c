@@ -227,7 +227,8 @@ fetch_range (HvProfile *profile, HvMetricId stored, GCancellable *cancellable, G
   chunk = hv_profile_resolves (profile, stored) ? hv_timed_read_cells (profile, stored, cancellable, error)
                                                 : hv_cell_table_new (NULL, 0, 0);
   if (chunk != NULL)
-    hv_cache_insert (profile->costs, stored | CELLS_KEY, chunk, 12 * (chunk->n_cells + chunk->n_rows), unref_chunk);
+    hv_cache_insert (profile->costs, stored | CELLS_KEY, chunk, 12 * (chunk->n_cells + chunk->n_rows),
+                     unref_chunk);
   return chunk;
 }
 
@@ -243,7 +244,8 @@ hv_profile_open_cells (HvProfile *profile, HvMetricId stored, GCancellable *canc
     return NULL;
 
   HvCells *self = g_new0 (HvCells, 1);
-  *self = (HvCells){.db = hv_db_ref (profile->db), .n_entries = 1, .entries = g_new0 (Entry, 2), .chunk = chunk};
+  *self =
+      (HvCells){.db = hv_db_ref (profile->db), .n_entries = 1, .entries = g_new0 (Entry, 2), .chunk = chunk};
   self->entries[1].first = hv_db_get_tree (profile->db)->n;
   return self;
 }

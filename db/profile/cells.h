@@ -14,7 +14,8 @@ typedef struct {
 
 HvCells *hv_cells_open (HvDb *db, HvMetricId stored, GError **error);
 /* Within the profile's range; other locations than the profile's may be among them. */
-HvCells *hv_profile_open_cells (HvProfile *profile, HvMetricId stored, GCancellable *cancellable, GError **error);
+HvCells *hv_profile_open_cells (HvProfile *profile, HvMetricId stored, GCancellable *cancellable,
+                                GError **error);
 /* Whether it has cells for the metric. Where it has none, values on single locations are NaN. */
 gboolean hv_profile_has_cells (HvProfile *profile, HvMetricId metric);
 void hv_cells_free (HvCells *self);

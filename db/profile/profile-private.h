@@ -24,6 +24,6 @@ struct _HvProfile {
   const HvTree *tree;
   HvTimeRange range;
   HvTracedMetric *traced; /* for each metric; NULL without a range */
-  HvCache *costs;        /* and a range's cells */
-  guint8 *outermost; /* made on first use */
+  HvCache *costs;         /* and a range's cells */
+  guint8 *outermost;      /* made on first use */
 };

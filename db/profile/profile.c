@@ -241,8 +241,10 @@ read_self (HvProfile *self, HvMetricId stored, GCancellable *cancellable, GError
   if ((self->restricted && !metric->by_location) || !hv_profile_resolves (self, stored))
     for (HvContextId c = 0; c < n; c++)
       own[c] = NAN;
-  else if (self->traced != NULL ? !hv_timed_read_sums (self, stored, own, cancellable, error) : !hv_cells_read_sums (self->db, stored, self->restricted ? self->locations : NULL, own, cancellable,
-                                error))
+  else if (self->traced != NULL
+               ? !hv_timed_read_sums (self, stored, own, cancellable, error)
+               : !hv_cells_read_sums (self->db, stored, self->restricted ? self->locations : NULL, own,
+                                      cancellable, error))
     return NULL;
   if (self->filtered == NULL)
     return g_steal_pointer (&own);
@@ -400,7 +402,8 @@ hv_profile_read_total (HvProfile *self, HvMetricId metric, double *out, GCancell
   const HvMetric *definition = &hv_db_get_metrics (self->db, NULL)[metric];
 
   *out = definition->aggregation == HV_AGGREGATE_SUM ? definition->total : NAN;
-  if (definition->aggregation != HV_AGGREGATE_SUM || (!self->restricted && self->filtered == NULL && self->traced == NULL))
+  if (definition->aggregation != HV_AGGREGATE_SUM ||
+      (!self->restricted && self->filtered == NULL && self->traced == NULL))
     return TRUE;
   return hv_profile_read_contexts (self, (HvMeasure){metric, HV_INCLUSIVE}, NULL, 1, out, cancellable, error);
 }

@@ -45,8 +45,8 @@ const guint8 *hv_profile_get_outermost (HvProfile *self);
 
 /* The scope's; zeros for the whole run. */
 HvTimeRange hv_profile_get_range (HvProfile *self);
-/* FALSE for a metric of which the trace does not say when it arose, in a profile of a range. All its values are
- * NaN there. */
+/* FALSE for a metric of which the trace does not say when it arose, in a profile of a range. All its values
+ * are NaN there. */
 gboolean hv_profile_resolves (HvProfile *self, HvMetricId metric);
 /* FALSE, with an error that says why, for such a metric and for HV_NONE. */
 gboolean hv_profile_check_metric (HvProfile *self, HvMetricId metric, GError **error);

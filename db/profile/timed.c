@@ -53,7 +53,8 @@ run_pass (Pass *self, HvMetricId stored, GCancellable *cancellable, GError **err
   for (guint32 i = 0; i < profile->locations->n; i++) {
     self->location = profile->locations->ids[i];
     if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
-        !hv_trace_sum_costs (profile->db, self->location, self->metric, profile->range, add_cost, self, error))
+        !hv_trace_sum_costs (profile->db, self->location, self->metric, profile->range, add_cost, self,
+                             error))
       return FALSE;
   }
   return TRUE;
@@ -63,7 +64,8 @@ run_pass (Pass *self, HvMetricId stored, GCancellable *cancellable, GError **err
 static gboolean
 read_part (HvProfile *profile, HvMetricId part, double *out, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (HvCosts) whole = hv_profile_read_costs (profile, profile->traced[part].whole, cancellable, error);
+  g_autoptr (HvCosts) whole =
+      hv_profile_read_costs (profile, profile->traced[part].whole, cancellable, error);
 
   if (whole == NULL || !hv_cells_read_sums (profile->db, part, NULL, out, cancellable, error))
     return FALSE;
@@ -73,7 +75,8 @@ read_part (HvProfile *profile, HvMetricId part, double *out, GCancellable *cance
 }
 
 gboolean
-hv_timed_read_sums (HvProfile *profile, HvMetricId stored, double *out, GCancellable *cancellable, GError **error)
+hv_timed_read_sums (HvProfile *profile, HvMetricId stored, double *out, GCancellable *cancellable,
+                    GError **error)
 {
   g_auto (Pass) pass = {.profile = profile, .sums = out};
 

@@ -35,8 +35,9 @@ read_stored_total (HvProfile *self, HvMetricId stored, double *total, GCancellab
     return TRUE;
   if (self->restricted && self->traced == NULL)
     return sum_locations (self, stored, total, cancellable, error);
-  return (self->traced == NULL && !drops_contexts (self)) || hv_profile_read_contexts (self, (HvMeasure){stored, HV_INCLUSIVE}, NULL, 1,
-                                                             total, cancellable, error);
+  return (self->traced == NULL && !drops_contexts (self)) ||
+         hv_profile_read_contexts (self, (HvMeasure){stored, HV_INCLUSIVE}, NULL, 1, total, cancellable,
+                                   error);
 }
 
 static gboolean

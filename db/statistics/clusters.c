@@ -50,8 +50,8 @@ seed (Clustering *self, guint32 max_clusters, GCancellable *cancellable)
 
   forget_distances (self);
   do {
-    memcpy (self->centres + (gsize) self->n_centres * self->width, self->points + (gsize) farthest * self->width,
-            self->width * sizeof (double));
+    memcpy (self->centres + (gsize) self->n_centres * self->width,
+            self->points + (gsize) farthest * self->width, self->width * sizeof (double));
     attract (self, self->n_centres++);
     for (guint32 i = 0; i < self->n; i++)
       if (self->distances[i] > self->distances[farthest])
@@ -102,13 +102,13 @@ hv_cluster_points (const double *points, guint32 n, guint32 width, guint32 max_c
   }
 
   g_autofree double *distances = g_new (double, n);
-  g_autofree double *centres = g_new (double, (gsize) max_clusters * width + 1);
+  g_autofree double *centres = g_new (double, (gsize) max_clusters *width + 1);
   Clustering self = {points, n, width, clusters, distances, centres};
 
   memset (clusters, 0, n * sizeof *clusters);
   seed (&self, max_clusters, cancellable);
-  for (guint round = 1; round <= MAX_ROUNDS && (double) round * n * width * self.n_centres <= MAX_REFINING_WORK;
-       round++)
+  for (guint round = 1;
+       round <= MAX_ROUNDS && (double) round * n * width * self.n_centres <= MAX_REFINING_WORK; round++)
     refine (&self);
   return renumber (&self);
 }

@@ -75,8 +75,8 @@ compare_costs (gconstpointer first, gconstpointer second)
 }
 
 GArray *
-hv_summarise_functions (HvProfile *profile, HvMetricId metric, HvGrouping *grouping, GCancellable *cancellable,
-                        GError **error)
+hv_summarise_functions (HvProfile *profile, HvMetricId metric, HvGrouping *grouping,
+                        GCancellable *cancellable, GError **error)
 {
   Request self = {profile, grouping != NULL ? hv_grouping_get_groups (grouping) : NULL, 0, cancellable};
   /* The root's function is none of the program's. */
@@ -97,7 +97,8 @@ hv_summarise_functions (HvProfile *profile, HvMetricId metric, HvGrouping *group
 
   GArray *costs = g_array_new (FALSE, FALSE, sizeof (HvFunctionCost));
   for (guint32 id = 0; id < self.n; id++)
-    if (id != root && (or_zero (inclusive[id]) != 0 || or_zero (exclusive[id]) != 0 || or_zero (calls[id]) != 0))
+    if (id != root &&
+        (or_zero (inclusive[id]) != 0 || or_zero (exclusive[id]) != 0 || or_zero (calls[id]) != 0))
       g_array_append_vals (costs, &(HvFunctionCost){id, inclusive[id], exclusive[id], calls[id]}, 1);
   g_array_sort (costs, compare_costs);
   return costs;

@@ -34,8 +34,8 @@ typedef struct {
 
 /* Of the messages that were sent within the range. One that was never received counts for the first location
  * of the rank that it was sent to. */
-HvMatrix *hv_matrix_new (HvDb *db, HvTimeRange range, const HvMatrixSide *senders, const HvMatrixSide *receivers,
-                         GCancellable *cancellable, GError **error);
+HvMatrix *hv_matrix_new (HvDb *db, HvTimeRange range, const HvMatrixSide *senders,
+                         const HvMatrixSide *receivers, GCancellable *cancellable, GError **error);
 void hv_matrix_free (HvMatrix *self);
 /* NULL for a cell with no messages. */
 const HvFlow *hv_matrix_find (const HvMatrix *self, guint32 row, guint32 column);

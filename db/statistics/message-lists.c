@@ -46,8 +46,9 @@ trim (Search *self)
   if (self->entries->len < self->limit)
     return;
   g_array_set_size (self->entries, self->limit);
-  self->bar = self->limit > 0 ? get_score (self, &g_array_index (self->entries, HvMessageEntry, self->limit - 1)) - 1
-                              : G_MININT64;
+  self->bar = self->limit > 0
+                  ? get_score (self, &g_array_index (self->entries, HvMessageEntry, self->limit - 1)) - 1
+                  : G_MININT64;
 }
 
 static void
@@ -84,8 +85,9 @@ may_hold_entry (const HvRows *summary, gpointer data)
 
   for (gsize i = 0; i < summary->n; i++) {
     const HvTrafficRow *row = (const HvTrafficRow *) hv_rows_get (summary, i);
-    gboolean fits = self->goal == FIND_SLOWEST ? row->n_matched > 0 && -MAX (row->max_time, -G_MAXINT64) <= self->bar
-                                               : self->goal == FIND_FIRST || row->count > row->n_matched;
+    gboolean fits = self->goal == FIND_SLOWEST
+                        ? row->n_matched > 0 && -MAX (row->max_time, -G_MAXINT64) <= self->bar
+                        : self->goal == FIND_FIRST || row->count > row->n_matched;
 
     if (fits && hv_is_among (self->receivers, row->receiver))
       return TRUE;
@@ -129,11 +131,13 @@ search_sender (Search *self, HvLocationId sender, HvTimeRange range, GError **er
 }
 
 static GArray *
-list (HvDb *db, Goal goal, const HvMessageFilter *filter, guint limit, GCancellable *cancellable, GError **error)
+list (HvDb *db, Goal goal, const HvMessageFilter *filter, guint limit, GCancellable *cancellable,
+      GError **error)
 {
   g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (HvMessageEntry));
   guint32 n;
-  Search self = {db, hv_db_get_locations (db, &n), goal, filter->receivers, cancellable, entries, limit, G_MAXINT64};
+  Search self = {
+      db, hv_db_get_locations (db, &n), goal, filter->receivers, cancellable, entries, limit, G_MAXINT64};
 
   for (HvLocationId sender = 0; sender < n; sender++)
     if (hv_is_among (filter->senders, sender) && !search_sender (&self, sender, filter->range, error))
@@ -143,7 +147,8 @@ list (HvDb *db, Goal goal, const HvMessageFilter *filter, guint limit, GCancella
 }
 
 GArray *
-hv_list_messages (HvDb *db, const HvMessageFilter *filter, guint limit, GCancellable *cancellable, GError **error)
+hv_list_messages (HvDb *db, const HvMessageFilter *filter, guint limit, GCancellable *cancellable,
+                  GError **error)
 {
   return list (db, FIND_FIRST, filter, limit, cancellable, error);
 }
@@ -167,21 +172,21 @@ static void
 offer_open (Moment *self, const HvTrack *track, gconstpointer row)
 {
   const HvReceiveRow *receive = row;
-  HvMessageEntry entry =
-      track->kind == HV_TRACK_MESSAGES
-          ? make_entry (&self->search, track->location, row)
-          : (HvMessageEntry){HV_MESSAGE_NOT_SENT,
-                             (HvLocationId) receive->sender,
-                             track->location,
-                             (gint32) receive->peer,
-                             self->search.locations[track->location].rank,
-                             -1,
-                             receive->received,
-                             receive->bytes,
-                             (guint32) receive->tag,
-                             (guint32) receive->communicator};
-  gboolean is_open = entry.fate == HV_MESSAGE_NOT_SENT ? entry.received <= self->time
-                                                       : entry.sent <= self->time && entry.received > self->time;
+  HvMessageEntry entry = track->kind == HV_TRACK_MESSAGES
+                             ? make_entry (&self->search, track->location, row)
+                             : (HvMessageEntry){HV_MESSAGE_NOT_SENT,
+                                                (HvLocationId) receive->sender,
+                                                track->location,
+                                                (gint32) receive->peer,
+                                                self->search.locations[track->location].rank,
+                                                -1,
+                                                receive->received,
+                                                receive->bytes,
+                                                (guint32) receive->tag,
+                                                (guint32) receive->communicator};
+  gboolean is_open = entry.fate == HV_MESSAGE_NOT_SENT
+                         ? entry.received <= self->time
+                         : entry.sent <= self->time && entry.received > self->time;
 
   if (is_open && (hv_is_among (self->chosen, entry.sender) || hv_is_among (self->chosen, entry.receiver))) {
     self->count++;
@@ -199,7 +204,8 @@ scan_track (Moment *self, HvTrace *trace, const HvTrack *track, GError **error)
 
   if (directory == NULL)
     return FALSE;
-  for (hv_directory_find (directory, in_flight ? self->time : 0, self->time, &first, &end); first < end; first++) {
+  for (hv_directory_find (directory, in_flight ? self->time : 0, self->time, &first, &end); first < end;
+       first++) {
     const HvChunkInfo *info = &directory->chunks[first];
 
     if (in_flight && (info->first > self->time || info->latest <= self->time))
@@ -241,9 +247,10 @@ hv_list_open_messages (HvDb *db, const HvLocationSet *locations, gint64 time, gu
                        GCancellable *cancellable, GError **error)
 {
   g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (HvMessageEntry));
-  Moment self = {{db, hv_db_get_locations (db, NULL), FIND_LOST, NULL, cancellable, entries, limit, G_MAXINT64},
-                 locations,
-                 CLAMP (time, 0, G_MAXINT64 - 1)};
+  Moment self = {
+      {db, hv_db_get_locations (db, NULL), FIND_LOST, NULL, cancellable, entries, limit, G_MAXINT64},
+      locations,
+      CLAMP (time, 0, G_MAXINT64 - 1)};
   HvTrace *trace = hv_trace_get (db, error);
   HvTraceInfo info;
 

@@ -36,7 +36,8 @@ add_to_class (Summary *self, gint64 class, const HvTrafficRow *traffic)
 
     place = self->classes->len;
     hv_map_insert (&self->places, key, place);
-    g_array_append_vals (self->classes, &(HvMessageClass){is_power ? (gint64) 1 << MIN (key - 1, 62) : key}, 1);
+    g_array_append_vals (self->classes, &(HvMessageClass){is_power ? (gint64) 1 << MIN (key - 1, 62) : key},
+                         1);
   }
   hv_flow_add (&g_array_index (self->classes, HvMessageClass, place).flow, &flow);
 }
@@ -60,7 +61,8 @@ add_piece (Summary *self, const HvCover *cover)
   }
 }
 
-/* The summaries of classes do not tell receivers apart, so a choice of those takes the chunks that have any. */
+/* The summaries of classes do not tell receivers apart, so a choice of those takes the chunks that have any.
+ */
 static gboolean
 add_sender (Summary *self, HvDb *db, HvLocationId sender, GCancellable *cancellable, GError **error)
 {

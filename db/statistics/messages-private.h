@@ -16,7 +16,8 @@ hv_cover_messages (HvCover *cover, HvDb *db, HvLocationId sender, HvTrackKind su
                    GError **error)
 {
   range = hv_time_range_spell_out (range);
-  return hv_cover_start (cover, db, &(HvTrack){sender, HV_TRACK_MESSAGES}, summary, range.from, range.to, error);
+  return hv_cover_start (cover, db, &(HvTrack){sender, HV_TRACK_MESSAGES}, summary, range.from, range.to,
+                         error);
 }
 
 /* For hv_cover_skip(): whether a summary of traffic has one of the HvLocationSet `receivers`. */

@@ -1,5 +1,5 @@
-/* Locations taken together as threads, ranks or nodes, and numbered from 0: the rows of a process summary, and
- * the axes of a communication matrix. It never changes, and any thread may use it. */
+/* Locations taken together as threads, ranks or nodes, and numbered from 0: the rows of a process summary,
+ * and the axes of a communication matrix. It never changes, and any thread may use it. */
 #pragma once
 
 #include "db/location-set.h"

@@ -46,7 +46,8 @@ choose_columns (Request *self, const HvProcessQuestion *question, GError **error
     summary->n_columns = column + 1;
   }
   for (HvFunctionId f = 0; f < n_functions; f++)
-    self->column_of[f] = columns[question->grouping != NULL ? hv_grouping_get_groups (question->grouping)[f] : f];
+    self->column_of[f] =
+        columns[question->grouping != NULL ? hv_grouping_get_groups (question->grouping)[f] : f];
   return TRUE;
 }
 
@@ -117,8 +118,8 @@ check_metric (HvProfile *profile, HvMetricId id, GError **error)
   const HvMetric *metric = &hv_db_get_metrics (hv_profile_get_db (profile), NULL)[id];
   if (metric->aggregation != HV_AGGREGATE_SUM)
     return hv_fail (error, HV_ERROR_INVALID, "the values of '%s' do not add up", metric->name);
-  return metric->by_location ||
-         hv_fail (error, HV_ERROR_INVALID, "the run has '%s' only as sums over all its threads", metric->name);
+  return metric->by_location || hv_fail (error, HV_ERROR_INVALID,
+                                         "the run has '%s' only as sums over all its threads", metric->name);
 }
 
 HvProcessSummary *
@@ -147,11 +148,12 @@ hv_summarise_processes (HvProfile *profile, const HvProcessQuestion *question, G
 
   g_autofree double *values = g_new (double, request.n_values + 1);
   g_autofree guint32 *row_of = g_new (guint32, n_parties);
-  if (!hv_db_evaluate (db, (HvMeasure){question->metric, HV_EXCLUSIVE}, request.n_values, read_stored, &request,
-                       values, error))
+  if (!hv_db_evaluate (db, (HvMeasure){question->metric, HV_EXCLUSIVE}, request.n_values, read_stored,
+                       &request, values, error))
     return NULL;
-  self->n_rows = hv_cluster_points (values, n_parties, self->n_columns,
-                                    question->max_rows > 0 ? question->max_rows : HV_NONE, row_of, cancellable);
+  self->n_rows =
+      hv_cluster_points (values, n_parties, self->n_columns,
+                         question->max_rows > 0 ? question->max_rows : HV_NONE, row_of, cancellable);
   fill_rows (self, values, row_of);
   return g_cancellable_set_error_if_cancelled (cancellable, error) ? NULL : g_steal_pointer (&self);
 }

@@ -11,9 +11,9 @@ typedef struct {
   HvContextId context;
   guint32 parent;
   guint32 n_here, n_locations;
-  guint32 size;                       /* in branches, with those below it */
-  guint32 place, next_place;          /* among the branches: its own, and its next child's */
-  guint32 next_here, next_for_child;  /* among the locations */
+  guint32 size;                      /* in branches, with those below it */
+  guint32 place, next_place;         /* among the branches: its own, and its next child's */
+  guint32 next_here, next_for_child; /* among the locations */
 } Node;
 
 typedef struct {
@@ -35,7 +35,8 @@ add_stack (Builder *self, HvContextId context)
   guint32 node;
 
   g_array_set_size (self->missing, 0);
-  for (; (node = hv_map_lookup (&self->by_context, context)) == HV_NONE; context = self->tree->parent[context])
+  for (; (node = hv_map_lookup (&self->by_context, context)) == HV_NONE;
+       context = self->tree->parent[context])
     if (hv_context_kind_is_frame (self->tree->kind[context]))
       g_array_append_val (self->missing, context);
   for (guint i = self->missing->len; i-- > 0;) {
@@ -53,7 +54,8 @@ add_stack (Builder *self, HvContextId context)
 static gint
 compare_nodes (gconstpointer first, gconstpointer second, gpointer builder)
 {
-  const Node *a = get_node (builder, *(const guint32 *) first), *b = get_node (builder, *(const guint32 *) second);
+  const Node *a = get_node (builder, *(const guint32 *) first),
+             *b = get_node (builder, *(const guint32 *) second);
 
   if (a->n_locations != b->n_locations)
     return a->n_locations > b->n_locations ? -1 : 1;
@@ -92,13 +94,14 @@ lay_out (Builder *self, HvStacks *stacks)
     }
     node->next_place = node->place + 1;
     node->next_for_child = node->next_here + node->n_here;
-    stacks->branches[node->place] = (HvStackBranch){node->context,
-                                                    parent != NULL ? parent->place : HV_NONE,
-                                                    node->place + node->size,
-                                                    parent != NULL ? stacks->branches[parent->place].depth + 1 : 0,
-                                                    stacks->locations + node->next_here,
-                                                    node->n_locations,
-                                                    node->n_here};
+    stacks->branches[node->place] =
+        (HvStackBranch){node->context,
+                        parent != NULL ? parent->place : HV_NONE,
+                        node->place + node->size,
+                        parent != NULL ? stacks->branches[parent->place].depth + 1 : 0,
+                        stacks->locations + node->next_here,
+                        node->n_locations,
+                        node->n_here};
   }
 }
 
@@ -124,7 +127,8 @@ merge (HvStacks *stacks, HvDb *db, const HvLocationId *locations, const HvContex
 }
 
 HvStacks *
-hv_stacks_new (HvDb *db, const HvLocationSet *locations, gint64 time, GCancellable *cancellable, GError **error)
+hv_stacks_new (HvDb *db, const HvLocationSet *locations, gint64 time, GCancellable *cancellable,
+               GError **error)
 {
   g_autoptr (HvLocationSet) all = locations == NULL ? hv_location_set_new_all (db) : NULL;
   g_autoptr (HvParties) threads = hv_parties_new (db, locations != NULL ? locations : all, HV_BY_THREAD);

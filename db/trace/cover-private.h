@@ -30,13 +30,14 @@ hv_cover_has_more (const HvCover *self)
 gboolean hv_cover_step (HvCover *self, GError **error);
 gboolean hv_cover_step_to_chunk (HvCover *self, GError **error);
 
-/* The same as these, with a summary of at most that level; and with one of just that level, or for 0 the chunk. */
+/* The same as these, with a summary of at most that level; and with one of just that level, or for 0 the
+ * chunk. */
 gboolean hv_cover_step_up_to (HvCover *self, guint top, GError **error);
 gboolean hv_cover_step_at (HvCover *self, guint level, GError **error);
 
 /* Passes over the chunks ahead for which `wants` refuses a summary, at any level. */
-gboolean hv_cover_skip (HvCover *self, gboolean (*wants) (const HvRows *summary, gpointer data), gpointer data,
-                        GError **error);
+gboolean hv_cover_skip (HvCover *self, gboolean (*wants) (const HvRows *summary, gpointer data),
+                        gpointer data, GError **error);
 /* Makes the range end sooner. */
 void hv_cover_shorten (HvCover *self, gint64 to);
 /* The rows of the piece that count: all of a summary, and of a chunk those whose time is within the range. */

@@ -66,8 +66,9 @@ find_summary (const HvCover *self, guint level)
 {
   const HvDirectory *directory = level > 0 ? self->levels.levels[level] : self->digests;
 
-  return directory != NULL && directory->chunks[get_index (self, level)].grain != HV_GRAIN_NOT_KEPT ? directory
-                                                                                                    : NULL;
+  return directory != NULL && directory->chunks[get_index (self, level)].grain != HV_GRAIN_NOT_KEPT
+             ? directory
+             : NULL;
 }
 
 static gboolean
@@ -122,7 +123,8 @@ hv_cover_skip (HvCover *self, gboolean (*wants) (const HvRows *summary, gpointer
     if (directory == NULL || !starts_here)
       continue;
 
-    g_autoptr (HvChunk) summary = hv_trace_load_chunk (self->trace, directory, get_index (self, level), error);
+    g_autoptr (HvChunk) summary =
+        hv_trace_load_chunk (self->trace, directory, get_index (self, level), error);
     if (summary == NULL)
       return FALSE;
     if (!wants (&summary->rows, data)) {

@@ -269,8 +269,8 @@ add_row (HvTrackKind kind, gint64 *sum, const gint64 *row)
   } else if (kind == HV_TRACK_COST_SUMS) {
     HvCostSumRow *cost = (HvCostSumRow *) sum;
 
-    cost->value =
-        hv_real_to_bits (hv_real_from_bits (cost->value) + hv_real_from_bits (((const HvCostSumRow *) row)->value));
+    cost->value = hv_real_to_bits (hv_real_from_bits (cost->value) +
+                                   hv_real_from_bits (((const HvCostSumRow *) row)->value));
   } else {
     ((HvTotalRow *) sum)->time += ((const HvTotalRow *) row)->time;
     ((HvTotalRow *) sum)->visits += ((const HvTotalRow *) row)->visits;

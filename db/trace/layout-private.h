@@ -92,7 +92,8 @@ typedef struct {
   gint64 grain;  /* sketch, extremes: the longest that a cell or a group of readings lasts */
 } HvChunkInfo;
 
-/* The grain of a keyed summary that would hardly be smaller than what it sums up. It has one row, to ignore. */
+/* The grain of a keyed summary that would hardly be smaller than what it sums up. It has one row, to ignore.
+ */
 #define HV_GRAIN_NOT_KEPT (-1)
 
 #define HV_DIRECTORY_LAYOUT "tqoonnnnnn"
@@ -182,8 +183,8 @@ typedef struct {
   gint64 matched_bytes;
 } HvTrafficRow;
 
-/* A summary of classes has the rows of traffic, with a kind in the upper half of `receiver` and a value in the
- * lower. Each message is in one class of each kind. */
+/* A summary of classes has the rows of traffic, with a kind in the upper half of `receiver` and a value in
+ * the lower. Each message is in one class of each kind. */
 typedef enum {
   HV_CLASS_SIZE, /* the number of bits that it takes */
   HV_CLASS_TAG,

@@ -50,7 +50,8 @@ add_changes (Totals *self, const HvCover *cover)
   const gint64 from = cover->from, to = cover->to;
 
   for (gsize i = find_first_change (cover); i <= changes.n && changes.time[i - 1] < to; i++) {
-    self->time[changes.path[i - 1]] += (guint64) (MIN (changes.time[i], to) - MAX (changes.time[i - 1], from));
+    self->time[changes.path[i - 1]] +=
+        (guint64) (MIN (changes.time[i], to) - MAX (changes.time[i - 1], from));
     self->visits[changes.path[i]] += changes.kind[i] == HV_CHANGE_ENTER && changes.time[i] < to;
   }
 }
@@ -71,8 +72,8 @@ sum_totals (Totals *self, HvDb *db, HvLocationId location, HvTimeRange range, GE
 {
   g_auto (HvCover) cover = {0};
 
-  if (!hv_cover_start (&cover, db, &(HvTrack){location, HV_TRACK_CHANGES}, HV_TRACK_TOTALS, range.from, range.to,
-                       error) ||
+  if (!hv_cover_start (&cover, db, &(HvTrack){location, HV_TRACK_CHANGES}, HV_TRACK_TOTALS, range.from,
+                       range.to, error) ||
       (self->paths = hv_trace_load_paths (cover.trace, location, error)) == NULL)
     return FALSE;
   self->time = g_new0 (guint64, self->paths->rows.n);
@@ -149,14 +150,15 @@ sum_booked_costs (HvDb *db, const HvTrack *track, HvTimeRange range, HvCostFunc 
 }
 
 gboolean
-hv_trace_sum_costs (HvDb *db, HvLocationId location, HvTracedMetric metric, HvTimeRange range, HvCostFunc func,
-                    gpointer data, GError **error)
+hv_trace_sum_costs (HvDb *db, HvLocationId location, HvTracedMetric metric, HvTimeRange range,
+                    HvCostFunc func, gpointer data, GError **error)
 {
   g_auto (Totals) totals = {0};
 
   range = hv_time_range_spell_out (range);
   if (metric.source == HV_SOURCE_COSTS)
-    return sum_booked_costs (db, &(HvTrack){location, HV_TRACK_COSTS, metric.whole}, range, func, data, error);
+    return sum_booked_costs (db, &(HvTrack){location, HV_TRACK_COSTS, metric.whole}, range, func, data,
+                             error);
   if (!sum_totals (&totals, db, location, range, error))
     return FALSE;
 
@@ -174,8 +176,8 @@ hv_trace_walk_changes (HvDb *db, HvLocationId location, HvTimeRange range, HvCha
   g_autoptr (HvChunk) paths = NULL;
 
   range = hv_time_range_spell_out (range);
-  if (!hv_cover_start (&cover, db, &(HvTrack){location, HV_TRACK_CHANGES}, HV_TRACK_TOTALS, range.from, range.to,
-                       error) ||
+  if (!hv_cover_start (&cover, db, &(HvTrack){location, HV_TRACK_CHANGES}, HV_TRACK_TOTALS, range.from,
+                       range.to, error) ||
       (paths = hv_trace_load_paths (cover.trace, location, error)) == NULL)
     return FALSE;
   for (gboolean first = TRUE; hv_cover_has_more (&cover); first = FALSE) {
@@ -196,22 +198,23 @@ hv_trace_walk_changes (HvDb *db, HvLocationId location, HvTimeRange range, HvCha
 }
 
 gboolean
-hv_trace_walk_deliveries (HvDb *db, HvLocationId sender, HvTimeRange range, HvDeliveryFunc func, gpointer data,
-                          GError **error)
+hv_trace_walk_deliveries (HvDb *db, HvLocationId sender, HvTimeRange range, HvDeliveryFunc func,
+                          gpointer data, GError **error)
 {
   g_auto (HvCover) cover = {0};
   gsize first, end;
 
   range = hv_time_range_spell_out (range);
-  if (!hv_cover_start (&cover, db, &(HvTrack){sender, HV_TRACK_MESSAGES}, HV_TRACK_TRAFFIC, range.from, range.to,
-                       error))
+  if (!hv_cover_start (&cover, db, &(HvTrack){sender, HV_TRACK_MESSAGES}, HV_TRACK_TRAFFIC, range.from,
+                       range.to, error))
     return FALSE;
   while (hv_cover_has_more (&cover)) {
     if (!hv_cover_step_to_chunk (&cover, error))
       return FALSE;
     for (hv_cover_find_rows (&cover, &first, &end); first < end; first++) {
       const HvMessageRow *row = (const HvMessageRow *) hv_rows_get (&cover.piece->rows, first);
-      HvDelivery message = {(HvLocationId) row->receiver, row->sent, row->received, row->bytes, (guint32) row->tag};
+      HvDelivery message = {(HvLocationId) row->receiver, row->sent, row->received, row->bytes,
+                            (guint32) row->tag};
 
       if (row->flags & HV_MESSAGE_MATCHED && !func (&message, data, error))
         return FALSE;
@@ -235,8 +238,8 @@ walk_counter (HvDb *db, const HvTrack *track, HvTimeRange range, HvReadingFunc f
     for (hv_cover_find_rows (&cover, &first, &end); first < end; first++) {
       const HvCounterRow *row = (const HvCounterRow *) hv_rows_get (&cover.piece->rows, first);
 
-      if (!func (cover.trace->counter_names->pdata[track->key], row->time, hv_real_from_bits (row->value), data,
-                 error))
+      if (!func (cover.trace->counter_names->pdata[track->key], row->time, hv_real_from_bits (row->value),
+                 data, error))
         return FALSE;
     }
   }
@@ -251,7 +254,8 @@ hv_trace_walk_readings (HvDb *db, HvLocationId location, HvTimeRange range, HvRe
 
   if (trace == NULL)
     return FALSE;
-  for (guint i = hv_trace_seek_track (trace, &(HvTrack){location, HV_TRACK_COUNTER}); i < trace->tracks->len; i++) {
+  for (guint i = hv_trace_seek_track (trace, &(HvTrack){location, HV_TRACK_COUNTER}); i < trace->tracks->len;
+       i++) {
     const HvTrack *track = &g_array_index (trace->tracks, HvTrack, i);
 
     if (track->location != location || track->kind != HV_TRACK_COUNTER)

@@ -1,4 +1,5 @@
-/* What one location did within a range, exactly: its costs, and its records one by one. Any thread may ask. */
+/* What one location did within a range, exactly: its costs, and its records one by one. Any thread may ask.
+ */
 #pragma once
 
 #include "db/time-range.h"

@@ -10,7 +10,8 @@ static const char *const meanings[HV_N_TRACK_KINDS] = {
     [HV_TRACK_COUNTER] = "T",        [HV_TRACK_COLLECTIVES] = "TTPS-+", [HV_TRACK_IO] = "TTPSS",
     [HV_TRACK_TRANSFERS] = "TTPSSL", [HV_TRACK_MARKERS] = "TPSS",       [HV_TRACK_ATTRIBUTES] = "TTP+S",
     [HV_TRACK_TOTALS] = "P++",       [HV_TRACK_SKETCH] = "++P",         [HV_TRACK_TRAFFIC] = "L",
-    [HV_TRACK_EXTREMES] = "TT+", [HV_TRACK_CLASSES] = "+", [HV_TRACK_COSTS] = "TP", [HV_TRACK_COST_SUMS] = "P",
+    [HV_TRACK_EXTREMES] = "TT+",     [HV_TRACK_CLASSES] = "+",          [HV_TRACK_COSTS] = "TP",
+    [HV_TRACK_COST_SUMS] = "P",
 };
 
 /* The top bit keeps these apart from heap offsets, which others use. Item 0 is the directory. */

@@ -17,8 +17,8 @@ typedef struct {
 /* Once, before anything else here. */
 void hv_writer_begin_trace (HvWriter *self, const HvTraceSpec *spec);
 
-/* Says that `part` equals `whole` on the contexts where it has any cost, so that it is known for every range that
- * `whole` is known for. It does nothing in a run with no trace. */
+/* Says that `part` equals `whole` on the contexts where it has any cost, so that it is known for every range
+ * that `whole` is known for. It does nothing in a run with no trace. */
 void hv_writer_trace_metric_part (HvWriter *self, HvMetricId part, HvMetricId whole);
 
 typedef guint32 HvCommunicatorId;
@@ -71,7 +71,8 @@ void hv_stream_sample (HvStream *self, guint64 time, HvPath now);
 
 /* Adds to the path's own cost in a summed metric other than the spec's two. */
 void hv_stream_add_cost (HvStream *self, HvPath path, HvMetricId metric, double value);
-/* The same, and it counts in the profile of each range that holds `time`. A metric uses only one of the two. */
+/* The same, and it counts in the profile of each range that holds `time`. A metric uses only one of the two.
+ */
 void hv_stream_book_cost (HvStream *self, guint64 time, HvPath path, HvMetricId metric, double value);
 void hv_stream_counter (HvStream *self, guint64 time, HvCounterId counter, double value);
 

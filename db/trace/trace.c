@@ -71,7 +71,8 @@ is_valid_track (const HvTrace *self, const HvTrack *track)
   /* Each chunk's offset takes at least a bit, which bounds the memory for a directory. */
   return track->location < self->n_locations && track->kind < HV_N_TRACK_KINDS && track->n_chunks > 0 &&
          track->n_chunks < HV_NONE && (guint64) track->n_chunks / 8 <= track->directory.size &&
-         ((track->level > 0) == hv_track_kind_is_summary (track->kind) || hv_track_kind_has_digests (track->kind));
+         ((track->level > 0) == hv_track_kind_is_summary (track->kind) ||
+          hv_track_kind_has_digests (track->kind));
 }
 
 static gboolean

@@ -191,7 +191,8 @@ hv_track_writer_free (HvTrackWriter *self)
 static HvChunkInfo
 find_span (const HvRows *rows, const char *layout)
 {
-  HvChunkInfo span = {.count = (gint64) rows->n, .first = *hv_rows_get (rows, 0), .last = *hv_rows_get (rows, rows->n - 1)};
+  HvChunkInfo span = {
+      .count = (gint64) rows->n, .first = *hv_rows_get (rows, 0), .last = *hv_rows_get (rows, rows->n - 1)};
   gsize n_times = strspn (layout, "toq");
 
   span.earliest = span.first;

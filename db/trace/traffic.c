@@ -26,8 +26,16 @@ hv_trace_sum_traffic (HvDb *db, HvLocationId sender, gint64 from, gint64 to, GEr
   GArray *traffic = g_array_sized_new (FALSE, FALSE, sizeof (HvTraffic), (guint) sums.n);
   for (gsize i = 0; i < sums.n; i++) {
     const HvTrafficRow *row = (const HvTrafficRow *) hv_rows_get (&sums, i);
-    HvTraffic item = {(HvLocationId) row->receiver, row->count, row->bytes, row->min_bytes, row->max_bytes,
-                      row->n_matched, row->time, row->min_time, row->max_time, row->matched_bytes};
+    HvTraffic item = {(HvLocationId) row->receiver,
+                      row->count,
+                      row->bytes,
+                      row->min_bytes,
+                      row->max_bytes,
+                      row->n_matched,
+                      row->time,
+                      row->min_time,
+                      row->max_time,
+                      row->matched_bytes};
 
     g_array_append_val (traffic, item);
   }

@@ -165,7 +165,8 @@ keep_failure (HvTraceWriter *self, HvStatement *statement)
 static void
 add_traced_metric (HvTraceWriter *self, HvMetricId metric, HvMetricSource source, HvMetricId whole)
 {
-  g_autoptr (HvStatement) insert = hv_statement_new (self->store, "INSERT INTO trace_metrics VALUES (?, ?, ?)");
+  g_autoptr (HvStatement) insert =
+      hv_statement_new (self->store, "INSERT INTO trace_metrics VALUES (?, ?, ?)");
 
   if (metric != HV_NONE)
     hv_statement_run (insert, "uuu", metric, (guint32) source, whole);

@@ -9,7 +9,14 @@
 #define N_LOCATIONS (N_RANKS * N_THREADS)
 #define N_FUNCTIONS 5
 
-enum { TIME, VISITS, CYCLES, TIME_IN_F1, UNTIMED, N_METRICS };
+enum {
+  TIME,
+  VISITS,
+  CYCLES,
+  TIME_IN_F1,
+  UNTIMED,
+  N_METRICS
+};
 
 typedef struct {
   gint64 time;

@@ -38,7 +38,8 @@ count_location (Costs *costs, HvLocationId l, HvTimeRange range)
 
     if (change->now == HV_ROOT)
       continue;
-    costs->of[TIME][l][change->now] += (double) MAX (MIN (change[1].time, range.to) - MAX (change->time, range.from), 0);
+    costs->of[TIME][l][change->now] +=
+        (double) MAX (MIN (change[1].time, range.to) - MAX (change->time, range.from), 0);
     costs->of[VISITS][l][change->now] += is_within (range, change->time) && change->enters;
     costs->of[CYCLES][l][change->now] += is_within (range, change->time) ? change->cycles : 0;
   }
@@ -64,8 +65,8 @@ make_case (Costs *costs, gboolean fold_recursion)
 
 /* Of the contexts that became `first` to `end` - 1, on one location or with HV_NONE on all. */
 static double
-sum_contexts (const Costs *costs, HvProfile *profile, HvMetricId metric, HvLocationId location, HvContextId first,
-              HvContextId end)
+sum_contexts (const Costs *costs, HvProfile *profile, HvMetricId metric, HvLocationId location,
+              HvContextId first, HvContextId end)
 {
   double sum = 0;
 
@@ -114,8 +115,8 @@ test_profiles (void)
       assert_close (whole[metric], sum_contexts (&costs, profile, metric, HV_NONE, 0, HV_NONE));
     }
     g_assert_false (hv_profile_resolves (profile, UNTIMED));
-    g_assert_true (hv_profile_read_distribution (profile, (HvMeasure){UNTIMED},
-                                                 &(HvInstances){&(HvContextId){HV_ROOT}, 1}, spread, NULL, NULL));
+    g_assert_true (hv_profile_read_distribution (
+        profile, (HvMeasure){UNTIMED}, &(HvInstances){&(HvContextId){HV_ROOT}, 1}, spread, NULL, NULL));
     g_assert_true (isnan (whole[UNTIMED]) && isnan (spread[0]));
   }
 }
@@ -187,8 +188,8 @@ test_functions (void)
 }
 
 static void
-check_process_row (const Costs *costs, HvProfile *profile, HvGrouping *grouping, const HvProcessSummary *summary,
-                   guint32 r)
+check_process_row (const Costs *costs, HvProfile *profile, HvGrouping *grouping,
+                   const HvProcessSummary *summary, guint32 r)
 {
   const HvProcessRow *row = &summary->rows[r];
   g_autoptr (HvLocationSet) members = hv_process_summary_dup_locations (summary, r);
@@ -198,7 +199,8 @@ check_process_row (const Costs *costs, HvProfile *profile, HvGrouping *grouping,
     double sum = 0;
 
     for (guint32 i = 0; i < members->n; i++)
-      sum += sum_function (costs, grouping, summary->columns[k], members->ids[i], members->ids[i] + 1).exclusive;
+      sum +=
+          sum_function (costs, grouping, summary->columns[k], members->ids[i], members->ids[i] + 1).exclusive;
     assert_close (row->costs[k], sum / row->n_members);
   }
   for (guint32 i = 0; i < members->n; i++)
@@ -230,7 +232,10 @@ test_processes (void)
 static void
 test_an_outlier_gets_its_own_cluster (void)
 {
-  enum { N = 100000, ODD = 777 };
+  enum {
+    N = 100000,
+    ODD = 777
+  };
   g_autofree double *points = g_new (double, N);
   g_autofree guint32 *clusters = g_new (guint32, N);
 
@@ -274,7 +279,8 @@ test_stacks (void)
     HvContextId now[N_LOCATIONS] = {HV_ROOT};
 
     for (HvLocationId l = 0; l < N_LOCATIONS; l++)
-      for (guint k = 0; k < run->changes[l]->len && g_array_index (run->changes[l], Change, k).time <= time; k++)
+      for (guint k = 0; k < run->changes[l]->len && g_array_index (run->changes[l], Change, k).time <= time;
+           k++)
         now[l] = g_array_index (run->changes[l], Change, k).now;
     for (guint32 b = 0; b < stacks->n_branches; b++)
       check_branch (stacks, b, now);

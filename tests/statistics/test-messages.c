@@ -60,7 +60,8 @@ check_matrix (const Run *run, HvPartyLevel level)
   g_autoptr (HvMatrix) matrix = hv_matrix_new (run->db, range, &rows, &columns, NULL, NULL);
   HvFlow cells[N_LOCATIONS][N_LOCATIONS] = {0}, total = {0}, elsewhere = {0};
 
-  FOR_EACH_MESSAGE (m, run->messages) {
+  FOR_EACH_MESSAGE (m, run->messages)
+  {
     guint32 row = find_cell (&rows, level, m->sender), column = find_cell (&columns, level, m->receiver);
 
     if (!is_within (range, m->sent) || row == N_LOCATIONS)
@@ -95,7 +96,8 @@ check_summary (const Run *run, const HvMessageFilter *filter, const GArray *want
   g_autoptr (GArray) classes = hv_summarise_messages (run->db, filter, by, NULL, NULL);
   g_autoptr (GHashTable) expected = g_hash_table_new_full (NULL, NULL, NULL, g_free);
 
-  FOR_EACH_MESSAGE (m, wanted) {
+  FOR_EACH_MESSAGE (m, wanted)
+  {
     gpointer key = GINT_TO_POINTER (get_key (m, by));
 
     if (!g_hash_table_contains (expected, key))
@@ -146,7 +148,8 @@ check_list (const GArray *list, GArray *wanted, GCompareFunc order, guint limit)
   g_array_sort (wanted, order);
   g_assert_cmpuint (list->len, ==, MIN (limit, wanted->len));
   for (guint i = 0; i < list->len; i++)
-    assert_same_message (&g_array_index (list, HvMessageEntry, i), &g_array_index (wanted, HvMessageEntry, i));
+    assert_same_message (&g_array_index (list, HvMessageEntry, i),
+                         &g_array_index (wanted, HvMessageEntry, i));
 }
 
 static GArray *
@@ -167,10 +170,11 @@ check_filter (const Run *run, guint limit)
   g_autoptr (GArray) delivered = new_list ();
 
   FOR_EACH_MESSAGE (m, run->messages)
-    if (is_within (filter.range, m->sent) && is_among (senders, m->sender) && is_among (receivers, m->receiver)) {
-      g_array_append_vals (wanted, m, 1);
-      g_array_append_vals (delivered, m, m->fate == HV_MESSAGE_DELIVERED);
-    }
+  if (is_within (filter.range, m->sent) && is_among (senders, m->sender) &&
+      is_among (receivers, m->receiver)) {
+    g_array_append_vals (wanted, m, 1);
+    g_array_append_vals (delivered, m, m->fate == HV_MESSAGE_DELIVERED);
+  }
   for (HvMessageKey by = HV_BY_SIZE; by <= HV_BY_COMMUNICATOR; by++)
     check_summary (run, &filter, wanted, by);
   check_list (first, wanted, compare_ages, limit);
@@ -187,9 +191,9 @@ check_open (const Run *run, guint limit)
   g_autoptr (GArray) wanted = new_list ();
 
   FOR_EACH_MESSAGE (m, run->messages)
-    if (get_age (m) <= time && (m->fate != HV_MESSAGE_DELIVERED || m->received > time) &&
-        (is_among (locations, m->sender) || is_among (locations, m->receiver)))
-      g_array_append_vals (wanted, m, 1);
+  if (get_age (m) <= time && (m->fate != HV_MESSAGE_DELIVERED || m->received > time) &&
+      (is_among (locations, m->sender) || is_among (locations, m->receiver)))
+    g_array_append_vals (wanted, m, 1);
   g_array_sort (wanted, compare_ages);
   g_assert_cmpint (n_open, ==, wanted->len);
   g_assert_cmpuint (open->len, ==, MIN (limit, wanted->len));

@@ -184,7 +184,8 @@ adopt_profile (HvRun *self, Remake *remake)
   hv_recipe_save (self->made, self->state);
   hv_state_set_string (self->state, GROUP, "metric", get_metric_name (self));
 
-  HvMetricId unresolved = hv_time_range_is_whole (hv_profile_get_range (old)) ? leave_unresolved_metric (self) : HV_NONE;
+  HvMetricId unresolved =
+      hv_time_range_is_whole (hv_profile_get_range (old)) ? leave_unresolved_metric (self) : HV_NONE;
   if (new_metrics)
     g_signal_emit (self, signals[METRICS_CHANGED], 0);
   g_signal_emit (self, signals[PROFILE_CHANGED], 0);
