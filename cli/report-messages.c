@@ -11,11 +11,11 @@
 
 /* After the keys come the figures, and the number of messages that were received. */
 typedef struct {
-  HvSheetColumn columns[N_KEYS + HV_N_FLOW_FIGURES + 1];
+  HvReportColumn columns[N_KEYS + HV_N_FLOW_FIGURES + 1];
 } FlowColumns;
 
-static HvSheet *
-make_flow_sheet (const HvStatistics *self, FlowColumns *flow)
+static HvReportRows *
+make_flow_rows (const HvStatistics *self, FlowColumns *flow)
 {
   static const char *const titles[HV_N_FLOW_FIGURES] = {
       [HV_FLOW_COUNT] = "messages",      [HV_FLOW_BYTES] = "volume",        [HV_FLOW_MIN_SIZE] = "min size",
@@ -25,13 +25,13 @@ make_flow_sheet (const HvStatistics *self, FlowColumns *flow)
 
   for (guint i = 0; i < HV_N_FLOW_FIGURES; i++)
     flow->columns[N_KEYS + i] =
-        (HvSheetColumn){hv_flow_figures[i].name, titles[i], HV_CELL_NUMBER, hv_flow_figures[i].unit};
-  flow->columns[N_KEYS + HV_N_FLOW_FIGURES] = (HvSheetColumn){"received"};
-  return hv_sheet_new (self->output, self->format, flow->columns, G_N_ELEMENTS (flow->columns));
+        (HvReportColumn){hv_flow_figures[i].name, titles[i], HV_CELL_NUMBER, hv_flow_figures[i].unit};
+  flow->columns[N_KEYS + HV_N_FLOW_FIGURES] = (HvReportColumn){"received"};
+  return hv_report_rows_new (self->output, self->format, flow->columns, G_N_ELEMENTS (flow->columns));
 }
 
 static gboolean
-add_flow (HvSheet *sheet, HvValue first, HvValue second, const HvFlow *flow, GError **error)
+add_flow (HvReportRows *out, HvValue first, HvValue second, const HvFlow *flow, GError **error)
 {
   HvValue row[N_KEYS + HV_N_FLOW_FIGURES + 1] = {first, second};
 
@@ -42,7 +42,7 @@ add_flow (HvSheet *sheet, HvValue first, HvValue second, const HvFlow *flow, GEr
   row[N_KEYS + HV_FLOW_MIN_SIZE] = hv_value_integer (flow->min_bytes);
   row[N_KEYS + HV_FLOW_MAX_SIZE] = hv_value_integer (flow->max_bytes);
   row[N_KEYS + HV_N_FLOW_FIGURES] = hv_value_integer (flow->n_matched);
-  return hv_sheet_add (sheet, row, error);
+  return hv_report_rows_add (out, row, error);
 }
 
 /* Ranks are numbers; `name` keeps the text of the others. */
@@ -89,21 +89,21 @@ hv_report_matrix (const HvStatistics *self, GError **error)
     qsort (matrix->cells, matrix->n_cells, sizeof *matrix->cells, compare_volumes);
   hv_statistics_print_heading (self, n < matrix->n_cells ? "The pairs with most volume" : "Messages by pair");
 
-  g_autoptr (HvSheet) sheet = make_flow_sheet (self, &flow);
+  g_autoptr (HvReportRows) out = make_flow_rows (self, &flow);
   for (gsize i = 0; i < n; i++) {
     const HvMatrixCell *cell = &matrix->cells[i];
     g_autofree char *sender = NULL;
     g_autofree char *receiver = NULL;
 
-    if (!add_flow (sheet, name_party (self, senders, cell->row, &sender),
+    if (!add_flow (out, name_party (self, senders, cell->row, &sender),
                    name_party (self, receivers, cell->column, &receiver), &cell->flow, error))
       return FALSE;
   }
 
   HvValue nobody = hv_value_text (self->format == HV_FORMAT_TABLE ? "not traced" : NULL);
   if ((matrix->elsewhere.count > 0 &&
-       !add_flow (sheet, hv_value_text (NULL), nobody, &matrix->elsewhere, error)) ||
-      !hv_sheet_end (sheet, error))
+       !add_flow (out, hv_value_text (NULL), nobody, &matrix->elsewhere, error)) ||
+      !hv_report_rows_end (out, error))
     return FALSE;
   hv_statistics_print_left_out (self, n, matrix->n_cells);
   return TRUE;
@@ -134,22 +134,22 @@ print_classes (const HvStatistics *self, const HvMessageFilter *filter, const GP
     g_array_sort (classes, compare_class_volumes);
   hv_statistics_print_heading (self, "Messages by %s", names[by]);
 
-  g_autoptr (HvSheet) sheet = make_flow_sheet (self, &flow);
+  g_autoptr (HvReportRows) out = make_flow_rows (self, &flow);
   for (guint i = 0; i < n; i++) {
     const HvMessageClass *class = &g_array_index (classes, HvMessageClass, i);
     g_autofree char *name = hv_message_key_describe (by, class->key, communicators);
 
-    if (!add_flow (sheet, hv_value_integer (class->key), hv_value_text (name), &class->flow, error))
+    if (!add_flow (out, hv_value_integer (class->key), hv_value_text (name), &class->flow, error))
       return FALSE;
   }
-  if (!hv_sheet_end (sheet, error))
+  if (!hv_report_rows_end (out, error))
     return FALSE;
   hv_statistics_print_left_out (self, n, classes->len);
   return TRUE;
 }
 
 static gboolean
-add_entry (HvSheet *sheet, const HvMessageEntry *entry, const GPtrArray *communicators, GError **error)
+add_entry (HvReportRows *out, const HvMessageEntry *entry, const GPtrArray *communicators, GError **error)
 {
   static const char *const fates[] = {"delivered", "never received", "never sent"};
   g_autofree char *communicator =
@@ -168,14 +168,14 @@ add_entry (HvSheet *sheet, const HvMessageEntry *entry, const GPtrArray *communi
       hv_value_text (fates[entry->fate]),
   };
 
-  return hv_sheet_add (sheet, row, error);
+  return hv_report_rows_add (out, row, error);
 }
 
 static gboolean
 print_entries (const HvStatistics *self, const GArray *entries, const GPtrArray *communicators,
                GError **error)
 {
-  static const HvSheetColumn columns[] = {
+  static const HvReportColumn columns[] = {
       {"sender", "sender", HV_CELL_NUMBER},
       {"receiver", "receiver", HV_CELL_NUMBER},
       {"send_ns", "sent", HV_CELL_NUMBER, HV_UNIT_INSTANT},
@@ -186,12 +186,13 @@ print_entries (const HvStatistics *self, const GArray *entries, const GPtrArray 
       {"communicator", "communicator", HV_CELL_TEXT},
       {"state", "state", HV_CELL_REMARK},
   };
-  g_autoptr (HvSheet) sheet = hv_sheet_new (self->output, self->format, columns, G_N_ELEMENTS (columns));
+  g_autoptr (HvReportRows) out =
+      hv_report_rows_new (self->output, self->format, columns, G_N_ELEMENTS (columns));
 
   for (guint i = 0; i < entries->len; i++)
-    if (!add_entry (sheet, &g_array_index (entries, HvMessageEntry, i), communicators, error))
+    if (!add_entry (out, &g_array_index (entries, HvMessageEntry, i), communicators, error))
       return FALSE;
-  return hv_sheet_end (sheet, error);
+  return hv_report_rows_end (out, error);
 }
 
 gboolean

@@ -8,8 +8,8 @@
 #define MAX_GUIDE_LEVELS 20
 
 static gboolean
-add_branch (const HvStatistics *self, HvSheet *sheet, HvGuides *guides, const HvStacks *stacks, guint32 index,
-            GError **error)
+add_branch (const HvStatistics *self, HvReportRows *out, HvGuides *guides, const HvStacks *stacks,
+            guint32 index, GError **error)
 {
   const HvStackBranch *branch = &stacks->branches[index];
   g_autofree char *name = hv_db_dup_context_name (self->db, hv_db_get_tree (self->db), branch->context);
@@ -33,13 +33,13 @@ add_branch (const HvStatistics *self, HvSheet *sheet, HvGuides *guides, const Hv
       hv_value_integer (branch->n_here),
       hv_value_text (ranks),
   };
-  return hv_sheet_add (sheet, row, error);
+  return hv_report_rows_add (out, row, error);
 }
 
 gboolean
 hv_report_stacks (const HvStatistics *self, GError **error)
 {
-  static const HvSheetColumn columns[] = {
+  static const HvReportColumn columns[] = {
       {"id"},         {"parent_id"}, {"depth"},
       {"context_id"}, {"name"},      {NULL, "call", HV_CELL_TEXT},
       {"count"},      {"innermost"}, {"ranks", "count: [ranks]", HV_CELL_TEXT},
@@ -56,9 +56,10 @@ hv_report_stacks (const HvStatistics *self, GError **error)
     depths[i] = stacks->branches[i].depth;
 
   g_autoptr (HvGuides) guides = hv_guides_new (depths, stacks->n_branches, MAX_GUIDE_LEVELS);
-  g_autoptr (HvSheet) sheet = hv_sheet_new (self->output, self->format, columns, G_N_ELEMENTS (columns));
+  g_autoptr (HvReportRows) out =
+      hv_report_rows_new (self->output, self->format, columns, G_N_ELEMENTS (columns));
   for (guint32 i = 0; i < stacks->n_branches; i++)
-    if (!add_branch (self, sheet, guides, stacks, i, error))
+    if (!add_branch (self, out, guides, stacks, i, error))
       return FALSE;
-  return hv_sheet_end (sheet, error);
+  return hv_report_rows_end (out, error);
 }

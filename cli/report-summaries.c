@@ -53,7 +53,7 @@ dup_name (const HvStatistics *self, HvGrouping *grouping, guint32 id)
 }
 
 static gboolean
-add_function (const HvStatistics *self, HvSheet *sheet, HvGrouping *grouping, const HvFunctionCost *cost,
+add_function (const HvStatistics *self, HvReportRows *out, HvGrouping *grouping, const HvFunctionCost *cost,
               double total, GError **error)
 {
   gboolean is_group = self->by == HV_KEY_GROUP;
@@ -73,7 +73,7 @@ add_function (const HvStatistics *self, HvSheet *sheet, HvGrouping *grouping, co
       hv_value_text (hv_db_get_string (self->db, function.module)),
   };
 
-  return hv_sheet_add (sheet, row, error);
+  return hv_report_rows_add (out, row, error);
 }
 
 gboolean
@@ -92,7 +92,7 @@ hv_report_functions (const HvStatistics *self, GError **error)
     return FALSE;
 
   const HvMetric *metric = &hv_db_get_metrics (self->db, NULL)[id];
-  const HvSheetColumn columns[] = {
+  const HvReportColumn columns[] = {
       {"name", by_group ? "group" : "function", HV_CELL_TEXT},
       {"exclusive", "exclusive", HV_CELL_NUMBER, metric->unit},
       {NULL, "", HV_CELL_SHARE},
@@ -107,12 +107,12 @@ hv_report_functions (const HvStatistics *self, GError **error)
   guint n = MIN (costs->len, hv_statistics_get_limit (self));
 
   hv_statistics_print_heading (self, "%s by %s", by_group ? "Groups" : "Functions", metric->name);
-  g_autoptr (HvSheet) sheet =
-      hv_sheet_new (self->output, self->format, columns, G_N_ELEMENTS (columns) - (by_group ? 3 : 0));
+  g_autoptr (HvReportRows) out =
+      hv_report_rows_new (self->output, self->format, columns, G_N_ELEMENTS (columns) - (by_group ? 3 : 0));
   for (guint i = 0; i < n; i++)
-    if (!add_function (self, sheet, grouping, &g_array_index (costs, HvFunctionCost, i), total, error))
+    if (!add_function (self, out, grouping, &g_array_index (costs, HvFunctionCost, i), total, error))
       return FALSE;
-  if (!hv_sheet_end (sheet, error))
+  if (!hv_report_rows_end (out, error))
     return FALSE;
   hv_statistics_print_left_out (self, n, costs->len);
   return TRUE;
@@ -131,7 +131,7 @@ print_wide (const HvStatistics *self, const HvProcessQuestion *question, const H
   const char *unit = hv_db_get_metrics (self->db, NULL)[question->metric].unit;
   gboolean clustered = summary->n_rows < hv_parties_get_n (summary->parties);
   g_autoptr (GPtrArray) titles = g_ptr_array_new_with_free_func (g_free);
-  HvSheetColumn columns[N_FIRST + MAX_TABLE_COLUMNS + 1] = {
+  HvReportColumn columns[N_FIRST + MAX_TABLE_COLUMNS + 1] = {
       {NULL, level_names[self->per], HV_CELL_TEXT},
       {NULL, clustered ? "count" : NULL, HV_CELL_NUMBER},
       {NULL, clustered ? "mean total" : "total", HV_CELL_NUMBER, unit},
@@ -139,12 +139,12 @@ print_wide (const HvStatistics *self, const HvProcessQuestion *question, const H
 
   for (guint32 k = 0; k < summary->n_columns; k++) {
     g_ptr_array_add (titles, dup_name (self, question->grouping, summary->columns[k]));
-    columns[N_FIRST + k] = (HvSheetColumn){NULL, *(char *) titles->pdata[k] != '\0' ? titles->pdata[k] : "?",
-                                           HV_CELL_NUMBER, unit};
+    columns[N_FIRST + k] = (HvReportColumn){NULL, *(char *) titles->pdata[k] != '\0' ? titles->pdata[k] : "?",
+                                            HV_CELL_NUMBER, unit};
   }
 
-  g_autoptr (HvSheet) sheet =
-      hv_sheet_new (self->output, self->format, columns, N_FIRST + summary->n_columns);
+  g_autoptr (HvReportRows) out =
+      hv_report_rows_new (self->output, self->format, columns, N_FIRST + summary->n_columns);
   for (guint32 r = 0; r < summary->n_rows; r++) {
     const HvProcessRow *row = &summary->rows[r];
     g_autofree char *name = hv_process_summary_dup_name (summary, r, MAX_TABLE_NAME);
@@ -153,10 +153,10 @@ print_wide (const HvStatistics *self, const HvProcessQuestion *question, const H
 
     for (guint32 k = 0; k < summary->n_columns; k++)
       values[N_FIRST + k] = row->costs[k] != 0 ? hv_value_real (row->costs[k]) : hv_value_text (NULL);
-    if (!hv_sheet_add (sheet, values, error))
+    if (!hv_report_rows_add (out, values, error))
       return FALSE;
   }
-  return hv_sheet_end (sheet, error);
+  return hv_report_rows_end (out, error);
 }
 
 /* A row for each cost, so that the columns do not depend on the run. */
@@ -164,8 +164,9 @@ static gboolean
 print_long (const HvStatistics *self, const HvProcessQuestion *question, const HvProcessSummary *summary,
             GError **error)
 {
-  static const HvSheetColumn columns[] = {{"members"}, {"count"}, {"name"}, {"exclusive"}};
-  g_autoptr (HvSheet) sheet = hv_sheet_new (self->output, self->format, columns, G_N_ELEMENTS (columns));
+  static const HvReportColumn columns[] = {{"members"}, {"count"}, {"name"}, {"exclusive"}};
+  g_autoptr (HvReportRows) out =
+      hv_report_rows_new (self->output, self->format, columns, G_N_ELEMENTS (columns));
 
   for (guint32 r = 0; r < summary->n_rows; r++) {
     const HvProcessRow *row = &summary->rows[r];
@@ -177,11 +178,11 @@ print_long (const HvStatistics *self, const HvProcessQuestion *question, const H
       const HvValue values[] = {hv_value_text (members), hv_value_integer (row->n_members),
                                 hv_value_text (name), hv_value_real (row->costs[k])};
 
-      if (name != NULL && !hv_sheet_add (sheet, values, error))
+      if (name != NULL && !hv_report_rows_add (out, values, error))
         return FALSE;
     }
   }
-  return hv_sheet_end (sheet, error);
+  return hv_report_rows_end (out, error);
 }
 
 gboolean

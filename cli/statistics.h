@@ -2,7 +2,7 @@
  * call stacks at a moment. */
 #pragma once
 
-#include "cli/sheet.h"
+#include "cli/report-rows.h"
 #include "cli/view-options.h"
 #include "db/statistics/grouping.h"
 #include "db/statistics/parties.h"

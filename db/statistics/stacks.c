@@ -2,7 +2,7 @@
 
 #include "db/statistics/parties.h"
 #include "db/trace/map-private.h"
-#include "db/trace/trace.h"
+#include "db/trace/ranges.h"
 
 #define MAX_LABEL_LENGTH 120
 
@@ -126,6 +126,13 @@ merge (HvStacks *stacks, HvDb *db, const HvLocationId *locations, const HvContex
     stacks->locations[get_node (&self, tips[i])->next_here++] = locations[i];
 }
 
+static gboolean
+keep_context (G_GNUC_UNUSED gint64 time, HvContextId now, gpointer context, G_GNUC_UNUSED GError **error)
+{
+  *(HvContextId *) context = now;
+  return TRUE;
+}
+
 HvStacks *
 hv_stacks_new (HvDb *db, const HvLocationSet *locations, gint64 time, GCancellable *cancellable,
                GError **error)
@@ -134,12 +141,12 @@ hv_stacks_new (HvDb *db, const HvLocationSet *locations, gint64 time, GCancellab
   g_autoptr (HvParties) threads = hv_parties_new (db, locations != NULL ? locations : all, HV_BY_THREAD);
   guint32 n;
   const HvLocationId *ids = hv_parties_get_members (threads, 0, HV_NONE, &n);
-  g_autofree HvContextId *contexts = g_new (HvContextId, n);
-  HvPixels instant = {MIN (time, G_MAXINT64 - 1), MIN (time, G_MAXINT64 - 1) + 1, 1};
+  g_autofree HvContextId *contexts = g_new0 (HvContextId, n);
+  HvTimeRange instant = {CLAMP (time, 0, G_MAXINT64 - 1), CLAMP (time, 0, G_MAXINT64 - 1) + 1};
 
   for (guint32 i = 0; i < n; i++)
     if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
-        !hv_trace_sample_contexts (db, ids[i], &instant, &contexts[i], error))
+        !hv_trace_walk_changes (db, ids[i], instant, keep_context, &contexts[i], error))
       return NULL;
 
   HvStacks *self = g_new0 (HvStacks, 1);

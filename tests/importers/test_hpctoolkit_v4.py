@@ -101,7 +101,7 @@ def test_example(hpcview, folder, options):
           line w.h:3 0.1/0.1"""
     assert thread_totals(hpcview, folder, TIME) == [(0, 0, 8), (0, 2, 6), (1, 0, pytest.approx(1))]
     assert samples(hpcview, folder) == [(1, 2, "g"), (1, 4, "main"), (2, 0, "sq"), (2, 5, None)]
-    assert table(hpcview, folder, "SELECT name, unit FROM metrics") == [(TIME, "sec")]
+    assert table(hpcview, folder, "SELECT name, unit FROM metrics") == [(TIME, "sec"), ("trace time", "sec")]
     assert table(hpcview, folder, "SELECT node FROM locations") == [("host 000000a0",)] * 2 + [("host 000000a1",)]
     assert not notes(hpcview, folder)
 
@@ -143,7 +143,7 @@ def test_streams_forks_summaries_and_empty_threads(hpcview, folder):
     ])
     assert table(hpcview, folder, "SELECT name, rank, thread, kind FROM locations") == [
         ("thread 0", 0, 0, "thread"), ("thread 0", 0, 0, "thread"), ("GPU context 1 stream 7", 0, None, "gpu")]
-    assert totals(hpcview, folder) == {TIME: 2}
+    assert totals(hpcview, folder) == {TIME: 2, "trace time": pytest.approx(5e-9)}
 
 
 def test_unsorted_and_unknown_samples(hpcview, folder):
@@ -171,7 +171,7 @@ def test_any_file_leads_to_the_database(hpcview, folder):
     write_example(folder)
     (folder / "cct.db").write_bytes(b"HPCTOOLKITctxt\4\0")
     for file in folder.iterdir():
-        assert totals(hpcview, file) == {TIME: pytest.approx(15)}
+        assert totals(hpcview, file) == {TIME: pytest.approx(15), "trace time": pytest.approx(7e-9)}
 
 
 def test_deep_and_wide(hpcview, folder):

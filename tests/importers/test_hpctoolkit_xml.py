@@ -213,7 +213,7 @@ def test_any_file_leads_to_the_database(hpcview, folder):
     write_summary(folder)
     write_side_files(folder, merged=["hpctrace"])
     for file in folder.iterdir():
-        assert totals(hpcview, file) == {TIME: 7}
+        assert totals(hpcview, file) == {TIME: 7, "trace time": pytest.approx(22e-9)}
 
 
 def test_any_name_a_dtd_and_bytes_that_are_not_utf8(hpcview, tmp_path):

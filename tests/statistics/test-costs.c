@@ -124,13 +124,13 @@ test_profiles (void)
 static HvGrouping *
 make_grouping (void)
 {
-  static const HvGroupRule rules[] = {{"f0", "first"}, {"f3", "first"}, {"f1", "mpi"}, {"f?", "rest"}};
+  static const HvGroupRule rules[] = {{"f0", "first"}, {"f3", "first"}, {"f1", "MPI"}, {"f?", "rest"}};
   HvGrouping *grouping = hv_grouping_new (run->db, rules, G_N_ELEMENTS (rules));
   const guint32 expected[] = {HV_N_GROUPS, hv_grouping_get_groups (grouping)[2], HV_N_GROUPS + 1, HV_N_GROUPS,
                               HV_N_GROUPS + 1};
 
   g_assert_cmpmem (hv_grouping_get_groups (grouping) + 1, sizeof expected, expected, sizeof expected);
-  g_assert_cmpstr (hv_grouping_get_name (grouping, expected[1]), ==, "mpi");
+  g_assert_cmpstr (hv_grouping_get_name (grouping, expected[1]), ==, "MPI");
   return grouping;
 }
 

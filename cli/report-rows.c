@@ -1,27 +1,27 @@
-#include "cli/sheet.h"
+#include "cli/report-rows.h"
 
 #include "cli/terminal.h"
 #include "db/time-range.h"
 
-struct _HvSheet {
-  const HvSheetColumn *columns;
+struct _HvReportRows {
+  const HvReportColumn *columns;
   guint n_columns;
   HvTextTable *table; /* one of these two */
   HvRecords *records;
   HvValue *values;
 };
 
-HvSheet *
-hv_sheet_new (HvOutput *output, HvFormat format, const HvSheetColumn *columns, guint n_columns)
+HvReportRows *
+hv_report_rows_new (HvOutput *output, HvFormat format, const HvReportColumn *columns, guint n_columns)
 {
-  HvSheet *self = g_new0 (HvSheet, 1);
+  HvReportRows *self = g_new0 (HvReportRows, 1);
   g_autofree const char **names = g_new (const char *, n_columns);
   guint n_names = 0;
 
-  *self = (HvSheet){columns, n_columns, .values = g_new (HvValue, n_columns)};
+  *self = (HvReportRows){columns, n_columns, .values = g_new (HvValue, n_columns)};
   if (format == HV_FORMAT_TABLE)
     self->table = hv_text_table_new (output);
-  for (const HvSheetColumn *column = columns; column < columns + n_columns; column++) {
+  for (const HvReportColumn *column = columns; column < columns + n_columns; column++) {
     if (self->table != NULL && column->title != NULL)
       hv_text_table_add_column (self->table, *column->title != '\0' ? column->title : NULL, column->kind);
     if (column->name != NULL)
@@ -33,7 +33,7 @@ hv_sheet_new (HvOutput *output, HvFormat format, const HvSheetColumn *columns, g
 }
 
 void
-hv_sheet_free (HvSheet *self)
+hv_report_rows_free (HvReportRows *self)
 {
   g_clear_pointer (&self->table, hv_text_table_free);
   g_clear_pointer (&self->records, hv_records_free);
@@ -42,7 +42,7 @@ hv_sheet_free (HvSheet *self)
 }
 
 static char *
-format_cell (const HvSheetColumn *column, HvValue value)
+format_cell (const HvReportColumn *column, HvValue value)
 {
   if (value.type == HV_VALUE_NULL)
     return g_strdup ("");
@@ -62,7 +62,7 @@ format_cell (const HvSheetColumn *column, HvValue value)
 }
 
 gboolean
-hv_sheet_add (HvSheet *self, const HvValue *row, GError **error)
+hv_report_rows_add (HvReportRows *self, const HvValue *row, GError **error)
 {
   guint n_values = 0;
 
@@ -80,7 +80,7 @@ hv_sheet_add (HvSheet *self, const HvValue *row, GError **error)
 }
 
 gboolean
-hv_sheet_end (HvSheet *self, GError **error)
+hv_report_rows_end (HvReportRows *self, GError **error)
 {
   if (self->table != NULL)
     return hv_text_table_end (self->table, error);

@@ -11,14 +11,15 @@ typedef struct {
   const char *title; /* in a table; NULL leaves it out there, and "" joins the column before */
   HvCellKind kind;   /* shares and bars take fractions */
   const char *unit;  /* by which a table scales a number; NULL leaves whole numbers as they are */
-} HvSheetColumn;
+} HvReportColumn;
 
-typedef struct _HvSheet HvSheet;
+typedef struct _HvReportRows HvReportRows;
 
 /* `columns` must outlive it. */
-HvSheet *hv_sheet_new (HvOutput *output, HvFormat format, const HvSheetColumn *columns, guint n_columns);
-void hv_sheet_free (HvSheet *self);
-gboolean hv_sheet_add (HvSheet *self, const HvValue *row, GError **error);
-gboolean hv_sheet_end (HvSheet *self, GError **error);
+HvReportRows *hv_report_rows_new (HvOutput *output, HvFormat format, const HvReportColumn *columns,
+                                  guint n_columns);
+void hv_report_rows_free (HvReportRows *self);
+gboolean hv_report_rows_add (HvReportRows *self, const HvValue *row, GError **error);
+gboolean hv_report_rows_end (HvReportRows *self, GError **error);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvSheet, hv_sheet_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvReportRows, hv_report_rows_free)
