@@ -26,8 +26,14 @@ interpolate (const Reading *readings, double time)
 {
   guint low = 0, high = N_READINGS - 1;
 
-  while (high - low > 1)
-    *((double) readings[(low + high) / 2].time <= time ? &low : &high) = (low + high) / 2;
+  while (high - low > 1) {
+    guint middle = (low + high) / 2;
+
+    if ((double) readings[middle].time <= time)
+      low = middle;
+    else
+      high = middle;
+  }
   return readings[low].value + (readings[high].value - readings[low].value) *
                                    (time - (double) readings[low].time) /
                                    (double) (readings[high].time - readings[low].time);

@@ -90,6 +90,17 @@ def test_the_panels_follow_clicks_on_the_process_timeline(open_window, ring):
     says(functions, "Time by function; 600 s in 3 functions")
     click_row(window, functions, 2, BAR_ROW)
     says(functions, "\nsolve\nExclusive: 170 s (28.3%)")
+
+    window.click(window.find(name="Show"))
+    window.find(name="Counter heat map").press()
+    heat_map = window.find("image", "Counter heat map")
+    says(heat_map, "cycles per second on 6 locations, from 10 /s to 60.0 /s")
+    window.key("Escape")
+    window.click(heat_map, 0.5, 0.92)
+    says(process, "Rank 5")
+    pick(window, "Value or rate", 1)
+    says(heat_map, "cycles on 6 locations")
+
     open_page(window, "Profile")
     window.click(window.find("button", "Flat"))
     eventually(window.tree("Flat").selected, "solve")

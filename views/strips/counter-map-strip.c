@@ -145,7 +145,8 @@ draw_labels (const Map *self, HvCanvas *canvas)
     stride *= 2;
   for (guint row = 0; row < self->n_rows; row += stride) {
     g_autofree char *name = hv_counter_dup_location_name (
-        self->strip.question.db, g_array_index (self->locations, HvLocationId, get_first_of_row (self, row)));
+        &self->choice, self->strip.question.db,
+        g_array_index (self->locations, HvLocationId, get_first_of_row (self, row)));
     HvRect box = {8, self->plot.y + get_row_top (self, row), self->plot.x - 12,
                   self->plot.height / self->n_rows};
 
@@ -192,7 +193,8 @@ describe (const HvStrip *strip, double x, double y, GString *text)
   if (cell < 0)
     return;
 
-  g_autofree char *name = hv_counter_dup_location_name (strip->question.db, self->owners[cell]);
+  g_autofree char *name =
+      hv_counter_dup_location_name (&self->choice, strip->question.db, self->owners[cell]);
   hv_chart_append_name (text, self->choice.title);
   g_string_append (text, " on ");
   hv_chart_append_name (text, name);

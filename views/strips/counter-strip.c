@@ -48,7 +48,7 @@ answer (HvStrip *strip, GCancellable *cancellable G_GNUC_UNUSED, GError **error)
   if (!hv_counter_choice_sample (&self->choice, strip, self->location, self->points, error))
     return FALSE;
 
-  g_autofree char *name = hv_counter_dup_location_name (strip->question.db, self->location);
+  g_autofree char *name = hv_counter_dup_location_name (&self->choice, strip->question.db, self->location);
   self->caption = g_strdup_printf ("%s on %s", self->choice.title, name);
   self->min = self->max = NAN;
   for (guint i = 0; i < n; i++) {

@@ -107,7 +107,7 @@ hv_counter_choice_sample (const HvCounterChoice *self, const HvStrip *strip, HvL
 }
 
 char *
-hv_counter_dup_location_name (HvDb *db, HvLocationId location)
+hv_counter_dup_location_name (const HvCounterChoice *choice, HvDb *db, HvLocationId location)
 {
   const HvLocation *self = &hv_db_get_locations (db, NULL)[location];
 
@@ -115,5 +115,6 @@ hv_counter_dup_location_name (HvDb *db, HvLocationId location)
     return hv_strip_dup_location_name (db, location);
 
   const char *node = hv_db_get_nodes (db, NULL)[self->parent].name;
-  return *self->name != '\0' ? g_strdup_printf ("%s, %s", node, self->name) : g_strdup (node);
+  return !g_str_has_prefix (choice->title, self->name) ? g_strdup_printf ("%s, %s", node, self->name)
+                                                       : g_strdup (node);
 }

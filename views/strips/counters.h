@@ -18,8 +18,8 @@ void hv_counter_choice_clear (HvCounterChoice *self);
 /* A point for each of the strip's bins, in `unit`. */
 gboolean hv_counter_choice_sample (const HvCounterChoice *self, const HvStrip *strip, HvLocationId location,
                                    HvCurvePoint *points, GError **error);
-/* A sensor is known by the node that it is on. */
-char *hv_counter_dup_location_name (HvDb *db, HvLocationId location);
+/* A sensor is known by the node that it is on, and by its own name unless that is the counter's. */
+char *hv_counter_dup_location_name (const HvCounterChoice *choice, HvDb *db, HvLocationId location);
 
 gboolean hv_counter_has_data (HvDb *db, const HvTraceInfo *trace);
 GStrv hv_counter_dup_names (HvDb *db);
