@@ -37,7 +37,7 @@ typedef struct {
 /* Reads a profile into the worker's space once more, after the call paths are complete. */
 HvWorkspace *hv_measurement_read_again (HvMeasurement *self, const HvMember *member, guint worker,
                                         GError **error);
-gboolean hv_measurement_add_traces (HvMeasurement *self, GError **error);
+gboolean hv_measurement_add_traces (HvMeasurement *measurement, GError **error);
 
 /* 02.00 counts microseconds, until development versions changed to nanoseconds without saying so. */
 static inline guint64

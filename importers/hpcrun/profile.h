@@ -53,8 +53,8 @@ typedef struct _HvProfileFile {
 } HvProfileFile;
 
 HvProfileFile *hv_profile_file_new (void);
-void hv_profile_file_free (HvProfileFile *self);
+void hv_profile_file_free (HvProfileFile *profile);
 
-gboolean hv_profile_file_read (HvProfileFile *self, const char *path, GError **error);
+gboolean hv_profile_file_read (HvProfileFile *profile, const char *path, GError **error);
 /* The step of one of the file's own node ids, or HV_NONE. */
-guint32 hv_profile_file_find_step (const HvProfileFile *self, guint32 id);
+guint32 hv_profile_file_find_step (const HvProfileFile *profile, guint32 id);
