@@ -40,14 +40,31 @@ starts_with_word (const char *text, const char *word)
   return starts_with (text, word) && !is_word_char (text[strlen (word)]);
 }
 
-/* GNU writes "__module_MOD_name", Intel "module_mp_name_" and Flang "_QMmodulePname". */
+/* GNU Fortran before 4.3 wrote "__module__name", which other tools' prefixes and C's reserved names resemble.
+ */
+static gboolean
+is_old_gnu_name (const char *module, const char *first, const char *end)
+{
+  static const char *const prefixes[] = {"device_stub__", "imp__", "interceptor__", "pyx_",
+                                         "real__",        "sti__", "wrap__"};
+
+  for (gsize i = 0; i < G_N_ELEMENTS (prefixes); i++)
+    if (starts_with (module, prefixes[i]))
+      return FALSE;
+  return module + strspn (module, "abcdefghijklmnopqrstuvwxyz0123456789_") == end &&
+         g_ascii_isalpha (*first) && end[-1] != '_';
+}
+
+/* GNU writes "__module_MOD_name", IBM "__module_NMOD_name", Intel "module_mp_name_" and Flang
+ * "_QMmodulePname". */
 static char *
 dup_fortran_name (const char *name)
 {
   static const struct {
     const char *prefix, *infix;
-    gboolean underscore;
-  } schemes[] = {{"__", "_MOD_", FALSE}, {"_QM", "P", FALSE}, {"", "_mp_", TRUE}};
+    gboolean underscore, old_gnu;
+  } schemes[] = {
+      {"__", "_MOD_"}, {"__", "_NMOD_"}, {"_QM", "P"}, {"", "_mp_", TRUE}, {"__", "__", .old_gnu = TRUE}};
   const char *end = skip_word (name);
 
   if (*end != '\0' && *end != ' ' && *end != '.')
@@ -63,7 +80,8 @@ dup_fortran_name (const char *name)
 
     const char *first = infix + strlen (schemes[i].infix);
     const char *last = end - (schemes[i].underscore ? 1 : 0);
-    if (first < last && (!schemes[i].underscore || *last == '_'))
+    if (first < last && (!schemes[i].underscore || *last == '_') &&
+        (!schemes[i].old_gnu || is_old_gnu_name (module, first, end)))
       return g_strdup_printf ("%.*s::%.*s%s", (int) (infix - module), module, (int) (last - first), first,
                               end);
   }
@@ -249,6 +267,17 @@ has_return_type (const Scan *scan)
          (first_space != NULL && first_space + 1 == word && strstr (word, "::") != NULL);
 }
 
+/* " [clone ._omp_fn.0]" becomes "._omp_fn.0", which is how a clone of a C function is named. */
+static void
+scan_clones (Scan *scan)
+{
+  while (starts_with (scan->at, " [clone .")) {
+    scan->at += strlen (" [clone ");
+    copy_to (scan, scan->at + strcspn (scan->at, "]"));
+    scan->at += *scan->at == ']';
+  }
+}
+
 static char *
 dup_cxx_name (const char *name)
 {
@@ -272,6 +301,7 @@ dup_cxx_name (const char *name)
   }
   if (has_return_type (&scan))
     g_string_erase (scan.out, scan.start, scan.word - scan.start);
+  scan_clones (&scan);
   g_string_append (scan.out, scan.at);
   return g_string_free (scan.out, FALSE);
 }
@@ -294,6 +324,18 @@ hv_name_shorten (const char *name)
   if (strlen (name) <= SHORT_NAME || is_prose (name))
     return g_strdup (name);
   return dup_cxx_name (name);
+}
+
+const char *
+hv_name_find_module (const char *name)
+{
+  const char *open = strrchr (name, '[');
+
+  if (open == NULL || open - name < 2 || open[-1] != ' ')
+    return NULL;
+
+  gsize length = strcspn (open + 1, " ]{}");
+  return g_ascii_isalpha (open[1]) && strcmp (open + 1 + length, "]") == 0 ? open - 1 : NULL;
 }
 
 gboolean

@@ -8,5 +8,8 @@
  * names, and those that are no declaration, stay as they are. */
 char *hv_name_shorten (const char *name);
 
+/* Where the " [libm.so.6]" starts that HPCToolkit puts at the end of a name, or NULL. */
+const char *hv_name_find_module (const char *name);
+
 /* Whether the name says too little without its file and line: that of a lambda or an operator(). */
 gboolean hv_name_needs_place (const char *name);

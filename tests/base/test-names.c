@@ -23,7 +23,12 @@ static const char *const shortened[][2] = {
     {"run(int, char**)::{lambda(int)#1}::operator()(int) const", "run(…)::{lambda(…)#1}::operator()(…)"},
     {"decltype (a.begin()) first<Range, (3>2)>(Range&, int)", "first<…>(…)"},
     {"apply<&Point::operator<, Point>(Point const&)", "apply<…>(…)"},
-    {"integrate(double*, double*, int) [clone ._omp_fn.2]", "integrate(…) [clone ._omp_fn.2]"},
+    {"integrate(double*, double*, int) [clone ._omp_fn.2]", "integrate(…)._omp_fn.2"},
+    {"Pair::compute(int) [clone .isra.0] [clone .cold] [libmd.so]",
+     "Pair::compute(…).isra.0.cold [libmd.so]"},
+    {"__physics_NMOD_advance", "physics::advance"},
+    {"__baroclinic__baroclinic_driver", "baroclinic::baroclinic_driver"},
+    {"__step_mod__step [pop]", "step_mod::step [pop]"},
     {"non-virtual thunk to Stream::~Stream(int)", "non-virtual thunk to Stream::~Stream(…)"},
     {"[SAMPLE] int main(int, char **) C [{a.c} {1,1}-{9,1}]", "[SAMPLE] main(…) C [{a.c} {1,1}-{9,1}]"},
     {"cudaError _INTERNALbb6aa09e::cudaLaunchKernel<char>", "cudaLaunchKernel<…>"},
@@ -37,6 +42,12 @@ static const char *const unchanged[] = {
     "int f(int)",
     "gomp_mp_init",
     "_mp_barrier_",
+    "__GI__poll",
+    "__wrap__exit",
+    "__device_stub__saxpy",
+    "__sti____cudaRegisterAll",
+    "__libc_start_main",
+    "__class__init__",
     "<program root>",
     "<unknown procedure> 0x4f20 [libmpi.so.40.30.0]",
     "!$omp parallel for schedule(static) @jacobi.c:33",
@@ -87,6 +98,18 @@ test_needs_place (void)
   g_assert_false (hv_name_needs_place ("operator+(A, A)"));
 }
 
+static void
+test_find_module (void)
+{
+  g_assert_cmpstr (hv_name_find_module ("f(int) [clone .cold] [libm.so.6]"), ==, " [libm.so.6]");
+  g_assert_null (hv_name_find_module ("f(int) [clone .cold]"));
+  g_assert_null (hv_name_find_module ("operator new []"));
+  g_assert_null (hv_name_find_module ("main [{a.c}]"));
+  g_assert_null (hv_name_find_module ("step [3]"));
+  g_assert_null (hv_name_find_module ("[vdso]"));
+  g_assert_null (hv_name_find_module ("f [a] g"));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -94,5 +117,6 @@ main (int argc, char **argv)
   g_test_add_func ("/names/shorten", test_shorten);
   g_test_add_func ("/names/cut", test_cut_names);
   g_test_add_func ("/names/needs-place", test_needs_place);
+  g_test_add_func ("/names/find-module", test_find_module);
   return g_test_run ();
 }

@@ -60,8 +60,11 @@ hv_row_text_dup_name (const HvRow *row)
   gboolean is_code = row->kind == HV_ROW_FUNCTION || row->kind == HV_ROW_INLINED;
   gboolean is_path = row->kind == HV_ROW_MODULE || row->kind == HV_ROW_FILE;
   g_autofree char *shortened = is_code ? hv_name_shorten (row->name) : NULL;
+  const char *module = is_code ? hv_name_find_module (shortened) : NULL;
   GString *name = g_string_new (NULL);
 
+  if (module != NULL)
+    shortened[module - shortened] = '\0';
   append_line (name, is_code ? shortened : is_path ? skip_folders (row->name) : row->name, MAX_NAME_CHARS);
   return g_string_free (name, FALSE);
 }
@@ -85,6 +88,7 @@ hv_row_text_dup_detail (const HvRow *row, HvDb *db)
 {
   GString *text = g_string_new (NULL);
   gboolean is_code = row->kind == HV_ROW_FUNCTION || row->kind == HV_ROW_INLINED;
+  const char *module = is_code ? hv_name_find_module (row->name) : NULL;
 
   append_line (text, row->label, MAX_NAME_CHARS);
   if (row->kind == HV_ROW_INLINED)
@@ -95,6 +99,8 @@ hv_row_text_dup_detail (const HvRow *row, HvDb *db)
   if (is_code && row->call_file != 0 && row->call_line != 0)
     append_place (g_string_append (separate (text), "at "),
                   skip_folders (hv_db_get_string (db, row->call_file)), row->call_line);
+  if (module != NULL)
+    append_line (separate (text), module + 1, MAX_NAME_CHARS);
   return g_string_free (text, FALSE);
 }
 
