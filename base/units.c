@@ -114,6 +114,17 @@ hv_format_percent (double fraction)
 }
 
 HvNumberText
+hv_format_in_full (double value)
+{
+  HvNumberText out = {""};
+
+  if (!isnan (value))
+    g_ascii_formatd (out.text, sizeof out.text,
+                     fabs (value) >= 1e11 && fabs (value) < 1e17 ? "%.0f" : "%.12g", value);
+  return out;
+}
+
+HvNumberText
 hv_format_exact (double value)
 {
   static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};

@@ -30,6 +30,9 @@ HvNumberText hv_format_value (double value, const char *unit);
 HvNumberText hv_format_percent (double fraction);
 /* The shortest text that reads back as the same double. NaN and infinities give "". */
 HvNumberText hv_format_exact (double value);
+/* Unscaled, for people: a whole number with all its digits, and any other with twelve, which leaves out the
+ * noise of adding up. NaN gives "". */
+HvNumberText hv_format_in_full (double value);
 
 /* "1.5s", "20ms", "300us", "7ns", or "0". */
 gboolean hv_parse_time (const char *text, gint64 *ns, GError **error);

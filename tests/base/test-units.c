@@ -52,6 +52,15 @@ test_times (void)
     g_assert_false (hv_parse_time (refused[i], &ns, NULL));
 }
 
+static void
+test_in_full (void)
+{
+  g_assert_cmpstr (hv_format_in_full (11.865762000000007).text, ==, "11.865762");
+  g_assert_cmpstr (hv_format_in_full (-9007199254740991).text, ==, "-9007199254740991");
+  g_assert_cmpstr (hv_format_in_full (1e300).text, ==, "1e+300");
+  g_assert_cmpstr (hv_format_in_full (NAN).text, ==, "");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -59,5 +68,6 @@ main (int argc, char **argv)
   g_test_add_func ("/units/values", test_values);
   g_test_add_func ("/units/exact", test_exact);
   g_test_add_func ("/units/times", test_times);
+  g_test_add_func ("/units/in-full", test_in_full);
   return g_test_run ();
 }

@@ -1,5 +1,6 @@
 #include "views/sql/sql-query.h"
 
+#include "base/units.h"
 #include "db/sql/query.h"
 
 #define MAX_CELL_LENGTH 1000
@@ -43,12 +44,10 @@ hv_sql_answer_unref (gpointer answer)
 static char *
 spell_value (const HvValue *value)
 {
-  char number[G_ASCII_DTOSTR_BUF_SIZE];
-
   if (value->type == HV_VALUE_INTEGER)
     return g_strdup_printf ("%" G_GINT64_FORMAT, value->integer);
   if (value->type == HV_VALUE_REAL)
-    return g_strdup (g_ascii_formatd (number, sizeof number, "%.12g", value->real));
+    return g_strdup (hv_format_in_full (value->real).text);
   if (value->type == HV_VALUE_TEXT)
     return g_utf8_substring (value->text, 0, MIN (g_utf8_strlen (value->text, -1), MAX_CELL_LENGTH));
   return NULL;

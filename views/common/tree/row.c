@@ -325,7 +325,7 @@ show_exact_value (HvTreeRow *self, int x, GtkTooltip *tooltip, GdkRectangle *are
 
   const HvColumn *column = hv_columns_get (layout->columns, index);
   HvNumberText exact =
-      hv_format_exact (page->values[(self->position - page->first) * page->n_columns + in_page]);
+      hv_format_in_full (page->values[(self->position - page->first) * page->n_columns + in_page]);
   const char *unit = hv_db_get_metrics (hv_run_get_db (layout->run), NULL)[column->measure.metric].unit;
   gboolean has_unit =
       column->statistic != HV_STATISTIC_IMBALANCE && hv_unit_parse (unit).quantity != HV_QUANTITY_COUNT;
