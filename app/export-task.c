@@ -19,13 +19,14 @@ static gboolean
 write_tree (const HvExportTask *task, GPtrArray *warnings, GCancellable *cancellable, GError **error)
 {
   const HvExportOffer *offer = task->offer;
-  HvExportSpec spec = {
-      .view = {.view = offer->view,
-               .flattening = offer->flattening,
-               .order = offer->sort.measure.metric != HV_NONE ? HV_ORDER_BY_COLUMN : HV_ORDER_BY_NAME,
-               .sort_column = offer->sort,
-               .columns = (const HvColumn *) (gpointer) offer->columns->data,
-               .n_columns = offer->columns->len}};
+  gboolean by_column = offer->sort.measure.metric != HV_NONE;
+  HvExportSpec spec = {.view = {.view = offer->view,
+                                .flattening = offer->flattening,
+                                .order = by_column ? HV_ORDER_BY_COLUMN : HV_ORDER_BY_NAME,
+                                .reversed = offer->descending != by_column,
+                                .sort_column = offer->sort,
+                                .columns = (const HvColumn *) (gpointer) offer->columns->data,
+                                .n_columns = offer->columns->len}};
 
   return hv_export (offer->profile, &spec, task->path, warnings, cancellable, error);
 }

@@ -26,8 +26,8 @@ hv_view_spec_make_outline (const HvViewSpec *self, HvProfile *profile, GCancella
   if (self->view == HV_VIEW_FLAT &&
       !hv_outline_set_flattening (outline, self->flattening, cancellable, error))
     return NULL;
-  if (self->order != HV_ORDER_OF_RUN &&
-      !hv_outline_sort (outline, by_column ? &self->sort_column : NULL, by_column, cancellable, error))
+  if (self->order != HV_ORDER_OF_RUN && !hv_outline_sort (outline, by_column ? &self->sort_column : NULL,
+                                                          by_column != self->reversed, cancellable, error))
     return NULL;
   return g_steal_pointer (&outline);
 }

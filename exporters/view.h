@@ -16,6 +16,7 @@ typedef struct {
   guint flattening; /* see hv_outline_set_flattening() */
   guint n_levels;   /* with that of the top row; 0 is all */
   HvOrder order;
+  gboolean reversed; /* by name from Z, or by column from the smallest */
   HvColumn sort_column;
   const HvColumn *columns;
   guint n_columns;
