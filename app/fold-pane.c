@@ -23,14 +23,24 @@ dup_key (HvFoldPane *self, const char *what)
   return g_strconcat (self->pane->name, "-", what, NULL);
 }
 
+/* A pane above that does not expand has only its bar to show. */
+static gboolean
+is_only_a_bar (HvFoldPane *self)
+{
+  return self->pane->place == HV_PLACE_ABOVE && self->view != NULL &&
+         !gtk_widget_compute_expand (self->view, GTK_ORIENTATION_VERTICAL);
+}
+
 static int
 choose_size (HvFoldPane *self, int length)
 {
+  if (is_only_a_bar (self))
+    return 0;
   if (self->size > 0)
     return MIN (self->size, length * 3 / 4);
   switch (self->pane->place) {
   case HV_PLACE_LEFT:
-    return CLAMP (length * 17 / 100, 220, 320);
+    return CLAMP (length * 18 / 100, 220, 340);
   case HV_PLACE_RIGHT:
     return CLAMP (length * 26 / 100, 280, 440);
   default:
@@ -68,7 +78,7 @@ hv_fold_pane_measure (GtkWidget *widget, GtkOrientation orientation, G_GNUC_UNUS
 static void
 on_dragged (HvFoldPane *self)
 {
-  if (self->allocating || !gtk_toggle_button_get_active (self->toggle))
+  if (self->allocating || !gtk_toggle_button_get_active (self->toggle) || is_only_a_bar (self))
     return;
 
   g_autofree char *key = dup_key (self, "size");

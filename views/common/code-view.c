@@ -21,9 +21,23 @@ apply_theme (GtkSourceBuffer *buffer)
                                                           hv_theme_is_dark () ? "Adwaita-dark" : "Adwaita"));
 }
 
-void
-hv_code_view_follow_theme (GtkSourceBuffer *buffer)
+/* A text view may measure lines while it is drawn, and so resize the scroll bars. GTK warns about bars that
+ * are drawn after that, so they are drawn before it, and beside it. */
+static void
+draw_scroll_bars_first (GtkWidget *view)
 {
+  GtkWidget *scroller = gtk_widget_get_parent (view);
+
+  gtk_scrolled_window_set_overlay_scrolling (GTK_SCROLLED_WINDOW (scroller), FALSE);
+  gtk_widget_insert_before (view, scroller, NULL);
+}
+
+void
+hv_code_view_set_up (GtkSourceView *view)
+{
+  GtkSourceBuffer *buffer = GTK_SOURCE_BUFFER (gtk_text_view_get_buffer (GTK_TEXT_VIEW (view)));
+
+  draw_scroll_bars_first (GTK_WIDGET (view));
   apply_theme (buffer);
   g_signal_connect_object (adw_style_manager_get_default (), "notify::dark", G_CALLBACK (apply_theme), buffer,
                            G_CONNECT_SWAPPED);

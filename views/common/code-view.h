@@ -5,7 +5,7 @@
 
 /* Before a template that has one is made. */
 void hv_code_view_register (void);
-/* Colours the buffer for the light or dark theme, from now on. */
-void hv_code_view_follow_theme (GtkSourceBuffer *buffer);
+/* For a view in a scrolled window. From now on its colours follow the light or dark theme. */
+void hv_code_view_set_up (GtkSourceView *view);
 /* By a file's name; plain text when that tells nothing. */
 void hv_code_view_set_language (GtkSourceBuffer *buffer, const char *path);

@@ -5,6 +5,7 @@
 #include "views/common/widgets.h"
 #include "views/source/cost-gutter.h"
 #include "views/source/find-bar.h"
+#include "views/source/line-mark.h"
 #include "views/source/source-query.h"
 
 #define STATE_GROUP "source"
@@ -18,7 +19,7 @@ struct _HvSourcePane {
   guint32 line;
   gboolean clicked; /* the user chose the line, so the row that it selects must not lead away from it */
   gboolean follow;  /* the next answer is for a new selection */
-  GtkTextTag *mark;
+  HvLineMark *mark;
   HvCostGutter *gutter;
   GtkFileChooserNative *chooser;
 
@@ -32,19 +33,34 @@ struct _HvSourcePane {
   GtkLabel *notice;
   GtkLabel *notice_detail;
   GtkWidget *locate_button;
+  GtkWidget *bar_locate_button;
 };
 
 G_DEFINE_FINAL_TYPE (HvSourcePane, hv_source_pane, ADW_TYPE_BIN)
+
+/* Most runs have no sources at hand, so the pane is only its bar until a file has been found. It then stays
+ * open, lest the tree below it jump with every selection. */
+static void
+set_open (HvSourcePane *self, gboolean open)
+{
+  gtk_widget_set_visible (GTK_WIDGET (self->stack), open);
+  gtk_widget_set_visible (GTK_WIDGET (self->find_button), open);
+  gtk_widget_set_visible (self->bar_locate_button, FALSE);
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->summary), NULL);
+}
 
 static void
 show_notice (HvSourcePane *self, const char *notice, const char *detail, gboolean can_locate)
 {
   g_autofree char *valid = g_utf8_make_valid (detail, -1);
+  gboolean in_bar = !gtk_widget_get_visible (GTK_WIDGET (self->stack));
 
   self->file = 0;
   gtk_label_set_text (self->notice, notice);
   gtk_label_set_text (self->notice_detail, valid);
-  gtk_label_set_text (self->summary, "");
+  gtk_label_set_text (self->summary, in_bar ? notice : "");
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->summary), in_bar ? valid : NULL);
+  gtk_widget_set_visible (self->bar_locate_button, can_locate && in_bar);
   gtk_widget_set_visible (self->locate_button, can_locate);
   gtk_toggle_button_set_active (self->find_button, FALSE);
   gtk_widget_set_sensitive (GTK_WIDGET (self->find_button), FALSE);
@@ -83,50 +99,6 @@ show_summary (HvSourcePane *self)
 }
 
 static void
-mark_line (HvSourcePane *self, guint32 line)
-{
-  GtkTextBuffer *buffer = gtk_text_view_get_buffer (self->view);
-  GdkRGBA color = hv_widget_get_theme_color (GTK_WIDGET (self), "accent_bg_color");
-  GtkTextIter start;
-  GtkTextIter end;
-
-  self->line = line;
-  color.alpha = 0.22F;
-  g_object_set (self->mark, "paragraph-background-rgba", &color, NULL);
-  gtk_text_buffer_get_bounds (buffer, &start, &end);
-  gtk_text_buffer_remove_tag (buffer, self->mark, &start, &end);
-  gtk_text_buffer_get_iter_at_line (buffer, &start, (int) MIN (line - 1, G_MAXINT));
-  end = start;
-  gtk_text_iter_forward_line (&end);
-  gtk_text_buffer_apply_tag (buffer, self->mark, &start, &end);
-}
-
-/* A text view forgets a request to scroll that comes before it has a size. */
-static gboolean
-scroll_once_placed (GtkWidget *view, GdkFrameClock *clock G_GNUC_UNUSED, gpointer data G_GNUC_UNUSED)
-{
-  GtkTextView *text = GTK_TEXT_VIEW (view);
-
-  if (gtk_widget_get_mapped (view) && gtk_widget_get_height (view) == 0)
-    return G_SOURCE_CONTINUE;
-  gtk_text_view_scroll_to_mark (text, gtk_text_buffer_get_insert (gtk_text_view_get_buffer (text)), 0, TRUE,
-                                1, 0.25);
-  return G_SOURCE_REMOVE;
-}
-
-static void
-go_to_line (HvSourcePane *self, guint32 line)
-{
-  GtkTextBuffer *buffer = gtk_text_view_get_buffer (self->view);
-  GtkTextIter start;
-
-  mark_line (self, line);
-  gtk_text_buffer_get_iter_at_line (buffer, &start, (int) MIN (line - 1, G_MAXINT));
-  gtk_text_buffer_place_cursor (buffer, &start);
-  gtk_widget_add_tick_callback (GTK_WIDGET (self->view), scroll_once_placed, NULL, NULL);
-}
-
-static void
 show_text (HvSourcePane *self, const HvSourceAnswer *answer)
 {
   GtkTextBuffer *buffer = gtk_text_view_get_buffer (self->view);
@@ -135,6 +107,8 @@ show_text (HvSourcePane *self, const HvSourceAnswer *answer)
                                                    : g_strconcat (recorded, ", stored in the database", NULL);
 
   self->file = answer->file;
+  set_open (self, TRUE);
+  hv_state_set_boolean (hv_run_get_state (self->run), STATE_GROUP, "found", TRUE);
   hv_code_view_set_language (GTK_SOURCE_BUFFER (buffer), recorded);
   gtk_text_buffer_set_text (buffer, answer->text, -1);
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->place), origin);
@@ -182,8 +156,10 @@ deliver (gpointer owner, gpointer data, const GError *error)
     hv_cost_gutter_set_costs (
         self->gutter, answer->costs, answer->total,
         metric != HV_NONE ? hv_db_get_metrics (hv_run_get_db (self->run), NULL)[metric].unit : "");
-    if (self->follow)
-      go_to_line (self, answer->line);
+    if (self->follow) {
+      self->line = answer->line;
+      hv_line_mark_go_to (self->mark, self->line);
+    }
     show_summary (self);
   }
   self->follow = FALSE;
@@ -292,7 +268,8 @@ select_line (HvSourcePane *self, const GtkTextIter *iter)
 
   g_autoptr (HvTarget) target = hv_target_new_context (hv_run_get_profile (self->run), cost->context);
   self->clicked = TRUE;
-  mark_line (self, cost->line);
+  self->line = cost->line;
+  hv_line_mark_set (self->mark, self->line);
   show_place (self, self->file, cost->line, FALSE);
   show_summary (self);
   hv_run_reveal_target (self->run, target, self);
@@ -374,6 +351,7 @@ hv_source_pane_dispose (GObject *object)
   HvSourcePane *self = HV_SOURCE_PANE (object);
 
   g_clear_pointer (&self->asker, hv_asker_free);
+  g_clear_pointer (&self->mark, hv_line_mark_free);
   g_clear_object (&self->chooser);
   if (self->run != NULL)
     g_signal_handlers_disconnect_by_data (self->run, self);
@@ -400,6 +378,7 @@ hv_source_pane_class_init (HvSourcePaneClass *class)
   gtk_widget_class_bind_template_child (widget_class, HvSourcePane, notice);
   gtk_widget_class_bind_template_child (widget_class, HvSourcePane, notice_detail);
   gtk_widget_class_bind_template_child (widget_class, HvSourcePane, locate_button);
+  gtk_widget_class_bind_template_child (widget_class, HvSourcePane, bar_locate_button);
   gtk_widget_class_bind_template_callback (widget_class, refresh);
   gtk_widget_class_bind_template_callback (widget_class, on_side_toggled);
   gtk_widget_class_bind_template_callback (widget_class, on_event);
@@ -413,11 +392,11 @@ hv_source_pane_init (HvSourcePane *self)
 
   GtkTextBuffer *buffer = gtk_text_view_get_buffer (self->view);
   self->asker = hv_asker_new (self);
-  self->mark = gtk_text_buffer_create_tag (buffer, NULL, NULL);
+  self->mark = hv_line_mark_new (self->view);
   self->gutter = g_object_new (HV_TYPE_COST_GUTTER, NULL);
   gtk_text_buffer_set_enable_undo (buffer, FALSE);
   gtk_source_buffer_set_highlight_matching_brackets (GTK_SOURCE_BUFFER (buffer), FALSE);
-  hv_code_view_follow_theme (GTK_SOURCE_BUFFER (buffer));
+  hv_code_view_set_up (GTK_SOURCE_VIEW (self->view));
   hv_find_bar_attach (self->find_bar, GTK_SOURCE_VIEW (self->view));
   /* Before the line numbers, which are at -30. */
   gtk_source_gutter_insert (gtk_source_view_get_gutter (GTK_SOURCE_VIEW (self->view), GTK_TEXT_WINDOW_LEFT),
@@ -433,6 +412,7 @@ hv_source_pane_new (HvRun *run)
 
   gtk_toggle_button_set_active (
       self->call_site, hv_state_get_boolean (hv_run_get_state (run), STATE_GROUP, "call-site", FALSE));
+  set_open (self, hv_state_get_boolean (hv_run_get_state (run), STATE_GROUP, "found", FALSE));
   self->run = g_object_ref (run);
   g_signal_connect_swapped (run, "target-changed", G_CALLBACK (on_target_changed), self);
   g_signal_connect_swapped (run, "measure-changed", G_CALLBACK (refresh), self);

@@ -199,7 +199,7 @@ hv_sql_page_init (HvSqlPage *self)
   self->asker = hv_asker_new (self);
 
   GtkSourceBuffer *buffer = GTK_SOURCE_BUFFER (gtk_text_view_get_buffer (self->editor));
-  hv_code_view_follow_theme (buffer);
+  hv_code_view_set_up (GTK_SOURCE_VIEW (self->editor));
   hv_code_view_set_language (buffer, "query.sql");
   for (int i = 0; hv_sql_examples[i].title != NULL; i++) {
     g_autofree char *action = g_strdup_printf ("sql.example(%d)", i);

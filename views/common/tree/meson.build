@@ -11,5 +11,6 @@ view_sources += files(
   'positions.c',
   'row-text.c',
   'row.c',
+  'table-pointer.c',
   'table.c',
 )

@@ -1,37 +1,14 @@
-#include "views/common/tree/table.h"
+#include "views/common/tree/table-private.h"
 
-#include "views/common/tree/header.h"
-#include "views/common/tree/positions.h"
 #include "views/common/tree/row.h"
 #include "views/common/widgets.h"
-
-#include <math.h>
 
 #define ROW_PADDING 4
 #define ROWS_BEFORE_ALLOCATION 30
 
-struct _HvTreeTable {
-  GtkWidget parent;
-  HvTreeLayout layout;
-  HvPositions *positions;
-  GPtrArray *rows; /* the row widgets that exist */
-
-  HvTreeHeader *header;
-  GtkWidget *scroller;
-  GtkWidget *scrollbar;
-  GtkAdjustment *vertical;
-  GtkAdjustment *horizontal;
-
-  gboolean allocating;
-  guint32 pending_top;  /* HV_NONE, or where to scroll once the list knows its new height */
-  guint pending_column; /* HV_NONE, or what to bring into view once the width is known */
-  gboolean pending_whole_metric;
-  gulong after_layout;
-};
-
 G_DEFINE_FINAL_TYPE (HvTreeTable, hv_tree_table, GTK_TYPE_WIDGET)
 
-static guint command_signal, header_clicked_signal, menu_signal;
+static guint command_signal, header_clicked_signal;
 
 guint32
 hv_tree_table_get_n_on_screen (HvTreeTable *self)
@@ -155,6 +132,17 @@ allocate_scrollbar (HvTreeTable *self, int height)
   return total > room ? bar_height : 0;
 }
 
+/* A pane that opens above the tree must not push the selected row out of sight. */
+static void
+keep_cursor_in_sight (HvTreeTable *self, int list_height)
+{
+  guint32 cursor = self->layout.sight != NULL ? self->layout.sight->cursor : HV_NONE;
+  guint32 top = get_top (self), n = MAX (list_height / self->layout.row_height, 1);
+
+  if (cursor != HV_NONE && cursor >= top + n && cursor < top + hv_tree_table_get_n_on_screen (self))
+    self->pending_top = cursor + 1 - n;
+}
+
 static void
 hv_tree_table_size_allocate (GtkWidget *widget, int width, int height, G_GNUC_UNUSED int baseline)
 {
@@ -167,6 +155,7 @@ hv_tree_table_size_allocate (GtkWidget *widget, int width, int height, G_GNUC_UN
   hv_tree_layout_place_columns (&self->layout);
 
   int list_height = height - header_height - allocate_scrollbar (self, height);
+  keep_cursor_in_sight (self, list_height);
   gtk_widget_queue_allocate (GTK_WIDGET (self->header));
   gtk_widget_allocate (GTK_WIDGET (self->header), width, header_height, -1, NULL);
   gtk_widget_size_allocate (
@@ -246,47 +235,6 @@ hv_tree_table_unrealize (GtkWidget *widget)
 {
   g_clear_signal_handler (&HV_TREE_TABLE (widget)->after_layout, gtk_widget_get_frame_clock (widget));
   GTK_WIDGET_CLASS (hv_tree_table_parent_class)->unrealize (widget);
-}
-
-static const HvRow *
-find_row_at (HvTreeTable *self, double x, double y)
-{
-  GtkWidget *picked = gtk_widget_pick (GTK_WIDGET (self), x, y, GTK_PICK_DEFAULT);
-
-  return HV_IS_TREE_ROW (picked) ? hv_tree_row_get_row (HV_TREE_ROW (picked)) : NULL;
-}
-
-static void
-on_pressed (HvTreeTable *self, int n_presses, double x, double y, GtkGesture *gesture)
-{
-  const HvRow *row = find_row_at (self, x, y);
-
-  gtk_widget_grab_focus (GTK_WIDGET (self));
-  if (gdk_event_triggers_context_menu (gtk_gesture_get_last_event (gesture, NULL))) {
-    gtk_gesture_set_state (gesture, GTK_EVENT_SEQUENCE_CLAIMED);
-    g_signal_emit (self, menu_signal, 0, row != NULL ? row->id : HV_NONE, (int) x, (int) y);
-  } else if (row != NULL &&
-             gtk_gesture_single_get_current_button (GTK_GESTURE_SINGLE (gesture)) == GDK_BUTTON_PRIMARY) {
-    int indent = hv_tree_layout_get_indent (&self->layout, row->depth);
-    gboolean on_expander = x >= indent - 6 && x < indent + HV_EXPANDER_WIDTH + 6;
-
-    gtk_gesture_set_state (gesture, GTK_EVENT_SEQUENCE_CLAIMED);
-    g_signal_emit (self, command_signal, 0, on_expander || n_presses == 2 ? HV_VERB_TOGGLE : HV_VERB_SELECT,
-                   row->id);
-  }
-}
-
-static gboolean
-on_wheel (HvTreeTable *self, double dx, double dy, GtkEventControllerScroll *controller)
-{
-  gboolean shifted =
-      gtk_event_controller_get_current_event_state (GTK_EVENT_CONTROLLER (controller)) & GDK_SHIFT_MASK;
-  gboolean in_pixels = gtk_event_controller_scroll_get_unit (controller) == GDK_SCROLL_UNIT_SURFACE;
-
-  if (!shifted && fabs (dx) <= fabs (dy))
-    return FALSE;
-  hv_tree_table_scroll_sideways (self, (shifted ? dx + dy : dx) * (in_pixels ? 0.01 : 0.5));
-  return TRUE;
 }
 
 static void
@@ -387,8 +335,8 @@ hv_tree_table_class_init (HvTreeTableClass *class)
                                  G_TYPE_NONE, 2, G_TYPE_INT, G_TYPE_UINT);
   header_clicked_signal = g_signal_new ("header-clicked", HV_TYPE_TREE_TABLE, G_SIGNAL_RUN_LAST, 0, NULL,
                                         NULL, NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
-  menu_signal = g_signal_new ("menu", HV_TYPE_TREE_TABLE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
-                              3, G_TYPE_UINT, G_TYPE_INT, G_TYPE_INT);
+  g_signal_new ("menu", HV_TYPE_TREE_TABLE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 3,
+                G_TYPE_UINT, G_TYPE_INT, G_TYPE_INT);
 }
 
 static GtkWidget *
@@ -405,15 +353,6 @@ create_list (HvTreeTable *self)
   return g_object_new (
       GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER, "can-focus", FALSE, "child",
       gtk_list_view_new (GTK_SELECTION_MODEL (g_object_ref (self->positions)), factory), NULL);
-}
-
-static void
-add_capturing_controller (HvTreeTable *self, GtkEventController *controller, const char *signal,
-                          GCallback handler)
-{
-  gtk_event_controller_set_propagation_phase (controller, GTK_PHASE_CAPTURE);
-  g_signal_connect_swapped (controller, signal, handler, self);
-  gtk_widget_add_controller (GTK_WIDGET (self), controller);
 }
 
 static void
@@ -438,10 +377,7 @@ hv_tree_table_init (HvTreeTable *self)
   g_signal_connect_swapped (self->header, "clicked", G_CALLBACK (on_header_clicked), self);
   g_signal_connect_swapped (self->vertical, "value-changed", G_CALLBACK (on_scrolled), self);
   g_signal_connect_swapped (self->horizontal, "value-changed", G_CALLBACK (on_scrolled_sideways), self);
-  add_capturing_controller (self, g_object_new (GTK_TYPE_GESTURE_CLICK, "button", 0, NULL), "pressed",
-                            G_CALLBACK (on_pressed));
-  add_capturing_controller (self, gtk_event_controller_scroll_new (GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES),
-                            "scroll", G_CALLBACK (on_wheel));
+  hv_tree_table_add_pointer (self);
 }
 
 HvTreeTable *
