@@ -22,7 +22,6 @@ hv_flat_view_new (HvRun *run)
       .name = "flat",
       .title = "Flat",
       .call_site = "Called at",
-      .start_on_hot_path = TRUE,
       .actions = actions,
       .n_actions = G_N_ELEMENTS (actions),
   };

@@ -8,6 +8,8 @@
 #define MAX_COPIED_ROWS 100000
 #define PREPARED_ROWS 96
 #define COPY_PAGE_ROWS 4096
+#define FEW_ROWS 5
+#define FLAT_FUNCTION_DEPTH 3
 
 struct _HvTreeWorker {
   HvTreeView view;
@@ -136,6 +138,17 @@ open_hot_path (Step *step, HvOutline *outline, HvRowId from, HvRowId *last)
                                    step->cancellable, step->error);
 }
 
+/* A flat view of so few modules or files says nothing until they are unfolded. */
+static gboolean
+unfold_few_rows (Step *step, HvOutline *outline)
+{
+  for (guint levels = 2; levels + step->worker->start_flattening <= FLAT_FUNCTION_DEPTH; levels++)
+    if (hv_outline_get_n_rows (outline) <= FEW_ROWS &&
+        !hv_outline_expand (outline, 0, levels, step->cancellable, step->error))
+      return FALSE;
+  return TRUE;
+}
+
 static gboolean
 start_afresh (Step *step, HvOutline *outline, HvRowId *cursor)
 {
@@ -145,7 +158,7 @@ start_afresh (Step *step, HvOutline *outline, HvRowId *cursor)
   if (!hv_outline_set_flattening (outline, self->start_flattening, step->cancellable, step->error))
     return FALSE;
   if (!self->start_on_hot_path)
-    return TRUE;
+    return self->view != HV_VIEW_FLAT || unfold_few_rows (step, outline);
   /* One level more, since what the last row calls is the next thing that anyone asks. */
   if (!open_hot_path (step, outline, 0, &last) ||
       !hv_outline_expand (outline, last, 1, step->cancellable, step->error))

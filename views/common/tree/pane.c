@@ -116,6 +116,23 @@ deliver (gpointer owner, gpointer answer, const GError *error)
   update_busy (self);
 }
 
+/* What the hot path follows. The largest ratio or minimum is not where the cost is, so for these it is the
+ * metric that the run opens with. */
+static HvMeasure
+get_cost_measure (HvTreePane *self)
+{
+  HvDb *db = hv_run_get_db (self->run);
+  HvMeasure measure = hv_run_get_measure (self->run);
+
+  if (measure.metric == HV_NONE)
+    return measure;
+
+  HvAggregation how = hv_db_get_metrics (db, NULL)[measure.metric].aggregation;
+  return how == HV_AGGREGATE_SUM || how == HV_AGGREGATE_MAX
+             ? measure
+             : (HvMeasure){hv_db_get_default_metric (db), measure.flavour, FALSE};
+}
+
 void
 hv_tree_pane_send (HvTreePane *self, HvTreeVerb verb, gint64 argument, const HvTreeAction *action)
 {
@@ -132,7 +149,7 @@ hv_tree_pane_send (HvTreePane *self, HvTreeVerb verb, gint64 argument, const HvT
     command->top = HV_NONE;
   command->tag = action;
   command->profile = hv_profile_ref (hv_run_get_profile (self->run));
-  command->measure = hv_run_get_measure (self->run);
+  command->measure = get_cost_measure (self);
   command->order = self->order;
   if (verb == HV_VERB_FIND)
     command->text = g_strdup (hv_run_get_search_text (self->run));
@@ -392,7 +409,7 @@ hv_tree_pane_new (HvRun *run, const HvTreeSpec *spec)
   self->spec = spec;
   self->run = g_object_ref (run);
   self->columns = hv_columns_get_for_run (run);
-  self->worker = hv_tree_worker_new (spec->view, spec->start_on_hot_path && flattening == 0, flattening);
+  self->worker = hv_tree_worker_new (spec->view, spec->start_on_hot_path, flattening);
   self->table = hv_tree_table_new (run, spec->title, spec->call_site);
   gtk_widget_insert_after (GTK_WIDGET (self->table), GTK_WIDGET (self), NULL);
   hv_tree_pane_add_actions (self);
