@@ -18,6 +18,8 @@ static const struct {
     {"win.open-folder", {"<Control><Shift>o"}},
     {"win.close-run", {"<Control>w"}},
     {"win.show-help-overlay", {"<Control>question"}},
+    {"win.turn-page(1)", {"<Alt>Page_Down"}},
+    {"win.turn-page(-1)", {"<Alt>Page_Up"}},
     {"win.search", {"<Control>f"}},
     {"win.search-next", {"<Control>g", "F3"}},
     {"win.search-previous", {"<Control><Shift>g", "<Shift>F3"}},

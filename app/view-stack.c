@@ -134,3 +134,16 @@ hv_view_stack_focus (AdwViewStack *stack)
   if (view != NULL && !gtk_widget_grab_focus (view))
     gtk_widget_child_focus (view, GTK_DIR_TAB_FORWARD);
 }
+
+void
+hv_view_stack_step (AdwViewStack *stack, int step)
+{
+  GtkWidget *bin = adw_view_stack_get_visible_child (stack);
+  GtkWidget *next = step > 0 ? gtk_widget_get_next_sibling (bin) : gtk_widget_get_prev_sibling (bin);
+
+  if (next == NULL)
+    next = step > 0 ? gtk_widget_get_first_child (GTK_WIDGET (stack))
+                    : gtk_widget_get_last_child (GTK_WIDGET (stack));
+  adw_view_stack_set_visible_child (stack, next);
+  hv_view_stack_focus (stack);
+}

@@ -10,3 +10,5 @@
 AdwViewStack *hv_view_stack_new (HvRun *run, HvPlace place, const char *key, AdwBin *toolbar_slot);
 /* Moves the keyboard's focus into the current view. */
 void hv_view_stack_focus (AdwViewStack *stack);
+/* To the next view or, with a negative step, the previous one; the first follows the last. */
+void hv_view_stack_step (AdwViewStack *stack, int step);

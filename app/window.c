@@ -6,6 +6,7 @@
 #include "app/run-tab.h"
 #include "app/search-box.h"
 #include "app/state-file.h"
+#include "app/view-stack.h"
 #include "views/common/widgets.h"
 
 #define STATE_FILE "window.ini"
@@ -77,6 +78,7 @@ follow_current_tab (HvWindow *self)
   hv_search_box_set_run (self->search_box, run);
   enable_action (self, "close-run", tab != NULL);
   enable_action (self, "search", run != NULL);
+  enable_action (self, "turn-page", pages != NULL);
   focus_view (self);
 }
 
@@ -238,6 +240,12 @@ activate_search (GSimpleAction *action, G_GNUC_UNUSED GVariant *parameter, gpoin
 }
 
 static void
+activate_turn_page (G_GNUC_UNUSED GSimpleAction *action, GVariant *step, gpointer self)
+{
+  hv_view_stack_step (hv_run_tab_get_pages (get_current_tab (self)), g_variant_get_int32 (step));
+}
+
+static void
 activate_focus_view (G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant *parameter, gpointer self)
 {
   focus_view (self);
@@ -347,6 +355,7 @@ hv_window_init (HvWindow *self)
       {"open-example", activate_open_example},
       {"close-run", activate_close_run},
       {"focus-view", activate_focus_view},
+      {"turn-page", activate_turn_page, "i"},
       {"search", activate_search},
       {"search-next", activate_search},
       {"search-previous", activate_search},
