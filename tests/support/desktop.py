@@ -6,6 +6,7 @@ import signal
 import subprocess
 import tempfile
 import time
+from contextlib import suppress
 
 from gi.repository import Gio, GLib
 
@@ -14,21 +15,26 @@ ACCESSIBLE = "org.a11y.atspi.Accessible"
 ROOT_PATH = "/org/a11y/atspi/accessible/root"
 WINDOW_COORDINATES = 1  # GTK warns when it is asked for the screen's
 STATES = {"checked": 4, "focused": 12, "pressed": 20, "selected": 23, "sensitive": 24}
+UNSEARCHED = ("tree grid", "scroll bar", "label", "image", "separator")  # roles whose children walk() leaves out
+ROLES = {}  # by a widget's owner and path, which is never used again
 
 
 def eventually(read, expected=None):
     """Polls until `read()` equals `expected` or, with none given, is true. Returns what it read last."""
     deadline = time.monotonic() + TIMEOUT
+    pause = 0.01
     while True:
         try:
             value = read()
             if value if expected is None else value == expected:
                 return value
         except (GLib.Error, LookupError) as error:  # a widget went while it was being read, or is not there yet
+            assert "ServiceUnknown" not in str(error), "the program ended"
             value = error
         if time.monotonic() > deadline:
             assert value == expected if expected is not None else False, f"still {value!r}"
-        time.sleep(0.02)
+        time.sleep(pause)
+        pause = min(2 * pause, 0.2)  # on a slow machine, asking takes time from the program
 
 
 def connect(address):
@@ -40,8 +46,49 @@ def call(bus, name, path, interface, method, arguments=None):
     return bus.call_sync(name, path, interface, method, arguments, None, Gio.DBusCallFlags.NONE, int(TIMEOUT * 1000)).unpack()
 
 
+def call_all(widgets, interface, method, arguments=None):
+    """The result of each, as a GLib.Variant, or None for one that has gone. Waiting for an answer costs far more than
+    the call, so all are sent at once."""
+    results = {}
+
+    def receive(bus, result, index):
+        results[index] = None
+        with suppress(GLib.Error):
+            results[index] = bus.call_finish(result).get_child_value(0)
+
+    for index, widget in enumerate(widgets):
+        widget.bus.call(widget.owner, widget.path, interface, method, arguments, None, Gio.DBusCallFlags.NONE,
+                        int(TIMEOUT * 1000), None, receive, index)
+    context = GLib.MainContext.default()
+    while len(results) < len(widgets):
+        context.iteration(True)
+    return [results[index] for index in range(len(widgets))]
+
+
+def read_texts(widgets, name="Name"):
+    """The "Name" or "Description" of each; "" for one that has gone."""
+    results = call_all(widgets, "org.freedesktop.DBus.Properties", "Get", GLib.Variant("(ss)", (ACCESSIBLE, name)))
+    return ["" if result is None else result.get_variant().get_string() for result in results]
+
+
+def read_children(widgets):
+    """Those of all, in one list."""
+    return [Widget(widget.bus, widget.owner, result.get_child_value(i).get_child_value(1).get_string())
+            for widget, result in zip(widgets, call_all(widgets, ACCESSIBLE, "GetChildren")) if result is not None
+            for i in range(result.n_children())]
+
+
+def read_roles(widgets):
+    """Pairs of a widget and its role, without those that have gone."""
+    unknown = [widget for widget in widgets if (widget.owner, widget.path) not in ROLES]
+    for widget, result in zip(unknown, call_all(unknown, ACCESSIBLE, "GetRoleName")):
+        if result is not None:
+            ROLES[widget.owner, widget.path] = result.get_string()
+    return [(widget, role) for widget in widgets if (role := ROLES.get((widget.owner, widget.path)))]
+
+
 class Widget:
-    """Nothing is cached: every attribute asks the program. Roles have GTK's names: "button", "label", "search box"."""
+    """Every attribute asks the program anew. Roles have GTK's names: "button", "label", "search box"."""
 
     def __init__(self, bus, owner, path):
         self.bus, self.owner, self.path = bus, owner, path
@@ -73,29 +120,39 @@ class Widget:
         """Its first action, which for a button is a click."""
         assert self.call("org.a11y.atspi.Action", "DoAction", GLib.Variant("(i)", (0,)))
 
+    def levels(self):
+        """All below it with their roles, a list for each depth. The rows of trees are left to Tree.rows()."""
+        parents = [self]
+        while level := read_roles(read_children(parents)):
+            yield level
+            parents = [widget for widget, role in level if role not in UNSEARCHED]
+
     def walk(self):
-        """All below it with their roles, the outer ones first. The rows of trees are left to Tree.rows()."""
-        queue = self.children
-        for widget in queue:
-            role = widget.role
-            yield widget, role
-            if role not in ("tree grid", "scroll bar"):
-                queue += widget.children
+        return (pair for level in self.levels() for pair in level)
 
     def find_all(self, role):
         return [widget for widget, its_role in self.walk() if its_role == role]
 
+    def search(self, role, accepts):
+        """The outermost widget whose name is accepted, and that name; or None."""
+        for level in self.levels():
+            widgets = [widget for widget, its_role in level if role in (None, its_role)]
+            for widget, name in zip(widgets, read_texts(widgets)):
+                if accepts(name):
+                    return widget, name
+        return None
+
     def find_now(self, role=None, name=None):
         """None when there is none."""
-        return next((widget for widget, its_role in self.walk()
-                     if role in (None, its_role) and (name is None or widget.name == name)), None)
+        found = self.search(role, lambda its_name: name in (None, its_name))
+        return found and found[0]
 
     def find(self, role=None, name=None):
         """Waits for it."""
         return eventually(lambda: self.find_now(role, name))
 
     def labels(self):
-        return [label.name for label in self.find_all("label")]
+        return read_texts(self.find_all("label"))
 
 
 class Desktop:

@@ -15,7 +15,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from support.desktop import TIMEOUT, Widget, eventually
+from support.desktop import TIMEOUT, Widget, eventually, read_children, read_texts
 
 PEER = Path(__file__).with_name("peer.py")
 
@@ -35,14 +35,15 @@ class Tree:
 
     def __init__(self, widget):
         self.widget = widget
+        self.list = widget.find("list")
 
     def rows(self):
         rows = []
-        for item in self.widget.find("list").children:
-            (widget,) = item.children
-            if description := widget.description:
+        widgets = read_children(self.list.children)
+        for widget, label, description in zip(widgets, read_texts(widgets), read_texts(widgets, "Description")):
+            if label and description:
                 position, level, *facts = description.split("; ")
-                name, *cells = widget.name.split("; ")
+                name, *cells = label.split("; ")
                 rows.append(Row(widget, int(position.split()[1]) - 1, int(level.split()[1]), name,
                                 dict(cell.split(": ") for cell in cells), facts))
         return sorted(rows, key=lambda row: row.position)
@@ -62,14 +63,16 @@ class Tree:
         return self.widget.children[0].children
 
     def header(self, title):
-        return eventually(lambda: [header for header in self.headers() if header.name == title])[0]
+        return eventually(lambda: dict(zip(read_texts(headers := self.headers()), headers))[title])
 
     def columns(self):
-        return [header.name for header in self.headers()[1:]]
+        return read_texts(self.headers()[1:])
 
     def order(self):
         """Like "time inclusive sorted descending"."""
-        return next((f"{header.name} {header.description}" for header in self.headers() if header.description), None)
+        headers = self.headers()
+        return next((f"{name} {order}" for name, order in zip(read_texts(headers), read_texts(headers, "Description"))
+                     if order), None)
 
 
 class Window:
@@ -116,7 +119,8 @@ class Window:
 
     def wait_for_label(self, pattern):
         """The first label that the regular expression is found in."""
-        return eventually(lambda: [text for text in self.labels() if re.search(pattern, text)])[0]
+        _, text = eventually(lambda: self.frame.search("label", re.compile(pattern).search))
+        return text
 
     def tree(self, title="Top-down"):
         """Waits until that tree shows and has rows."""
@@ -132,7 +136,7 @@ class Window:
         self.desktop.xdotool("key", *keys)
 
     def type(self, text):
-        self.desktop.xdotool("type", "--", text)
+        self.desktop.xdotool("type", "--delay", 2, "--", text)
 
     def locate(self, widget, across=0.5, down=0.5):
         """A point of a widget on the screen, as shares of its width and height."""
@@ -182,7 +186,7 @@ class Window:
         """Types a path into the file chooser with that title, and accepts it."""
         self.focus(eventually(lambda: self.desktop.find_window(f"^{title}$")))
         self.key("ctrl+l", "ctrl+a")
-        self.desktop.xdotool("type", "--delay", 2, "--", path)
+        self.type(path)
 
         def accept():  # the chooser ignores Enter until it has looked at what was typed
             if self.desktop.find_window(f"^{title}$"):

@@ -45,8 +45,11 @@ def click_box(window, flame, across, level):
 
 def pick(window, label, keys):
     """Chooses from a drop-down list."""
-    window.click(window.find("combo box", label))
-    window.desktop.xdotool("sleep", 0.4, "key", "--delay", 60, *keys, "Return")
+    combo = window.find("combo box", label)
+    window.click(combo)
+    eventually(lambda: any(item.has_state("focused") for item in combo.find_all("list item")))
+    window.key(*keys, "Return")
+    eventually(lambda: not combo.find_now("list"))
 
 
 def test_flame_zooms_and_selects(open_window, run):
@@ -91,7 +94,7 @@ def test_a_deep_flame_scrolls(open_window, tmp_path):
     says(flame, "\nWhole run")
 
     def reaches_the_leaf():
-        window.key("Down")
+        window.key(*["Down"] * 20)
         return "Exclusive: 1.00 s" in flame.description
 
     eventually(reaches_the_leaf)

@@ -1,5 +1,7 @@
 """The ways into a run, what is said about it, and what is remembered."""
 
+import gzip
+
 import pytest
 from support.cube import Call, Metric, Report
 from support.desktop import eventually
@@ -13,6 +15,13 @@ def state_files(hpcview):
 
 def test_welcome_page_opens_the_example_and_then_lists_it(open_window):
     window = open_window()
+    window.key("ctrl+question")
+    window.focus(eventually(lambda: window.desktop.find_window("^Shortcuts$")))
+    window.application.find("label", "Hot path")
+    window.key("Escape")
+    eventually(lambda: window.desktop.find_window("^Shortcuts$"), "")
+    window.focus()
+
     window.click(window.find("button", "Try the Example"))
     assert any(row.name.startswith("MPI_") for row in window.tree().rows())
     window.key("ctrl+w")
@@ -57,6 +66,26 @@ def test_error_names_the_file_and_a_mended_one_opens(open_window, tmp_path):
     path.write_bytes(whole)
     window.click(window.find("button", "Try Again"))
     window.tree().row("main")
+
+
+def test_an_import_is_stopped_by_cancel_and_by_quitting(open_window, hpcview, tmp_path):
+    def cached():
+        return [path for path in hpcview.cache.rglob("*") if path.is_file()]
+
+    slow = tmp_path / "slow.cube.gz"  # 16 GB of comments, which take minutes to read
+    slow.write_bytes(gzip.compress(b'<cube version="3.0">') + gzip.compress(b"<!---->\n" * (1 << 20)) * 2000)
+    window = open_window("-j", 2, slow)
+    window.find("progress bar")
+    eventually(cached)
+    window.click(window.find("button", "Cancel"))
+    window.find("button", "Try the Example")
+    eventually(cached, [])
+
+    window.key("ctrl+o")
+    window.answer_chooser("Open File", slow)
+    eventually(cached)
+    window.close()
+    assert not cached()
 
 
 def test_notes_and_other_runs_are_offered(open_window, tmp_path):

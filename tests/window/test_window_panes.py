@@ -28,12 +28,15 @@ def test_source_is_located_once_and_follows_the_selection(open_window, worked_ex
     write_source(tmp_path / "elsewhere/deep/down")
     window = open_window(worked_example)
     window.wait_for_label("^w.c was not found$")
+    tree = window.tree()
+    height = tree.widget.extents[3]
+    assert height > 0.7 * window.frame.extents[3], "without a file the pane is only a bar"
     window.click(window.find("button", "Choose Source Folder…"))
     window.answer_chooser("Source Folder", f"{tmp_path}/elsewhere")
     window.wait_for_label(r"inclusive: 64.0 s \(50.4%\)$")
     assert "/* line 6 <b> & */" in window.find(name="Source text").text
+    eventually(lambda: tree.widget.extents[3] < height - 100)
 
-    tree = window.tree()
     window.click(tree.row("h").widget, across=0.3)
     window.wait_for_label("^w.c:5$")
     window.click(window.find(name="Call Site"))
@@ -64,10 +67,14 @@ def test_source_finds_text_and_a_line_selects_its_row(open_window, worked_exampl
     assert clicked in ("main", "g", "w.c:21", "loop at w.c:22", "w.c:23", "loop at w.c:24", "sq")
 
 
-def test_an_expanded_metric_shows_what_its_parts_leave(open_window):
+def test_the_example_shows_its_source_and_what_a_metrics_parts_leave(open_window):
     window = open_window(EXAMPLE)
     tree = window.tree()
     eventually(lambda: metric_rows(window)[:2], ["Time, 8.05 s", "Visits, 4432"])
+    window.wait_for_label(r"^heat.c:138 \(caller\)$")
+    source = window.find(name="Source text")
+    eventually(lambda: window.click(source) or tree.selected(), "main")  # so the pane has scrolled to there
+
     window.click(window.find("list", "Metrics").children[0])
     window.key("Right", "Right")
     eventually(lambda: metric_rows(window)[:2], ["Time, 0 s, 0.0%", "Execution, 0 s, 0.0%"])
@@ -91,12 +98,15 @@ def test_a_derived_metric_is_checked_as_it_is_typed(open_window, worked_example)
     window.key("Return")
     eventually(lambda: metric_rows(window)[-1], "rate, 31.5")
     eventually(lambda: tree.row("g").cells["rate inclusive"], "26.8")
+    assert tree.selected() == "w.c:6", "the hot path does not follow a ratio"
     window.close()
 
     window = open_window(worked_example)
     eventually(lambda: metric_rows(window)[-1], "rate, 31.5")
     window.click(window.find("button", "Remove Derived Metric"))
     eventually(lambda: metric_rows(window), ["CPUTIME (sec), 127 s", "CYCLES, 4000"])
+    window.key("ctrl+d")
+    eventually(lambda: window.desktop.find_window("^Derived Metric$"))  # and the program quits with it open
 
 
 def export(window, entry, path):
@@ -108,18 +118,20 @@ def export(window, entry, path):
 
 def test_sql_runs_fails_is_cancelled_and_exported(open_window, worked_example, tmp_path):
     def run(sql):
-        window.click(window.find(name="Query"))
+        window.click(editor)
         window.key("ctrl+a")
         window.type(sql)
         window.key("ctrl+Return")
 
     window = open_window(worked_example)
     window.tree()
-    window.click(window.find(name="SQL"))
+    window.key("alt+Page_Up")
+    editor = window.find(name="Query")
     eventually(lambda: result_rows(window)[:2], ["name, file, exclusive, inclusive", "h, w.c, 64, 64"])
     run("select x")
     window.wait_for_label("no such column: x")
-    run("with r(n) as (select 1 union all select n from r) select max(n) from r")
+    endless = "with r(n) as (select 1 union all select n from r) select max(n) from r"
+    run(endless)
     window.wait_for_label("^Running")
     window.key("Escape")
     window.wait_for_label("^The query was cancelled$")
@@ -128,20 +140,29 @@ def test_sql_runs_fails_is_cancelled_and_exported(open_window, worked_example, t
     export(window, "Query result as CSV…", tmp_path / "all.csv")
     assert (tmp_path / "all.csv").read_text().split() == ["n", *map(str, range(1, 12001))]
 
+    run(endless)
+    window.wait_for_label("^Running")
+    window.key("ctrl+w")
+    window.find("button", "Try the Example")  # the program could not quit if the query still ran
+
 
 def test_the_menu_exports_trees_charts_and_callgrind(open_window, worked_example, tmp_path):
     window = open_window(worked_example)
-    window.tree()
+    tree = window.tree()
+    window.key("r")
+    eventually(tree.order, "CPUTIME (sec) inclusive sorted ascending")
     export(window, "Top-down as CSV…", tmp_path / "tree.csv")
     with open(tmp_path / "tree.csv", newline="") as text:
         rows = {row["name"]: row for row in csv.DictReader(text)}
     assert rows["sq"]["CPUTIME (sec) (inclusive)"] == "8"  # it is folded away on the screen
+    assert list(rows)[1:4] == ["main", "w.c:21", "loop at w.c:22"]
 
     export(window, "Profile for KCachegrind…", tmp_path / "callgrind.out")
     assert "totals: 127000000000 4000" in (tmp_path / "callgrind.out").read_text()
 
     window.key("ctrl+4")
-    eventually(lambda: [widget for widget, _ in window.frame.walk() if widget.name == "Flame graph" and widget.description])
+    flame = window.find("image", "Flame graph")
+    eventually(lambda: flame.description)
     export(window, "Flame graph as PNG…", tmp_path / "flame.png")
     with Image.open(tmp_path / "flame.png") as picture:
         assert picture.width > 500 and len(picture.getcolors(1 << 24)) > 20

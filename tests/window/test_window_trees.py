@@ -66,6 +66,7 @@ def test_bottom_up_flat_and_jumps_between_them(window):
         return [row.facts[0] for row in flat.rows() if row.level == 1]
 
     eventually(lambda: set(first_level()), {"module"})
+    assert flat.outline()[2:] == ["  w.c", "   main", "   g", "   h", "  w.h", "   sq"], "so few rows are unfolded"
     window.key("f", "f")
     eventually(lambda: [row.name for row in flat.rows() if row.level == 1][:3], ["main", "g", "h"])
     assert flat.row("g").cells[EXCLUSIVE] == "48.0 s, 37.8%"
@@ -183,12 +184,14 @@ def test_deep_tree_opens_at_the_end_of_its_hot_path(open_window, tmp_path):
 
 def test_names_are_short_and_stay_text(open_window, tmp_path):
     long_name = "void ns::solve<std::vector<double, std::allocator<double> >, 3>(std::vector<double> const&, int)"
-    stacks = {(long_name, "main::{lambda(int)#1}::operator()(int) const"): 2, (long_name, "=<b>&"): 1}
+    stacks = {(long_name, "main::{lambda(int)#1}::operator()(int) const"): 2, (long_name, "=<b>&"): 1,
+              (long_name, "Pair::compute(int) [clone ._omp_fn.0] [libmd.so]"): 0.5}
     window = open_window(write_stacks(tmp_path, stacks))
     tree = window.tree()
     _, solve, operator, *_ = tree.rows()
     assert solve.name == "ns::solve<…>(…)"
     assert operator.facts[-1].startswith("in w.c:1")
+    assert tree.row("Pair::compute(…)._omp_fn.0").facts[-1] == "at w.c:3 · [libmd.so]"
 
     window.click(tree.row("=<b>&").widget, across=0.4)
     window.key("ctrl+c")
