@@ -106,7 +106,8 @@ class Window:
             self.process.kill()
         with self.log:
             self.log.seek(0)
-            assert (status, self.log.read()) == (0, "")
+            printed = self.log.read()
+        assert (status, printed) == (0, ""), printed
 
     def find(self, role=None, name=None):
         return self.frame.find(role, name)

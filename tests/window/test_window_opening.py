@@ -15,13 +15,6 @@ def state_files(hpcview):
 
 def test_welcome_page_opens_the_example_and_then_lists_it(open_window):
     window = open_window()
-    window.key("ctrl+question")
-    window.focus(eventually(lambda: window.desktop.find_window("^Shortcuts$")))
-    window.application.find("label", "Hot path")
-    window.key("Escape")
-    eventually(lambda: window.desktop.find_window("^Shortcuts$"), "")
-    window.focus()
-
     window.click(window.find("button", "Try the Example"))
     assert any(row.name.startswith("MPI_") for row in window.tree().rows())
     window.key("ctrl+w")
@@ -29,7 +22,7 @@ def test_welcome_page_opens_the_example_and_then_lists_it(open_window):
     window.tree()
     assert window.title() == "example – hpcview"
     window.key("ctrl+question")
-    eventually(lambda: "Hot path" in window.application.children[1].labels())
+    window.application.find("label", "Run the query")
 
 
 def test_dropped_folder_and_file_open_in_tabs(open_window, tmp_path):

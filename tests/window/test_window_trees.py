@@ -37,6 +37,8 @@ def test_keys_fold_unfold_zoom_and_copy(window):
 def test_pointer_selects_unfolds_and_has_a_menu(window):
     tree = window.tree()
     window.click(tree.row("loop at w.c:22").widget, across=0.3, repeat=2)
+    # A new row has its text a frame before it has its place.
+    eventually(lambda: tree.row("loop at w.c:24").widget.extents[1] > tree.row("loop at w.c:22").widget.extents[1])
     window.click(tree.row("loop at w.c:24").widget, across=0.3)
     eventually(tree.selected, "loop at w.c:24")
 
