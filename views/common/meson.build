@@ -5,6 +5,8 @@ view_sources += files(
   'code-view.c',
   'exportable.c',
   'recipe.c',
+  'run-scope.c',
+  'run-selection.c',
   'run.c',
   'state.c',
   'widgets.c',
