@@ -1,6 +1,8 @@
 """The ways into a run, what is said about it, and what is remembered."""
 
 import gzip
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from support.cube import Call, Metric, Report
@@ -62,23 +64,26 @@ def test_error_names_the_file_and_a_mended_one_opens(open_window, tmp_path):
 
 
 def test_an_import_is_stopped_by_cancel_and_by_quitting(open_window, hpcview, tmp_path):
-    def cached():
-        return [path for path in hpcview.cache.rglob("*") if path.is_file()]
+    def is_reading():
+        links = Path(f"/proc/{window.process.pid}/fd").iterdir()
+        with suppress(FileNotFoundError):  # one was closed meanwhile, so there is no answer this time
+            return slow.resolve() in [link.readlink() for link in links]
+        return None
 
     slow = tmp_path / "slow.cube.gz"  # 16 GB of comments, which take minutes to read
     slow.write_bytes(gzip.compress(b'<cube version="3.0">') + gzip.compress(b"<!---->\n" * (1 << 20)) * 2000)
     window = open_window("-j", 2, slow)
     window.find("progress bar")
-    eventually(cached)
+    eventually(is_reading)
     window.click(window.find("button", "Cancel"))
     window.find("button", "Try the Example")
-    eventually(cached, [])
+    eventually(is_reading, False)
 
     window.key("ctrl+o")
     window.answer_chooser("Open File", slow)
-    eventually(cached)
+    eventually(is_reading)
     window.close()
-    assert not cached()
+    assert not [path for path in hpcview.cache.rglob("*") if path.is_file()]
 
 
 def test_notes_and_other_runs_are_offered(open_window, tmp_path):
