@@ -185,13 +185,14 @@ class Window:
 
     def answer_chooser(self, title, path):
         """Types a path into the file chooser with that title, and accepts it."""
-        self.focus(eventually(lambda: self.desktop.find_window(f"^{title}$")))
+        chooser = eventually(lambda: self.desktop.find_window(f"^{title}$"))
+        self.focus(chooser)
         self.key("ctrl+l", "ctrl+a")
         self.type(path)
 
         def accept():  # the chooser ignores Enter until it has looked at what was typed
-            if self.desktop.find_window(f"^{title}$"):
-                self.desktop.xdotool("sleep", 0.2, "key", "Return", "sleep", 0.2)
+            # Focusing fails once it has closed, so that no Enter reaches the window behind it.
+            self.desktop.xdotool("sleep", 0.2, "windowfocus", "--sync", chooser, "key", "Return", "sleep", 0.1, check=False)
             return not self.desktop.find_window(f"^{title}$")
 
         eventually(accept)
