@@ -4,6 +4,7 @@ executable('profile-queries', 'profile-queries.c', dependencies: db_dep)
 executable('generate-trace', 'generate-trace.c', dependencies: [gio, otf2])
 executable('trace-floor', 'trace-floor.c', dependencies: [gio, otf2])
 executable('trace-queries', 'trace-queries.c', dependencies: db_dep)
+executable('timeline-pictures', 'timeline-pictures.c', dependencies: chart_dep)
 if get_option('gui')
   executable('window-probe', 'window-probe.c', 'window-scene.c', dependencies: app_dep)
 endif

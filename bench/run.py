@@ -8,6 +8,7 @@ from pathlib import Path
 
 import hpcrun_import
 import profile_window
+import timeline
 import trace_import
 import trace_queries
 from harness import Bench, BenchError, Benchmark
@@ -15,6 +16,7 @@ from harness import Bench, BenchError, Benchmark
 BENCHMARKS: dict[str, Benchmark] = {
     "hpcrun-import": hpcrun_import,
     "profile-window": profile_window,
+    "timeline": timeline,
     "trace-import": trace_import,
     "trace-queries": trace_queries,
 }

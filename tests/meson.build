@@ -9,6 +9,7 @@ subdir('analysis')
 subdir('importers')
 subdir('charts')
 subdir('displays')
+subdir('timeline')
 
 foreach name, sources : c_tests
   test(name, executable('test-' + name, sources, dependencies: loader_dep), protocol: 'tap', timeout: 300)

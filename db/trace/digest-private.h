@@ -16,8 +16,8 @@ gint64 hv_digest_changes (HvRows *digest, const HvChanges *changes, HvShares *sh
 
 /* Makes a node of the digests that were laid end to end in `rows`. */
 void hv_digest_join (HvTrackKind kind, HvRows *rows);
-/* Makes a digest of a node. */
-void hv_digest_coarsen (HvTrackKind kind, HvRows *rows, HvChunkInfo *span);
+/* Makes a digest of a node. A sketch needs `groups`, which has those of its paths. */
+void hv_digest_coarsen (HvTrackKind kind, HvRows *rows, HvChunkInfo *span, const HvShares *groups);
 
 /* The stretches of a sketch: `time` gets one more than there are rows. FALSE when they do not fill `span`. */
 gboolean hv_sketch_expand (const HvRows *rows, const HvChunkInfo *span, gint64 *time, HvPath *path);

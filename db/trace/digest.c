@@ -1,5 +1,6 @@
 #include "db/trace/digest-private.h"
 
+#include "db/trace/bursts-private.h"
 #include "db/trace/map-private.h"
 
 #include <math.h>
@@ -219,7 +220,7 @@ hv_sketch_expand (const HvRows *rows, const HvChunkInfo *span, gint64 *time, HvP
 }
 
 static void
-coarsen_sketch (HvRows *rows, HvChunkInfo *span)
+coarsen_sketch (HvRows *rows, HvChunkInfo *span, const HvShares *groups)
 {
   g_autofree gint64 *time = g_new (gint64, rows->n + 1);
   g_autofree HvPath *path = g_new (HvPath, rows->n);
@@ -242,7 +243,8 @@ coarsen_sketch (HvRows *rows, HvChunkInfo *span)
     }
     path[i] = hv_map_lookup (&numbers, path[i]);
   }
-  hv_shares_reserve (&shares, numbers.n);
+  for (gsize i = 0; i < numbers.n; i++)
+    hv_shares_add_path (&shares, groups->shares[original[i]].group);
 
   rows->n = 0;
   span->grain = hv_digest_changes (rows, &stretches, &shares);
@@ -304,10 +306,12 @@ hv_digest_join (HvTrackKind kind, HvRows *rows)
 }
 
 void
-hv_digest_coarsen (HvTrackKind kind, HvRows *rows, HvChunkInfo *span)
+hv_digest_coarsen (HvTrackKind kind, HvRows *rows, HvChunkInfo *span, const HvShares *groups)
 {
   if (kind == HV_TRACK_SKETCH)
-    coarsen_sketch (rows, span);
+    coarsen_sketch (rows, span, groups);
+  else if (kind == HV_TRACK_BURSTS)
+    span->grain = hv_coarsen_bursts (rows);
   else if (kind == HV_TRACK_EXTREMES)
     coarsen_extremes (rows, span);
 }

@@ -58,18 +58,6 @@ read_event (HvEventKind kind, HvLocationId location, const gint64 *row)
   return event;
 }
 
-/* Wraps, since only a damaged file could overflow. */
-void
-hv_burst_add (HvBurst *self, const HvBurst *other)
-{
-  if (other->count == 0)
-    return;
-  self->first = self->count != 0 ? MIN (self->first, other->first) : other->first;
-  self->last = self->count != 0 ? MAX (self->last, other->last) : other->last;
-  self->count = (gint64) ((guint64) self->count + (guint64) other->count);
-  self->bytes = (gint64) ((guint64) self->bytes + (guint64) other->bytes);
-}
-
 gint64
 hv_trace_count_events (const HvTraceInfo *info, HvEventKind kind)
 {
@@ -115,13 +103,12 @@ find_chunks (const HvLevels *levels, HvTimeRange range, guint32 *first, guint32 
 static void
 add_rows (const HvRows *rows, HvTrackKind kind, const gint64 *edges, guint n, HvBurst *bursts)
 {
-  gboolean is_summary = kind == HV_N_TRACK_KINDS /*B*/;
+  gboolean is_summary = kind == HV_TRACK_BURSTS;
   gsize i = hv_times_seek (rows->values + is_summary, rows->n, rows->width, edges[0]);
 
   for (guint pixel = 0; i < rows->n && *hv_rows_get (rows, i) < edges[n]; i++) {
     const gint64 *row = hv_rows_get (rows, i);
-    HvBurst burst = is_summary ? (HvBurst){row[0], row[1], row[2], row[3]}
-                               : (HvBurst){row[0], row[0], 1, hv_row_get_bytes (kind, row)};
+    HvBurst burst = is_summary ? *(const HvBurst *) row : hv_burst_of_row (kind, row);
 
     while (edges[pixel + 1] <= burst.first)
       pixel++;
@@ -134,7 +121,7 @@ hv_trace_sample_events (HvDb *db, HvLocationId location, HvEventKind kind, const
                         HvBurst *bursts, GError **error)
 {
   g_auto (HvLevels) levels = {0};
-  HvTrace *trace = load_levels (db, location, kind, HV_N_TRACK_KINDS /*B*/, &levels, error);
+  HvTrace *trace = load_levels (db, location, kind, HV_TRACK_BURSTS, &levels, error);
   guint32 first, end;
 
   if (trace == NULL || levels.n_levels == 0 || pixels->n == 0)

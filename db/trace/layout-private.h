@@ -27,6 +27,7 @@ typedef enum {
   HV_TRACK_CLASSES,  /* a summary of messages */
   HV_TRACK_COSTS,    /* no summary; the key is the metric */
   HV_TRACK_COST_SUMS,
+  HV_TRACK_BURSTS, /* a summary of events; the key is the kind of their track */
   HV_N_TRACK_KINDS,
 } HvTrackKind;
 
@@ -51,8 +52,15 @@ hv_track_kind_has_digests (HvTrackKind kind)
   return kind == HV_TRACK_TOTALS || kind == HV_TRACK_TRAFFIC;
 }
 
-/* A message is wide, and each end of a range decodes a chunk of them. */
-#define HV_MESSAGE_CHUNK_SIZE 512
+/* Whether its records are drawn on a timeline. */
+static inline gboolean
+hv_track_kind_has_events (HvTrackKind kind)
+{
+  return kind == HV_TRACK_MESSAGES || (kind >= HV_TRACK_COLLECTIVES && kind <= HV_TRACK_MARKERS);
+}
+
+/* An event is wide, and each end of a range decodes a chunk of them. */
+#define HV_EVENT_CHUNK_SIZE 512
 
 #define HV_FAN_OUT_BITS 3
 #define HV_FAN_OUT (1 << HV_FAN_OUT_BITS)
@@ -89,7 +97,7 @@ typedef struct {
   gint64 offset, size;
   gint64 depth;  /* changes: the calls open at its end */
   gint64 lowest; /* changes: the fewest open at any point, its start included */
-  gint64 grain;  /* sketch, extremes: the longest that a cell or a group of readings lasts */
+  gint64 grain;  /* sketch, extremes, bursts: the longest that a cell or a group of records lasts */
 } HvChunkInfo;
 
 /* The grain of a keyed summary that would hardly be smaller than what it sums up. It has one row, to ignore.
@@ -231,6 +239,7 @@ hv_track_kind_get_layout (HvTrackKind kind)
       [HV_TRACK_CLASSES] = "tnnnnnnnnn",
       [HV_TRACK_COSTS] = "tkr",
       [HV_TRACK_COST_SUMS] = "tr",
+      [HV_TRACK_BURSTS] = "tqnn",
       [HV_TRACK_EXTREMES] = "tqnrrr",
   };
 

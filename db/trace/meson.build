@@ -1,5 +1,6 @@
 db_sources += files(
   'activity.c',
+  'bursts.c',
   'calls.c',
   'changes.c',
   'counters.c',

@@ -22,6 +22,8 @@ HvPath hv_paths_add_call (HvPaths *self, HvPath parent, HvFunctionId function);
 HvPath hv_paths_find (HvPaths *self, const HvContextSpec *spec);
 HvPath hv_paths_adopt (HvPaths *self, HvContextId context);
 HvContextId hv_paths_get_context (HvPaths *self, HvPath path);
+/* That of its function. An adopted path counts as the application's. */
+HvGroup hv_paths_get_group (const HvPaths *self, HvPath path);
 
 static inline guint32
 hv_paths_count (const HvPaths *self)

@@ -1,5 +1,7 @@
 #include "db/trace/paths-private.h"
 
+#include "db/write/writer-private.h"
+
 #include <string.h>
 
 static HvPath
@@ -116,4 +118,13 @@ hv_paths_get_context (HvPaths *self, HvPath path)
   }
   merge (self, path);
   return contexts[path];
+}
+
+HvGroup
+hv_paths_get_group (const HvPaths *self, HvPath path)
+{
+  const HvContextSpec *spec = &g_array_index (self->specs, HvContextSpec, path);
+
+  return spec->kind == HV_CONTEXT_FUNCTION ? g_array_index (self->writer->functions, HvFunction, spec->function).group
+                                           : HV_GROUP_APPLICATION;
 }

@@ -12,6 +12,7 @@ static const char *const meanings[HV_N_TRACK_KINDS] = {
     [HV_TRACK_TOTALS] = "P++",       [HV_TRACK_SKETCH] = "++P",         [HV_TRACK_TRAFFIC] = "L",
     [HV_TRACK_EXTREMES] = "TT+",     [HV_TRACK_CLASSES] = "+",          [HV_TRACK_COSTS] = "TP",
     [HV_TRACK_COST_SUMS] = "P",
+    [HV_TRACK_BURSTS] = "TT+",
 };
 
 /* The top bit keeps these apart from heap offsets, which others use. Item 0 is the directory. */
@@ -385,7 +386,8 @@ hv_trace_load_levels (HvTrace *self, const HvTrack *track, HvTrackKind summary, 
     if (levels->levels[level] == NULL)
       return FALSE;
     levels->n_levels++;
-    track = hv_trace_find_track (self, track->location, summary, track->key, level + 1);
+    track = hv_trace_find_track (self, track->location, summary,
+ summary == HV_TRACK_BURSTS ? levels->levels[0]->track->kind : track->key, level + 1);
   }
   return TRUE;
 }

@@ -156,10 +156,11 @@ summarise (HvStream *self, const HvChanges *changes, const HvRows *totals, HvChu
 
   if (self->totals == NULL) {
     self->totals = hv_pyramid_new (self->bench, self->location, HV_TRACK_TOTALS, 0);
-    self->sketch = hv_pyramid_new (self->bench, self->location, HV_TRACK_SKETCH, 0);
+    self->sketch = hv_pyramid_new_sketch (self->bench, self->location, &self->shares);
   }
   hv_pyramid_add (self->totals, totals, &info);
-  hv_shares_reserve (&self->shares, hv_paths_count (&self->paths));
+  while (self->shares.n < hv_paths_count (&self->paths))
+    hv_shares_add_path (&self->shares, hv_paths_get_group (&self->paths, (HvPath) self->shares.n));
   info.grain = hv_digest_changes (&sketch, changes, &self->shares);
   hv_pyramid_add (self->sketch, &sketch, &info);
 }

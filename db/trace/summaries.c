@@ -2,8 +2,8 @@
  */
 #include "db/trace/trace.h"
 
-#include "db/trace/clock-private.h"
 #include "db/trace/digest-private.h"
+#include "db/trace/pixels-private.h"
 #include "db/trace/reader-private.h"
 
 /* Goes through a range of a track, piece by piece. */
@@ -76,20 +76,6 @@ lies_within (const Walk *walk, guint level, guint32 index, G_GNUC_UNUSED gint64 
   return node->first >= walk->from && node->last < walk->to;
 }
 
-/* The starts of the pixels, and the range's end. */
-static gint64 *
-make_edges (const HvPixels *pixels)
-{
-  gint64 from = CLAMP (pixels->from, 1 - HV_MAX_TIME, HV_MAX_TIME);
-  gint64 length = CLAMP (pixels->to, from, HV_MAX_TIME) - from;
-  gint64 *edges = g_new (gint64, (gsize) pixels->n + 1);
-
-  for (guint64 i = 0; i <= pixels->n; i++)
-    edges[i] =
-        from + length / pixels->n * (gint64) i + (gint64) ((guint64) (length % pixels->n) * i / pixels->n);
-  return edges;
-}
-
 static gboolean
 has_fine_cells (const Walk *walk, guint level, guint32 index, gint64 pixel_width)
 {
@@ -100,8 +86,10 @@ gboolean
 hv_trace_sample_contexts (HvDb *db, HvLocationId location, const HvPixels *pixels, HvContextId *contexts,
                           GError **error)
 {
-  g_autofree gint64 *edges = pixels->n > 0 ? make_edges (pixels) : NULL;
+  g_autofree gint64 *edges = pixels->n > 0 ? hv_pixels_dup_edges (pixels) : NULL;
   g_auto (Walk) walk = {0};
+  const HvFunction *functions = hv_db_get_functions (db, NULL);
+  const HvTree *tree = hv_db_get_tree (db);
   g_auto (HvShares) shares = {0};
   g_autoptr (HvChunk) paths = NULL;
   HvRaster raster;
@@ -115,7 +103,8 @@ hv_trace_sample_contexts (HvDb *db, HvLocationId location, const HvPixels *pixel
   if (paths == NULL)
     return FALSE;
 
-  hv_shares_reserve (&shares, paths->rows.n);
+  for (gint64 path = 0; path < (gint64) paths->rows.n; path++)
+    hv_shares_add_path (&shares, functions[tree->function[hv_chunk_get_context (paths, path)]].group);
   raster = hv_raster (&shares, edges, contexts, pixels->n);
   while (walk.next < walk.end) {
     if (!walk_step (&walk, has_fine_cells, edges[1] - edges[0], error))
@@ -157,7 +146,7 @@ gboolean
 hv_trace_sample_counter (HvDb *db, HvLocationId location, guint32 counter, const HvPixels *pixels,
                          HvReadings *readings, GError **error)
 {
-  g_autofree gint64 *edges = pixels->n > 0 ? make_edges (pixels) : NULL;
+  g_autofree gint64 *edges = pixels->n > 0 ? hv_pixels_dup_edges (pixels) : NULL;
   g_autofree HvExtremesRow *sums = g_new0 (HvExtremesRow, pixels->n);
   g_auto (Walk) walk = {0};
   guint pixel = 0;

@@ -38,7 +38,8 @@ typedef struct {
   guint n;
 } HvPixels;
 
-/* Fills `contexts` with what the location did most in each pixel. A pixel is HV_ROOT only when the location
+/* Fills `contexts` with what the location did most in each pixel: of the group of functions that took
+ * longest, the context that did. A pixel is HV_ROOT only when the location
  * is idle throughout, and one narrower than a nanosecond shows the one that it lies in.
  *
  * Where a pixel covers dozens of changes, it is drawn from cells no wider than itself, each of which shows

@@ -1,6 +1,7 @@
 /* Writes tracks: their chunks, their directories and the summaries above them. */
 #pragma once
 
+#include "db/trace/raster-private.h"
 #include "db/trace/rows-private.h"
 #include "db/trace/writer-private.h"
 
@@ -26,6 +27,8 @@ void hv_directory_writer_finish (HvDirectoryWriter *self);
 typedef struct _HvPyramid HvPyramid;
 
 HvPyramid *hv_pyramid_new (HvBench *bench, HvLocationId location, HvTrackKind kind, guint32 key);
+/* `shares` has the groups of the paths, for as long as the pyramid lives. */
+HvPyramid *hv_pyramid_new_sketch (HvBench *bench, HvLocationId location, const HvShares *shares);
 void hv_pyramid_free (HvPyramid *self);
 /* `chunk` gives the times, and for a sketch the grain. */
 void hv_pyramid_add (HvPyramid *self, const HvRows *digest, const HvChunkInfo *chunk);
@@ -38,6 +41,7 @@ typedef struct {
   gsize chunk_size;
   HvPyramid *pyramid; /* or NULL */
   HvPyramid *classes; /* of messages, or NULL */
+  HvPyramid *bursts; /* or NULL */
 } HvTrackWriter;
 
 HvTrackWriter *hv_track_writer_new (HvBench *bench, HvLocationId location, HvTrackKind kind, guint32 key);

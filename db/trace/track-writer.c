@@ -1,5 +1,6 @@
 #include "db/trace/track-writer-private.h"
 
+#include "db/trace/bursts-private.h"
 #include "db/trace/digest-private.h"
 
 /* Each message may have a tag of its own. */
@@ -64,6 +65,7 @@ typedef struct {
 
 struct _HvPyramid {
   HvTrackKind kind;
+  const HvShares *shares;
   HvDirectoryWriter digests;
   Level levels[HV_MAX_LEVELS]; /* from level 1 */
 };
@@ -74,10 +76,20 @@ hv_pyramid_new (HvBench *bench, HvLocationId location, HvTrackKind kind, guint32
   HvPyramid *self = g_new (HvPyramid, 1);
 
   self->kind = kind;
+  self->shares = NULL;
   self->digests = hv_directory_writer (bench, location, kind, key, 0);
   for (guint i = 0; i < HV_MAX_LEVELS; i++)
     self->levels[i] = (Level){.rows = hv_rows_for_layout (hv_track_kind_get_layout (kind)),
                               .directory = hv_directory_writer (bench, location, kind, key, i + 1)};
+  return self;
+}
+
+HvPyramid *
+hv_pyramid_new_sketch (HvBench *bench, HvLocationId location, const HvShares *shares)
+{
+  HvPyramid *self = hv_pyramid_new (bench, location, HV_TRACK_SKETCH, 0);
+
+  self->shares = shares;
   return self;
 }
 
@@ -119,7 +131,7 @@ close_node (HvPyramid *self, guint i)
     level->rows.n = 1;
   hv_directory_writer_add_rows (&level->directory, &level->rows, level->span);
   if (i + 1 < HV_MAX_LEVELS) {
-    hv_digest_coarsen (self->kind, &level->rows, &level->span);
+    hv_digest_coarsen (self->kind, &level->rows, &level->span, self->shares);
     add_child (level + 1, &level->rows, &level->span);
   }
   level->rows.n = 0;
@@ -172,7 +184,7 @@ hv_track_writer_new (HvBench *bench, HvLocationId location, HvTrackKind kind, gu
 
   self->rows = hv_rows_for_layout (hv_track_kind_get_layout (kind));
   self->directory = hv_directory_writer (bench, location, kind, key, 0);
-  self->chunk_size = kind == HV_TRACK_MESSAGES ? HV_MESSAGE_CHUNK_SIZE : HV_CHUNK_SIZE;
+  self->chunk_size = hv_track_kind_has_events (kind) ? HV_EVENT_CHUNK_SIZE : HV_CHUNK_SIZE;
   return self;
 }
 
@@ -185,6 +197,7 @@ hv_track_writer_free (HvTrackWriter *self)
   hv_directory_writer_clear (&self->directory);
   g_clear_pointer (&self->pyramid, hv_pyramid_free);
   g_clear_pointer (&self->classes, hv_pyramid_free);
+  g_clear_pointer (&self->bursts, hv_pyramid_free);
   g_free (self);
 }
 
@@ -216,8 +229,10 @@ summarise (HvTrackWriter *self, HvPyramid **pyramid, HvTrackKind kind, HvChunkIn
   gconstpointer rows = self->rows.values;
 
   if (*pyramid == NULL)
-    *pyramid = hv_pyramid_new (self->directory.bench, track->location, kind, track->key);
-  if (kind == HV_TRACK_TRAFFIC)
+    *pyramid = hv_pyramid_new (self->directory.bench, track->location, kind, kind == HV_TRACK_BURSTS ? track->kind : track->key);
+  if (kind == HV_TRACK_BURSTS)
+    span.grain = hv_digest_events (&digest, track->kind, &self->rows);
+  else if (kind == HV_TRACK_TRAFFIC)
     hv_digest_messages (&digest, rows, self->rows.n);
   else if (kind == HV_TRACK_CLASSES)
     hv_digest_classes (&digest, rows, self->rows.n);
@@ -235,6 +250,8 @@ store_chunk (HvTrackWriter *self, gboolean alone)
   HvChunkInfo span = find_span (&self->rows, hv_track_kind_get_layout (kind));
 
   hv_directory_writer_add_rows (&self->directory, &self->rows, span);
+  if (!alone && hv_track_kind_has_events (kind))
+    summarise (self, &self->bursts, HV_TRACK_BURSTS, span);
   if (!alone && kind == HV_TRACK_MESSAGES) {
     summarise (self, &self->pyramid, HV_TRACK_TRAFFIC, span);
     summarise (self, &self->classes, HV_TRACK_CLASSES, span);
@@ -260,4 +277,6 @@ hv_track_writer_finish (HvTrackWriter *self)
     hv_pyramid_finish (self->pyramid);
   if (self->classes != NULL)
     hv_pyramid_finish (self->classes);
+  if (self->bursts != NULL)
+    hv_pyramid_finish (self->bursts);
 }

@@ -154,7 +154,7 @@ test_ties (void)
   HvStream *stream = hv_stream_new (fixture->writer, 0);
   g_autoptr (GArray) expected = g_array_new (FALSE, FALSE, sizeof (gint64));
   g_autoptr (HvDirectory) directory = NULL;
-  g_autoptr (HvChunk) chunk = NULL;
+  g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (gint64));
   gint64 ticks = 0, n_ties = 0;
   HvTrace *trace;
 
@@ -178,11 +178,13 @@ test_ties (void)
   trace = hv_trace_get (fixture->db, NULL);
   directory =
       hv_trace_load_directory (trace, hv_trace_find_track (trace, 0, HV_TRACK_COLLECTIVES, 0, 0), NULL);
-  chunk = hv_trace_load_chunk (trace, directory, 0, NULL);
-  g_assert_cmpuint (chunk->rows.n, ==, expected->len);
-  for (guint i = 0; i < expected->len; i++)
-    g_assert_cmpint (((HvCollectiveRow *) hv_rows_get (&chunk->rows, i))->tie, ==,
-                     g_array_index (expected, gint64, i));
+  for (guint32 index = 0; index < directory->n; index++) {
+    g_autoptr (HvChunk) chunk = hv_trace_load_chunk (trace, directory, index, NULL);
+
+    for (gsize i = 0; i < chunk->rows.n; i++)
+      g_array_append_val (found, ((HvCollectiveRow *) hv_rows_get (&chunk->rows, i))->tie);
+  }
+  g_assert_cmpmem (found->data, found->len * sizeof (gint64), expected->data, expected->len * sizeof (gint64));
 }
 
 int

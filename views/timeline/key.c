@@ -47,22 +47,30 @@ hv_sign_get_color (const HvEvent *event, HvArrowColors by)
   return sizes[size].color;
 }
 
+static void
+draw_line (HvCanvas *canvas, HvSegment line, double width, HvColor color, double alpha)
+{
+  HvPixelArea area;
+
+  if (cairo_get_dash_count (canvas->cr) == 0 && hv_pixel_area_begin (&area, canvas)) {
+    hv_pixel_area_draw_line (&area, line, width, color, alpha);
+    hv_pixel_area_finish (canvas);
+    return;
+  }
+  cairo_move_to (canvas->cr, line.x0, line.y0);
+  cairo_line_to (canvas->cr, line.x1, line.y1);
+  hv_canvas_set_color (canvas, color, alpha);
+  cairo_set_line_width (canvas->cr, width);
+  cairo_stroke (canvas->cr);
+}
+
 /* In the dark theme a pale edge carries the line across idle rows. */
 static void
 stroke (HvCanvas *canvas, HvSegment line, HvColor color, double width)
 {
-  cairo_t *cr = canvas->cr;
-
-  cairo_move_to (cr, line.x0, line.y0);
-  cairo_line_to (cr, line.x1, line.y1);
-  if (canvas->theme->dark) {
-    hv_canvas_set_color (canvas, canvas->theme->text, 0.3);
-    cairo_set_line_width (cr, width + 1.6);
-    cairo_stroke_preserve (cr);
-  }
-  hv_canvas_set_color (canvas, color, 0.9);
-  cairo_set_line_width (cr, width);
-  cairo_stroke (cr);
+  if (canvas->theme->dark)
+    draw_line (canvas, line, width + 1.6, canvas->theme->text, 0.3);
+  draw_line (canvas, line, width, color, 0.9);
 }
 
 /* With its tip at `x`, `y`, pointing along the unit vector. */
@@ -91,6 +99,7 @@ draw_arrow (HvCanvas *canvas, const HvEvent *event, HvSegment line, HvColor colo
   }
   trace_triangle (canvas->cr, line.x1, line.y1, length > 0 ? (line.x1 - line.x0) / length : 1,
                   length > 0 ? (line.y1 - line.y0) / length : 0, 1.6 * size, 0.6 * size);
+  hv_canvas_set_color (canvas, color, 1);
   cairo_fill (canvas->cr);
 }
 

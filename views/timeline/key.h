@@ -1,11 +1,8 @@
 /* The signs for events, and the key to them and to the colours of the groups. */
 #pragma once
 
+#include "views/timeline/pixels.h"
 #include "views/timeline/strip.h"
-
-typedef struct {
-  double x0, y0, x1, y1;
-} HvSegment;
 
 HvColor hv_sign_get_color (const HvEvent *event, HvArrowColors by);
 /* `line` goes from its beginning to its end; `size` is about that of an arrow's head. */

@@ -16,16 +16,6 @@ typedef struct {
 } Painter;
 
 static guint32
-blend (guint32 pixel, guint32 other, guint32 share_of_256)
-{
-  guint32 rest = 256 - share_of_256;
-  guint32 red_blue = ((pixel & 0xff00ff) * rest + (other & 0xff00ff) * share_of_256) >> 8;
-  guint32 green = ((pixel & 0xff00) * rest + (other & 0xff00) * share_of_256) >> 8;
-
-  return 0xff000000U | (red_blue & 0xff00ff) | (green & 0xff00);
-}
-
-static guint32
 get_color (const Painter *self, HvContextId frame)
 {
   HvFunctionId function = self->functions[frame];
@@ -58,29 +48,28 @@ paint_line (const Painter *self, const HvContextId *frames, guint32 *line)
     guint32 color = get_color (self, frames[x]);
     if (end - x < THIN && !is_backdrop (self, frames[x]) && (x == 0 || is_backdrop (self, frames[x - 1])) &&
         (end == n || is_backdrop (self, frames[end])))
-      color = blend (color, ink, 70);
+      color = hv_pixel_blend (color, ink, 70);
     for (guint i = x; i < end; i++)
       line[i] = color;
     if (end - x >= THIN && previous_width >= THIN && frames[x - 1] != HV_ROOT)
-      line[x] = blend (color, 0, 44);
+      line[x] = hv_pixel_blend (color, 0, 44);
   }
 }
 
 /* A dotted line, which hides little of a crowded row. */
 static void
-paint_burst (const HvMaster *self, const HvBandBurst *burst, const HvPixelBuffer *buffer, int top)
+paint_burst (const HvMaster *self, const HvBandBurst *burst, const HvPixelArea *area, int top)
 {
   HvRect rect = hv_master_get_burst_rect (self, burst);
   guint32 color = hv_color_to_pixel (hv_sign_get_color (&(HvEvent){burst->kind}, HV_ARROWS_PLAIN));
-  int left = (int) (rect.x - buffer->rect.x);
   guint32 strength = burst->kind == HV_EVENT_COLLECTIVE ? 90 : burst->kind == HV_EVENT_MESSAGE ? 170 : 256;
 
-  for (int y = MAX ((int) rect.y, top); y < fmin (rect.y + rect.height, buffer->rect.height); y++) {
-    guint32 *line = buffer->pixels + (gsize) y * self->pixels.n + left;
+  for (int y = MAX ((int) rect.y, top); y < fmin (rect.y + rect.height, area->bottom); y++) {
+    guint32 *line = hv_pixel_area_get (area, (int) rect.x, y);
 
     for (int x = 0; x < rect.width; x++)
       if (x % 4 < 2)
-        line[x] = blend (line[x], color, strength);
+        line[x] = hv_pixel_blend (line[x], color, strength);
   }
 }
 
@@ -104,12 +93,12 @@ make_backdrop (const HvMaster *self, const HvTheme *theme, guint32 *line)
         hv_color_to_pixel (theme->grid);
 }
 
+/* `area` is the plot. */
 static void
-draw_calls (const HvMaster *self, HvCanvas *canvas)
+paint_calls (const HvMaster *self, const HvTheme *theme, const HvPixelArea *area)
 {
   const HvStripQuestion *question = &self->strip.question;
-  HvPixelBuffer buffer = hv_pixel_buffer_begin (hv_strip_question_get_plot (question));
-  gsize width = self->pixels.n, line_size = width * sizeof (guint32);
+  gsize line_size = self->pixels.n * sizeof (guint32);
   g_autofree guint32 *backdrop = g_malloc (line_size);
   g_autofree guint32 *line = g_malloc (line_size);
   guint32 n_functions;
@@ -117,27 +106,44 @@ draw_calls (const HvMaster *self, HvCanvas *canvas)
 
   hv_db_get_functions (question->db, &n_functions);
   g_autofree guint32 *colors = g_new0 (guint32, n_functions + 1);
-  Painter painter = {self, canvas->theme, hv_db_get_tree (question->db)->function,
+  Painter painter = {self, theme, hv_db_get_tree (question->db)->function,
                      hv_coloring_get_found (question->coloring), colors};
 
-  make_backdrop (self, canvas->theme, backdrop);
+  make_backdrop (self, theme, backdrop);
   for (guint i = 0; i < self->bands->len; i++) {
     const HvBand *band = hv_master_get_band (self, i);
     HvRect rect = hv_master_get_band_rect (self, band);
 
     memcpy (line, backdrop, line_size);
     paint_line (&painter, band->frames, line);
-    for (; y < fmin (rect.y + rect.height, buffer.rect.height); y++)
-      memcpy (buffer.pixels + y * width, y < MAX (band->y, get_top (self, band)) ? backdrop : line, line_size);
+    for (; y < fmin (rect.y + rect.height, area->bottom); y++)
+      memcpy (hv_pixel_area_get (area, area->left, y), y < MAX (band->y, get_top (self, band)) ? backdrop : line, line_size);
   }
-  for (; y < buffer.rect.height; y++)
-    memcpy (buffer.pixels + y * width, backdrop, line_size);
+  for (; y < area->bottom; y++)
+    memcpy (hv_pixel_area_get (area, area->left, y), backdrop, line_size);
 
   for (guint i = 0; i < self->bursts->len; i++) {
     const HvBandBurst *burst = &g_array_index (self->bursts, HvBandBurst, i);
 
-    paint_burst (self, burst, &buffer, get_top (self, hv_master_get_band (self, burst->band)));
+    paint_burst (self, burst, area, get_top (self, hv_master_get_band (self, burst->band)));
   }
+}
+
+/* The canvas is clipped to the plot. */
+static void
+draw_calls (const HvMaster *self, HvCanvas *canvas, HvRect plot)
+{
+  HvPixelArea area;
+
+  if (hv_pixel_area_begin (&area, canvas) && area.right - area.left == plot.width && area.top == 0) {
+    paint_calls (self, canvas->theme, &area);
+    hv_pixel_area_finish (canvas);
+    return;
+  }
+
+  HvPixelBuffer buffer = hv_pixel_buffer_begin (plot);
+  area = (HvPixelArea){buffer.pixels, self->pixels.n, (int) plot.x, 0, (int) (plot.x + plot.width), (int) plot.height};
+  paint_calls (self, canvas->theme, &area);
   hv_pixel_buffer_finish (&buffer, canvas);
 }
 
@@ -167,12 +173,12 @@ hv_master_draw (const HvStrip *strip, HvCanvas *canvas)
     hv_canvas_text (canvas, plot, "No location matches the filter.", HV_TEXT_CENTER, canvas->theme->dim_text);
     return;
   }
-  draw_calls (self, canvas);
   hv_master_draw_labels (self, canvas);
 
   cairo_save (canvas->cr);
   cairo_rectangle (canvas->cr, plot.x, plot.y, plot.width, plot.height);
   cairo_clip (canvas->cr);
+  draw_calls (self, canvas, plot);
   hv_master_draw_names (self, canvas);
   draw_events (self, canvas);
   cairo_restore (canvas->cr);

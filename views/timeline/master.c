@@ -1,3 +1,4 @@
+#include "base/job.h"
 #include "db/trace/calls.h"
 #include "views/timeline/facts.h"
 #include "views/timeline/master-private.h"
@@ -8,6 +9,7 @@
 #define DRAFT_LOCATIONS 768
 /* Up to this many changes, even a draft looks for every call that the search found. */
 #define DRAFT_SEARCH_CHANGES 2000000
+#define MAX_THREADS 8
 #define PICK_DISTANCE 3.0
 
 static void
@@ -107,9 +109,11 @@ vote (const HvMaster *self, HvBand *band, HvLocationId location, const HvContext
 }
 
 static gboolean
-read_band (const Reading *reading, HvBand *band, GError **error)
+read_band (gsize index, guint worker G_GNUC_UNUSED, gpointer data, GError **error)
 {
+  const Reading *reading = data;
   const HvMaster *self = reading->master;
+  HvBand *band = &g_array_index (self->bands, HvBand, index);
   const HvLocationId *locations = self->layout.lanes->locations;
 
   band->frames = g_new0 (HvContextId, self->pixels.n);
@@ -162,14 +166,12 @@ answer (HvStrip *strip, GCancellable *cancellable, GError **error)
 
   Reading reading = {self, !question->in_haste || question->trace.n_changes <= DRAFT_SEARCH_CHANGES, cancellable};
   strip->is_draft = !reading.finds_all && hv_coloring_get_found (question->coloring) != NULL;
-  for (guint i = 0; i < self->bands->len; i++) {
-    HvBand *band = &g_array_index (self->bands, HvBand, i);
+  for (guint i = 0; i < self->bands->len; i++)
+    strip->is_draft |= hv_master_get_stride (self, hv_master_get_band (self, i)) > 1;
 
-    strip->is_draft |= hv_master_get_stride (self, band) > 1;
-    if (!read_band (&reading, band, error))
-      return FALSE;
-  }
-  if (!hv_master_read_events (self, cancellable, error))
+  g_autoptr (HvJob) job = hv_job_new (0, cancellable);
+  if (!hv_job_parallel_limited (job, MAX_THREADS, self->bands->len, read_band, &reading, error) ||
+      !hv_master_read_events (self, cancellable, error))
     return FALSE;
   summarise (self);
   return TRUE;

@@ -9,6 +9,7 @@ chart_sources += files(
   'master-layout.c',
   'master.c',
   'overview.c',
+  'pixels.c',
   'ruler.c',
   'sheet.c',
   'strip.c',

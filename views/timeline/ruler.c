@@ -27,6 +27,7 @@ hv_ticks_choose (HvTimeRange range, double width)
   if (power >= 10 && power / 2 >= least)
     self.step = power / 5 >= least ? power / 5 : power / 2;
   self.first = (range.from + self.step - 1) / self.step * self.step;
+  self.last = (range.to - 1) / self.step * self.step;
   if (range.to / self.step > MAX_STEPS_FROM_ZERO)
     self.base = range.from - range.from % get_power_of_ten_above (length);
   return self;
@@ -37,7 +38,7 @@ hv_ticks_format (const HvTicks *self, gint64 time)
 {
   static const char *const units[] = {"ns", "µs", "ms", "s"};
   gint64 value = time - self->base, size = 1;
-  gint64 typical = MAX (self->first - self->base + 2 * MIN (self->step, G_MAXINT64 / 8), 1);
+  gint64 typical = MAX (self->last - self->base, 1);
   HvNumberText result;
   int decimals = 0;
   guint unit = 0;

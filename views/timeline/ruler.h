@@ -5,10 +5,10 @@
 
 #define HV_RULER_HEIGHT 24
 
-/* Ticks are at `first`, `first + step`... Far into a run their labels count from `base`, or each would be a
+/* Ticks are at `first`, `first + step`, up to `last`. Far into a run their labels count from `base`, or each would be a
  * dozen digits long. */
 typedef struct {
-  gint64 first, step;
+  gint64 first, last, step;
   gint64 base;
 } HvTicks;
 
