@@ -29,11 +29,12 @@ write_export (HvProfile *profile, HvExportFormat format, HvViewOptions *view, co
 static gboolean
 run (HvParser *parser, GCancellable *cancellable, GError **error)
 {
-  HvExportFormat format = HV_EXPORT_CSV;
+  guint format = G_MAXUINT;
   const char *path = NULL;
   const HvOption options[] = {
       {"output", 'o', "FILE", hv_option_text, &path, "the file to write, or - for stdout (required)"},
-      {"format", 0, "csv|callgrind|folded|chrome", hv_option_choice, &format, "what to write (default: csv)"},
+      {"format", 0, "csv|callgrind|folded|chrome", hv_option_choice, &format,
+       "what to write (default: csv; for a .json file, chrome)"},
       {NULL},
   };
 
@@ -45,6 +46,8 @@ run (HvParser *parser, GCancellable *cancellable, GError **error)
     return FALSE;
   if (path == NULL)
     return hv_fail_usage (error, "name the file to write: -o FILE, or -o - for stdout");
+  if (format == G_MAXUINT)
+    format = g_str_has_suffix (path, ".json") ? HV_EXPORT_CHROME : HV_EXPORT_CSV;
   if (format != HV_EXPORT_CSV && hv_view_options_shape_rows (view))
     return hv_fail_usage (error, "--view, --depth, --group-by, --stats and --sort are for --format csv");
   if (format == HV_EXPORT_CHROME && view->metric_names != NULL)

@@ -112,8 +112,8 @@ run_without_command (char **argv, GError **error)
   if (*word != '-' && strpbrk (word, "/.:") == NULL)
     return fail_unknown_command (word, error);
   /* The window takes only the options of an import. */
-  if (*word == '-' &&
-      !g_regex_match_simple ("^(-[IRj]|--include|--replace-path|--jobs|--$)", word, G_REGEX_RAW, 0))
+  if (*word == '-' && !g_regex_match_simple ("^(-[SIRj]|--structure|--include|--replace-path|--jobs|--$)",
+                                             word, G_REGEX_RAW, 0))
     return hv_fail_usage (error, "unknown option '%s'; a command's options follow the command", word);
   return hv_exec_window (argv, error);
 }

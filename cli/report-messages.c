@@ -26,7 +26,7 @@ make_flow_rows (const HvStatistics *self, FlowColumns *flow)
   for (guint i = 0; i < HV_N_FLOW_FIGURES; i++)
     flow->columns[N_KEYS + i] =
         (HvReportColumn){hv_flow_figures[i].name, titles[i], HV_CELL_NUMBER, hv_flow_figures[i].unit};
-  flow->columns[N_KEYS + HV_N_FLOW_FIGURES] = (HvReportColumn){"received"};
+  flow->columns[N_KEYS + HV_N_FLOW_FIGURES] = (HvReportColumn){"received", "received", HV_CELL_NUMBER};
   return hv_report_rows_new (self->output, self->format, flow->columns, G_N_ELEMENTS (flow->columns));
 }
 
@@ -151,7 +151,7 @@ print_classes (const HvStatistics *self, const HvMessageFilter *filter, const GP
 static gboolean
 add_entry (HvReportRows *out, const HvMessageEntry *entry, const GPtrArray *communicators, GError **error)
 {
-  static const char *const fates[] = {"delivered", "never received", "never sent"};
+  static const char *const fates[] = {"delivered", "no receive recorded", "no send recorded"};
   g_autofree char *communicator =
       hv_message_key_describe (HV_BY_COMMUNICATOR, entry->communicator, communicators);
   HvValue none = hv_value_text (NULL);

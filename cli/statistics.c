@@ -113,14 +113,13 @@ hv_statistics_check (const HvStatistics *self, const HvViewOptions *view, GError
   if (n_metrics > (chosen->takes & TAKES_COSTS ? 1 : 0))
     return hv_fail_usage (error, "--view %s takes %s --metric", chosen->name,
                           chosen->takes & TAKES_COSTS ? "one" : "no");
-  if (chosen->print == hv_report_stacks && self->at < 0)
-    return hv_fail_usage (error, "--view stacks needs a moment, like --at 1.5s");
   return check_fit (self, chosen->takes, error);
 }
 
 static gboolean
-check_trace (const HvStatistics *self, const View *view, GError **error)
+check_trace (HvStatistics *self, const View *view, GError **error)
 {
+  HvTimeRange range = hv_profile_get_range (self->profile);
   HvTraceInfo trace;
 
   if (!hv_trace_get_info (self->db, &trace, error))
@@ -128,8 +127,13 @@ check_trace (const HvStatistics *self, const View *view, GError **error)
   if (!trace.present)
     return hv_fail (error, HV_ERROR_INVALID, "--view %s needs a trace, and this run is a profile",
                     view->name);
-  if (self->at >= 0 && !hv_time_range_is_whole (hv_profile_get_range (self->profile)))
-    return hv_fail_usage (error, "--at is one moment, and does not go with --from and --to");
+  if (self->at >= 0 && !hv_time_range_is_whole (range) && (self->at < range.from || self->at > range.to))
+    return hv_fail_usage (error, "--at lies outside the range of --from and --to");
+  if (self->at < 0 && view->print == hv_report_stacks)
+    self->at = hv_time_range_is_whole (range) ? trace.start + (trace.end - trace.start) / 2 : range.from;
+  if (view->print != hv_report_stacks &&
+      trace.n_messages + trace.n_unmatched_sends + trace.n_unmatched_receives == 0)
+    hv_say ("the trace records no messages; an instrumented run of an MPI program has them");
   return self->at <= trace.end ||
          hv_fail (error, HV_ERROR_INVALID, "--at is after the trace, which lasts from %s to %s",
                   hv_format_instant (trace.start).text, hv_format_instant (trace.end).text);

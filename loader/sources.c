@@ -157,11 +157,24 @@ carry_source (HvWriter *writer, HvDb *db, HvStringId file, Finder *finder)
                     "%s is unreadable or too large to store", path);
 }
 
+static void
+note_missing_folders (HvWriter *writer, const HvLoadOptions *options)
+{
+  for (const char *const *dir = options->include_dirs; dir != NULL && *dir != NULL; dir++) {
+    gboolean recursive = g_str_has_suffix (*dir, "/+") || g_str_has_suffix (*dir, "/*");
+    g_autofree char *folder = g_strndup (*dir, strlen (*dir) - (recursive ? 1 : 0));
+
+    if (!g_file_test (folder, G_FILE_TEST_IS_DIR))
+      hv_writer_note (writer, HV_SEVERITY_WARNING, "source_folder_missing", 1, "-I %s: no such folder", *dir);
+  }
+}
+
 gboolean
 hv_carry_sources (HvWriter *writer, const HvLoadOptions *options, gboolean from_recorded, GError **error)
 {
   if (!from_recorded && options->include_dirs == NULL && options->replacements == NULL)
     return TRUE;
+  note_missing_folders (writer, options);
 
   g_autoptr (HvDb) db = hv_writer_finish (writer, error);
   if (db == NULL)

@@ -198,3 +198,8 @@ def test_progress_shows_on_a_terminal_only(hpcview, tmp_path, slow_run):
     os.close(ours)
     os.close(theirs)
     assert process.returncode == 0 and shown.count(b"\r\x1b[K") > 1 and shown.endswith(b"\r\x1b[Kend")
+
+
+def test_a_missing_source_folder_is_named(hpcview, worked_example, tmp_path):
+    done = hpcview.run("import", worked_example, "-I", f"{tmp_path}/nowhere/+", "-o", tmp_path / "run.hpcdb")
+    assert "nowhere/+: no such folder" in done.stderr

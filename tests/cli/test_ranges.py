@@ -52,12 +52,15 @@ def test_messages(hpcview, run):
     assert report(hpcview, run, "--view messages", "size", "count") == [(16, 1), (512, 2)]
     assert report(hpcview, run, "--view messages --by communicator", "name", "count") == [("comm 0", 3)]
     assert report(hpcview, run, "--view messages --list slowest", "receiver", "seconds") == [(1, 2), (0, 1)]
-    assert report(hpcview, run, "--view messages --at 8s", "tag", "state") == [(6, "never received"), (5, "delivered")]
+    assert report(hpcview, run, "--view messages --at 8s", "tag", "state") == [(6, "no receive recorded"), (5, "delivered")]
 
 
 def test_stacks(hpcview, run):
     assert report(hpcview, run, "--view stacks --at 3s", "depth", "name", "count", "ranks")[1:] == [
         (1, "main", 3, "0-2"), (2, "MPI_Recv", 2, "0-1"), (2, "work", 1, "2"), (3, "work", 1, "2")]
+    for options, moment in (("--from 3s --to 9s", "3s"), ("--from 1s --at 3s", "3s"), ("", "5s")):
+        assert (report(hpcview, run, f"--view stacks {options}", "name", "ranks")
+                == report(hpcview, run, f"--view stacks --at {moment}", "name", "ranks"))
     assert "2: [0-1]" in hpcview.run("report", run, "--view", "stacks", "--at", "3s").stdout
 
 
@@ -66,7 +69,7 @@ def test_stacks(hpcview, run):
     ("--to 0", 2, "the range is empty"),
     ("--from 3", 2, "is not a time"),
     ("--from 11s", 1, "lasts from 0 ns to 10 s"),
-    ("--view stacks", 2, "needs a moment"),
+    ("--view stacks --to 2s --at 3s", 2, "outside the range"),
     ("--view stacks --at 11s", 1, "after the trace"),
     ("--view matrix --by tag", 2, "are for --view messages"),
     ("--view functions --depth 1", 2, "not for --view functions"),
@@ -138,3 +141,8 @@ def test_a_sampled_metric_is_blank_in_a_range(hpcview, corpus):
     assert "known only for the whole run" in done.stderr
     assert {value for row in json.loads(done.stdout) for key, value in row.items() if "CPUTIME" in key} == {None}
     hpcview.run("export", run, "--from", "1ms", "-m", "CPUTIME (sec)", "--format", "folded", "-o-", status=1)
+
+
+def test_a_json_file_gets_a_chrome_trace(hpcview, run, tmp_path):
+    hpcview.run("export", run, "-o", tmp_path / "trace.json")
+    assert "traceEvents" in (tmp_path / "trace.json").read_text()

@@ -11,8 +11,8 @@
 static const struct {
   const char *one, *many;
 } event_titles[HV_N_EVENT_KINDS] = {
-    [HV_EVENT_MESSAGE] = {"Message", "Messages"},   [HV_EVENT_COLLECTIVE] = {"Collective", "Collectives"},
-    [HV_EVENT_IO] = {"I/O", "I/O operations"},      [HV_EVENT_TRANSFER] = {"Transfer", "One-sided transfers"},
+    [HV_EVENT_MESSAGE] = {"Message", "Messages"}, [HV_EVENT_COLLECTIVE] = {"Collective", "Collectives"},
+    [HV_EVENT_IO] = {"I/O", "I/O operations"},    [HV_EVENT_TRANSFER] = {"Transfer", "One-sided transfers"},
     [HV_EVENT_MARKER] = {"Marker", "Markers"},
 };
 
@@ -75,7 +75,8 @@ add_size (HvFacts *self, gint64 bytes, gint64 duration)
 {
   add (self, "Size", hv_format_value ((double) bytes, "B").text);
   if (duration > 0 && bytes > 0)
-    take (self, "Rate", g_strconcat (hv_format_value ((double) bytes * 1e9 / (double) duration, "B").text, "/s", NULL));
+    take (self, "Rate",
+          g_strconcat (hv_format_value ((double) bytes * 1e9 / (double) duration, "B").text, "/s", NULL));
 }
 
 static void
@@ -98,7 +99,7 @@ add_place (HvFacts *self, HvDb *db, const char *name, HvStringId file, guint32 l
 static void
 describe_message (HvFacts *self, HvDb *db, const HvEvent *message)
 {
-  self->title = g_strdup (message->unmatched ? "Message, never received" : "Message");
+  self->title = g_strdup (message->unmatched ? "Message, no receive recorded" : "Message");
   add_location (self, db, "From", message->location);
   add_location (self, db, "To", message->peer);
   if (message->unmatched)
@@ -132,7 +133,8 @@ describe_event (HvFacts *self, HvDb *db, const HvEvent *event)
 static void
 describe_burst (HvFacts *self, const HvPick *pick)
 {
-  self->title = g_strdup_printf ("%s: %" G_GINT64_FORMAT, event_titles[pick->event.kind].many, pick->burst.count);
+  self->title =
+      g_strdup_printf ("%s: %" G_GINT64_FORMAT, event_titles[pick->event.kind].many, pick->burst.count);
   add_span (self, "First", pick->burst.first, "Last", pick->burst.last);
   if (pick->event.kind != HV_EVENT_MARKER)
     add_size (self, pick->burst.bytes, 0);
