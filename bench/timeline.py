@@ -52,7 +52,7 @@ def report_window(bench: Bench, database: Path) -> None:
     environment = {**os.environ, "GTK_A11Y": "none", "GSETTINGS_BACKEND": "memory", "GDK_BACKEND": "x11",
                    "XDG_STATE_HOME": str(bench.scratch / "state")}
     screen = ["Xvfb", "-displayfd", "1", "-screen", "0", "1920x1080x24", "-nolisten", "tcp", "-noreset"]
-    steps = [("", "alt+2"), ("", "w w w w w w"), *((f"{name} {i}", key) for i in range(5) for name, key in MOVES)]
+    steps = [("", "alt+Next"), ("", "w w w w w w"), *((f"{name} {i}", key) for i in range(5) for name, key in MOVES)]
     with running(screen, environment) as server:
         environment["DISPLAY"] = f":{read_line(server).strip()}"
         timings = work(bench, database, steps, environment)

@@ -15,12 +15,14 @@ static const char *const meanings[HV_N_TRACK_KINDS] = {
     [HV_TRACK_BURSTS] = "TT+",
 };
 
-/* The top bit keeps these apart from heap offsets, which others use. Item 0 is the directory. */
+/* The top bit keeps these apart from heap offsets, which others use. Item 0 is the directory. The track is also
+ * stirred into the lower half, which is all that g_int64_hash() looks at before GLib 2.76. */
 static guint64
 get_cache_key (const HvTrace *self, const HvTrack *track, guint32 item)
 {
-  return G_GUINT64_CONSTANT (1) << 63 | (guint64) (track - &g_array_index (self->tracks, HvTrack, 0)) << 32 |
-         item;
+  guint32 index = (guint32) (track - &g_array_index (self->tracks, HvTrack, 0));
+
+  return G_GUINT64_CONSTANT (1) << 63 | (guint64) index << 32 | (item ^ index * 0x9e3779b1U);
 }
 
 static HvDecoder *

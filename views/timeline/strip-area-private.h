@@ -37,8 +37,7 @@ struct _HvStripArea {
   int asked_width, asked_height;
   HvStrip *strip; /* NULL while there is a message, or nothing yet */
   cairo_surface_t *surface;
-  GdkTexture *texture;
-  graphene_size_t size;
+  GskRenderNode *image;
 
   HvDrag drag;
   double pointer_x, pointer_y;

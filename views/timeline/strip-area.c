@@ -174,19 +174,6 @@ request_new (HvStripArea *self, gboolean in_haste)
   return request;
 }
 
-static GdkTexture *
-make_texture (cairo_surface_t *surface)
-{
-  if (cairo_surface_status (surface) != CAIRO_STATUS_SUCCESS)
-    return NULL;
-
-  int rows = cairo_image_surface_get_height (surface), stride = cairo_image_surface_get_stride (surface);
-  g_autoptr (GBytes) bytes =
-      g_bytes_new_with_free_func (cairo_image_surface_get_data (surface), (gsize) rows * stride,
-                                  (GDestroyNotify) cairo_surface_destroy, cairo_surface_reference (surface));
-  return gdk_memory_texture_new (cairo_image_surface_get_width (surface), rows, GDK_MEMORY_DEFAULT, bytes, stride);
-}
-
 void
 hv_strip_area_scroll_to (HvStripArea *self, double top, double extent)
 {
@@ -238,11 +225,10 @@ show_picture (gpointer owner, gpointer answer, const GError *error G_GNUC_UNUSED
     return;
   g_clear_pointer (&self->strip, hv_strip_unref);
   g_clear_pointer (&self->surface, cairo_surface_destroy);
-  g_clear_object (&self->texture);
+  g_clear_pointer (&self->image, gsk_render_node_unref);
   self->strip = g_steal_pointer (&picture->strip);
   self->surface = g_steal_pointer (&picture->surface);
-  self->texture = make_texture (self->surface);
-  self->size = picture->size;
+  self->image = hv_render_node_new_for_image (self->surface);
 
   g_autofree char *words = g_utf8_make_valid (self->strip != NULL ? self->strip->summary->str : picture->message, -1);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, words, -1);
@@ -358,10 +344,11 @@ snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 
   if (self->kind == NULL)
     hv_strip_area_snapshot_ruler (self, snapshot);
-  if (self->texture != NULL && (!hv_time_range_equal (shown->range, axis.range) || shown->width != axis.width))
+  if (self->image != NULL && self->strip != NULL &&
+      (!hv_time_range_equal (shown->range, axis.range) || shown->width != axis.width))
     snapshot_stretched (self, &axis, snapshot);
-  else if (self->texture != NULL)
-    gtk_snapshot_append_texture (snapshot, self->texture, &GRAPHENE_RECT_INIT (0, 0, self->size.width, self->size.height));
+  else if (self->image != NULL)
+    gtk_snapshot_append_node (snapshot, self->image);
   if (self->strip != NULL)
     hv_strip_area_snapshot_marks (self, snapshot);
   gtk_widget_snapshot_child (widget, self->scrollbar, snapshot);
@@ -431,7 +418,7 @@ finalize (GObject *object)
   g_clear_pointer (&self->hovered_facts, hv_facts_free);
   g_clear_pointer (&self->strip, hv_strip_unref);
   g_clear_pointer (&self->surface, cairo_surface_destroy);
-  g_clear_object (&self->texture);
+  g_clear_pointer (&self->image, gsk_render_node_unref);
   g_object_unref (self->adjustment);
   g_object_unref (self->board);
   G_OBJECT_CLASS (hv_strip_area_parent_class)->finalize (object);
