@@ -57,8 +57,10 @@ make_panels (HvRun *run)
   GtkWidget *chooser = gtk_drop_down_new (G_LIST_MODEL (titles), NULL);
   hv_widget_set_label (chooser, "Panel");
   name_shown_panel (GTK_DROP_DOWN (chooser), NULL, panels);
-  g_signal_connect_object (chooser, "notify::selected", G_CALLBACK (show_chosen_panel), panels, G_CONNECT_SWAPPED);
-  g_signal_connect_object (panels, "notify::visible-child", G_CALLBACK (name_shown_panel), chooser, G_CONNECT_SWAPPED);
+  g_signal_connect_object (chooser, "notify::selected", G_CALLBACK (show_chosen_panel), panels,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (panels, "notify::visible-child", G_CALLBACK (name_shown_panel), chooser,
+                           G_CONNECT_SWAPPED);
 
   gtk_widget_add_css_class (bar, "bar");
   gtk_box_append (GTK_BOX (bar), chooser);
@@ -76,8 +78,8 @@ make_side (HvRun *run)
   /* The paned shares its height out as these ask for it. */
   gtk_widget_set_size_request (panels, -1, 200);
   gtk_widget_set_size_request (context, -1, 200);
-  return g_object_new (GTK_TYPE_PANED, "orientation", GTK_ORIENTATION_VERTICAL, "start-child", panels, "end-child",
-                       context, "hexpand", FALSE, NULL);
+  return g_object_new (GTK_TYPE_PANED, "orientation", GTK_ORIENTATION_VERTICAL, "start-child", panels,
+                       "end-child", context, "hexpand", FALSE, NULL);
 }
 
 /* --- The page --- */
@@ -101,9 +103,9 @@ add_fold_pane (HvTimelinePage *self, HvRun *run, HvPane pane, GtkWidget *content
   gboolean is_above = pane.place == HV_PLACE_ABOVE;
   g_autofree char *label = g_strconcat (pane.title, " Pane", NULL);
   g_autofree char *tooltip = g_strconcat (label, is_above ? " (Shift+F9)" : " (Ctrl+F9)", NULL);
-  GtkWidget *toggle =
-      g_object_new (GTK_TYPE_TOGGLE_BUTTON, "icon-name", is_above ? "hv-pane-above-symbolic" : "hv-pane-right-symbolic",
-                    "tooltip-text", tooltip, "focus-on-click", FALSE, "has-frame", FALSE, NULL);
+  GtkWidget *toggle = g_object_new (
+      GTK_TYPE_TOGGLE_BUTTON, "icon-name", is_above ? "hv-pane-above-symbolic" : "hv-pane-right-symbolic",
+      "tooltip-text", tooltip, "focus-on-click", FALSE, "has-frame", FALSE, NULL);
   GtkEventController *keys = gtk_shortcut_controller_new ();
   HvPane *kept = g_memdup2 (&pane, sizeof pane);
   GtkWidget *fold_pane = hv_fold_pane_new (run, kept, content, GTK_TOGGLE_BUTTON (toggle));
@@ -123,13 +125,14 @@ add_fold_pane (HvTimelinePage *self, HvRun *run, HvPane pane, GtkWidget *content
 static GtkWidget *
 make_advice (void)
 {
-  return g_object_new (ADW_TYPE_STATUS_PAGE, "icon-name", "hv-timeline-symbolic", "title", "This Run Has No Trace",
-                       "description",
-                       "A profile sums costs up; a timeline needs to know when they arose. To record that:\n\n"
-                       "with Score-P, set <tt>SCOREP_ENABLE_TRACING=true</tt>\n"
-                       "with HPCToolkit, run <tt>hpcrun -t</tt>\n"
-                       "with TAU, set <tt>TAU_TRACE=1 TAU_TRACE_FORMAT=otf2</tt>",
-                       NULL);
+  return g_object_new (
+      ADW_TYPE_STATUS_PAGE, "icon-name", "hv-timeline-symbolic", "title", "This Run Has No Trace",
+      "description",
+      "A profile sums costs up; a timeline needs to know when they arose. To record that:\n\n"
+      "with Score-P, set <tt>SCOREP_ENABLE_TRACING=true</tt>\n"
+      "with HPCToolkit, run <tt>hpcrun -t</tt>\n"
+      "with TAU, set <tt>TAU_TRACE=1 TAU_TRACE_FORMAT=otf2</tt>",
+      NULL);
 }
 
 static gboolean
@@ -166,7 +169,9 @@ hv_timeline_page_new (HvRun *run)
   hv_view_set_toolbar (GTK_WIDGET (self), hv_view_get_toolbar (self->view));
   for (const HvPane *pane = hv_panes; pane->name != NULL; pane++)
     if (pane->place == HV_PLACE_TIMELINE_ABOVE)
-      content = add_fold_pane (self, run, (HvPane){pane->name, pane->title, NULL, HV_PLACE_ABOVE, pane->create, starts_folded}, content);
+      content = add_fold_pane (
+          self, run, (HvPane){pane->name, pane->title, NULL, HV_PLACE_ABOVE, pane->create, starts_folded},
+          content);
   adw_bin_set_child (ADW_BIN (self), add_fold_pane (self, run, side, content));
   return GTK_WIDGET (self);
 }

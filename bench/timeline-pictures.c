@@ -33,7 +33,8 @@ paint (const HvChart *sheet, GError **error)
   cairo_status_t status = cairo_status (cr);
   cairo_destroy (cr);
   cairo_surface_destroy (surface);
-  return status == CAIRO_STATUS_SUCCESS || hv_fail (error, HV_ERROR_IO, "%s", cairo_status_to_string (status));
+  return status == CAIRO_STATUS_SUCCESS ||
+         hv_fail (error, HV_ERROR_IO, "%s", cairo_status_to_string (status));
 }
 
 static gboolean
@@ -42,8 +43,14 @@ ask_timeline (HvDb *db, const HvTraceInfo *trace, HvTimeRange range, GError **er
   g_autoptr (HvLocationSet) all = hv_location_set_new_all (db);
   g_autoptr (HvColoring) coloring = hv_coloring_new (db, NULL, &(HvColoringSpec){HV_COLOR_BY_FUNCTION});
   g_autoptr (HvLanes) lanes = hv_lanes_new (db, all, &(HvArrangement){0});
-  HvStripQuestion question = {.db = db, .trace = *trace, .range = range, .locations = all, .selected = HV_NONE,
-                              .coloring = coloring, .theme = hv_theme_get (FALSE), .width = WIDTH,
+  HvStripQuestion question = {.db = db,
+                              .trace = *trace,
+                              .range = range,
+                              .locations = all,
+                              .selected = HV_NONE,
+                              .coloring = coloring,
+                              .theme = hv_theme_get (FALSE),
+                              .width = WIDTH,
                               .label_width = lanes->label_width,
                               .master = {lanes, .arrow_colors = HV_ARROWS_BY_SIZE}};
 
@@ -58,7 +65,9 @@ ask_functions (HvDb *db, const HvTraceInfo *trace G_GNUC_UNUSED, HvTimeRange ran
 {
   g_autoptr (HvProfile) profile = hv_profile_new (db, &(HvScope){.range = range}, error);
   g_autoptr (GArray) costs =
-      profile != NULL ? hv_summarise_functions (profile, hv_profile_get_time_metric (profile), NULL, NULL, error) : NULL;
+      profile != NULL
+          ? hv_summarise_functions (profile, hv_profile_get_time_metric (profile), NULL, NULL, error)
+          : NULL;
 
   return costs != NULL;
 }

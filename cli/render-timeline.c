@@ -66,7 +66,8 @@ find_owner (const char *name)
 static const char *
 get_given (const Options *options, const char *name)
 {
-  return name != NULL ? options->choices[find_owner (name)][find_option (get_kind (find_owner (name)), name)] : NULL;
+  return name != NULL ? options->choices[find_owner (name)][find_option (get_kind (find_owner (name)), name)]
+                      : NULL;
 }
 
 static void
@@ -97,10 +98,11 @@ add_options (HvParser *parser, gpointer data)
 
       if (find_owner (option->name) != i)
         continue;
-      hv_parser_add (parser, (const HvOption[]){
-                                 {option->name, 0, "NAME", hv_option_text, &options->choices[i][k], option->help},
-                                 {NULL},
-                             });
+      hv_parser_add (parser,
+                     (const HvOption[]){
+                         {option->name, 0, "NAME", hv_option_text, &options->choices[i][k], option->help},
+                         {NULL},
+                     });
     }
 }
 
@@ -115,8 +117,10 @@ check (const HvRenderJob *job, gconstpointer data, GError **error)
     return hv_fail_usage (error, "--depth and --arrows are for --view timeline");
   for (guint i = 0; get_kind (i) != NULL; i++)
     for (guint k = 0; k < HV_STRIP_MAX_OPTIONS; k++)
-      if (options->choices[i][k] != NULL && find_option (get_kind (find_kind (job->view)), get_kind (i)->options[k].name) < 0)
-        return hv_fail_usage (error, "--%s is for --view %s", get_kind (i)->options[k].name, get_kind (i)->name);
+      if (options->choices[i][k] != NULL &&
+          find_option (get_kind (find_kind (job->view)), get_kind (i)->options[k].name) < 0)
+        return hv_fail_usage (error, "--%s is for --view %s", get_kind (i)->options[k].name,
+                              get_kind (i)->name);
   return TRUE;
 }
 
@@ -183,14 +187,15 @@ make (const HvRenderJob *job, gconstpointer data, GError **error)
                          job->search};
   g_autoptr (HvColoring) coloring = hv_coloring_new (db, NULL, &spec);
   g_autoptr (HvLanes) lanes = hv_lanes_new (db, locations, &(HvArrangement){0});
-  HvStripQuestion question = {.db = db,
-                              .locations = locations,
-                              .selected = locations->n > 0 ? locations->ids[0] : HV_NONE,
-                              .coloring = coloring,
-                              .theme = job->theme,
-                              .width = (int) job->viewport.width,
-                              .label_width = MIN (lanes->label_width, (int) job->viewport.width / 2),
-                              .master = {lanes, 0, arrows[options->arrows].hidden, arrows[options->arrows].arrow_colors}};
+  HvStripQuestion question = {
+      .db = db,
+      .locations = locations,
+      .selected = locations->n > 0 ? locations->ids[0] : HV_NONE,
+      .coloring = coloring,
+      .theme = job->theme,
+      .width = (int) job->viewport.width,
+      .label_width = MIN (lanes->label_width, (int) job->viewport.width / 2),
+      .master = {lanes, 0, arrows[options->arrows].hidden, arrows[options->arrows].arrow_colors}};
 
   if (!choose_range (job, &question, error))
     return NULL;
@@ -200,7 +205,8 @@ make (const HvRenderJob *job, gconstpointer data, GError **error)
   }
   for (guint k = 0; k < HV_STRIP_MAX_OPTIONS; k++)
     if (get_given (options, kind->options[k].name) != NULL &&
-        !find_choice (db, &kind->options[k], get_given (options, kind->options[k].name), &question.choices[k], error))
+        !find_choice (db, &kind->options[k], get_given (options, kind->options[k].name), &question.choices[k],
+                      error))
       return NULL;
 
   int frame = hv_sheet_get_frame_height (kind, &question);

@@ -24,10 +24,10 @@ typedef struct {
   gboolean dark;
   HvRenderJob job;
 
-  GString *names;            /* of all views, each after a bar */
-  GStrv views;               /* the same, split */
-  guint ends[N_FAMILIES];    /* of each family's views among them */
-  guint8 *own[N_FAMILIES];   /* each family's options */
+  GString *names;          /* of all views, each after a bar */
+  GStrv views;             /* the same, split */
+  guint ends[N_FAMILIES];  /* of each family's views among them */
+  guint8 *own[N_FAMILIES]; /* each family's options */
 } Options;
 
 static void
@@ -78,9 +78,11 @@ check_families (const Options *options, GError **error)
         g_autoptr (GString) names = g_string_new (NULL);
 
         families[i]->list_views (names);
-        return hv_fail_usage (error, "an option is for --view %s, not for %s", names->str + 1, options->job.view);
+        return hv_fail_usage (error, "an option is for --view %s, not for %s", names->str + 1,
+                              options->job.view);
       }
-  return families[chosen]->check == NULL || families[chosen]->check (&options->job, options->own[chosen], error);
+  return families[chosen]->check == NULL ||
+         families[chosen]->check (&options->job, options->own[chosen], error);
 }
 
 static gboolean
@@ -155,7 +157,8 @@ write_picture (const Options *options, const char *path, GError **error)
 
   double height = job->is_sized ? job->viewport.height : MAX (chart->viewport.height, HV_IMAGE_MIN_SIZE);
   return !g_cancellable_set_error_if_cancelled (job->cancellable, error) &&
-         hv_image_write (options->output, (int) job->viewport.width, (int) height, job->theme, hv_chart_draw, chart, error);
+         hv_image_write (options->output, (int) job->viewport.width, (int) height, job->theme, hv_chart_draw,
+                         chart, error);
 }
 
 static gboolean

@@ -31,7 +31,7 @@ hv_burst_of_row (HvTrackKind kind, const gint64 *row)
   return (HvBurst){row[0], row[0], 1, hv_row_get_bytes (kind, row)};
 }
 
-/* These two return the grain; see HvChunkInfo. The first adds rows to `digest`; the second makes a digest of a
- * node. */
+/* These two return the grain; see HvChunkInfo. The first adds rows to `digest`; the second makes a digest of
+ * a node. */
 gint64 hv_digest_events (HvRows *digest, HvTrackKind kind, const HvRows *events);
 gint64 hv_coarsen_bursts (HvRows *rows);

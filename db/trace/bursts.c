@@ -15,7 +15,8 @@ hv_burst_add (HvBurst *self, const HvBurst *other)
   self->bytes = (gint64) ((guint64) self->bytes + (guint64) other->bytes);
 }
 
-/* Joins `next` to the last burst, if that then lasts no longer than `limit`. Returns how long the last lasts. */
+/* Joins `next` to the last burst, if that then lasts no longer than `limit`. Returns how long the last lasts.
+ */
 static inline gint64
 append (HvRows *rows, HvBurst next, gint64 limit)
 {

@@ -82,8 +82,8 @@ approach (HvSeeker *seeker, gint64 time, int direction, gint64 slack, gint64 *di
 }
 
 gboolean
-hv_trace_find_call (HvDb *db, HvLocationId location, HvContextId frame, gint64 time, gint64 slack, HvCall *call,
-                    GError **error)
+hv_trace_find_call (HvDb *db, HvLocationId location, HvContextId frame, gint64 time, gint64 slack,
+                    HvCall *call, GError **error)
 {
   g_auto (HvSeeker) seeker = {0};
   gint64 before, after;
@@ -97,7 +97,8 @@ hv_trace_find_call (HvDb *db, HvLocationId location, HvContextId frame, gint64 t
     if (is_within (hv_db_get_tree (db), hv_chunk_get_context (seeker.paths, (gint64) path), frame))
       seeker.labels[path] = frame;
 
-  if (!approach (&seeker, time, -1, slack, &before, error) || !approach (&seeker, time, 1, slack, &after, error))
+  if (!approach (&seeker, time, -1, slack, &before, error) ||
+      !approach (&seeker, time, 1, slack, &after, error))
     return FALSE;
   if (MIN (before, after) > slack)
     return TRUE;
@@ -121,7 +122,8 @@ hv_trace_find_context (HvDb *db, HvLocationId location, gint64 time, guint tie, 
 }
 
 static void
-take_attributes (const HvRows *rows, const HvChunk *paths, const HvCall *call, guint limit, GArray *attributes)
+take_attributes (const HvRows *rows, const HvChunk *paths, const HvCall *call, guint limit,
+                 GArray *attributes)
 {
   for (gsize i = 0; i < rows->n && attributes->len < limit; i++) {
     const HvAttributeRow *row = (const HvAttributeRow *) hv_rows_get (rows, i);
@@ -205,7 +207,8 @@ hv_trace_sample_found (HvDb *db, HvLocationId location, const HvContextId *found
 
 /* Sets `best` to the first call that begins at or after `time`, or the last at or before, if it is nearer. */
 static gboolean
-find_beginning (HvSeeker *seeker, const HvTree *tree, gint64 time, int direction, HvCall *best, GError **error)
+find_beginning (HvSeeker *seeker, const HvTree *tree, gint64 time, int direction, HvCall *best,
+                GError **error)
 {
   gint64 limit = best->frame != HV_NONE ? best->begin : direction * G_MAXINT64;
 

@@ -8,8 +8,10 @@
 #define MAX_CROSSING_CHUNKS 4
 
 static const HvTrackKind track_kinds[HV_N_EVENT_KINDS] = {
-    [HV_EVENT_MESSAGE] = HV_TRACK_MESSAGES,   [HV_EVENT_COLLECTIVE] = HV_TRACK_COLLECTIVES,
-    [HV_EVENT_IO] = HV_TRACK_IO,              [HV_EVENT_TRANSFER] = HV_TRACK_TRANSFERS,
+    [HV_EVENT_MESSAGE] = HV_TRACK_MESSAGES,
+    [HV_EVENT_COLLECTIVE] = HV_TRACK_COLLECTIVES,
+    [HV_EVENT_IO] = HV_TRACK_IO,
+    [HV_EVENT_TRANSFER] = HV_TRACK_TRANSFERS,
     [HV_EVENT_MARKER] = HV_TRACK_MARKERS,
 };
 
@@ -62,7 +64,8 @@ gint64
 hv_trace_count_events (const HvTraceInfo *info, HvEventKind kind)
 {
   const gint64 counts[HV_N_EVENT_KINDS] = {
-      [HV_EVENT_MESSAGE] = MAX (info->n_messages, 0) + MIN (info->n_unmatched_sends, G_MAXINT64 - MAX (info->n_messages, 0)),
+      [HV_EVENT_MESSAGE] =
+          MAX (info->n_messages, 0) + MIN (info->n_unmatched_sends, G_MAXINT64 - MAX (info->n_messages, 0)),
       [HV_EVENT_COLLECTIVE] = info->n_collectives,
       [HV_EVENT_IO] = info->n_io,
       [HV_EVENT_TRANSFER] = info->n_transfers,
@@ -79,8 +82,9 @@ load_levels (HvDb *db, HvLocationId location, HvEventKind kind, HvTrackKind summ
 {
   HvTrace *trace = hv_trace_get (db, error);
 
-  return trace != NULL && hv_trace_load_levels (trace, hv_trace_find_track (trace, location, track_kinds[kind], 0, 0),
-                                                summary, levels, error)
+  return trace != NULL &&
+                 hv_trace_load_levels (trace, hv_trace_find_track (trace, location, track_kinds[kind], 0, 0),
+                                       summary, levels, error)
              ? trace
              : NULL;
 }
@@ -132,7 +136,8 @@ hv_trace_sample_events (HvDb *db, HvLocationId location, HvEventKind kind, const
   for (guint64 next = first; next < end;) {
     guint level = levels.n_levels - 1;
 
-    while (level > 0 && levels.levels[level]->chunks[next >> (level * HV_FAN_OUT_BITS)].grain > edges[1] - edges[0])
+    while (level > 0 &&
+           levels.levels[level]->chunks[next >> (level * HV_FAN_OUT_BITS)].grain > edges[1] - edges[0])
       level--;
 
     guint64 index = next >> (level * HV_FAN_OUT_BITS);
@@ -188,8 +193,8 @@ add_crossing (const HvRows *rows, HvEventKind kind, HvLocationId location, HvTim
 }
 
 gboolean
-hv_trace_list_crossing_events (HvDb *db, HvLocationId location, HvEventKind kind, HvTimeRange range, guint limit,
-                               GArray *events, GError **error)
+hv_trace_list_crossing_events (HvDb *db, HvLocationId location, HvEventKind kind, HvTimeRange range,
+                               guint limit, GArray *events, GError **error)
 {
   g_auto (HvLevels) levels = {0};
   HvTrace *trace = load_levels (db, location, kind, HV_N_TRACK_KINDS, &levels, error);
@@ -202,7 +207,8 @@ hv_trace_list_crossing_events (HvDb *db, HvLocationId location, HvEventKind kind
   hv_directory_find (directory, range.from, range.to - 1, &first, &end);
   find_chunks (&levels, range, &inner_first, &inner_end);
   for (gint64 direction = -1; direction <= 1; direction += 2) {
-    gint64 i = direction < 0 ? MIN ((gint64) inner_first, (gint64) end - 1) : MAX ((gint64) inner_end - 1, (gint64) first);
+    gint64 i = direction < 0 ? MIN ((gint64) inner_first, (gint64) end - 1)
+                             : MAX ((gint64) inner_end - 1, (gint64) first);
 
     for (guint n_read = 0; i >= first && i < end && n_read < MAX_CROSSING_CHUNKS; i += direction) {
       const HvChunkInfo *info = &directory->chunks[i];

@@ -20,9 +20,9 @@ typedef struct {
   HvLocationId peer;     /* the receiver or target; HV_NONE when there is none */
   gint64 begin, end;     /* of a message, its send and receive, which clocks may have swapped */
   gint64 bytes;
-  gint64 number;       /* a message's tag, a marker's value, a collective's root rank or -1 */
-  HvStringId name;     /* the operation, or the marker's name */
-  HvStringId subject;  /* the file, the window, or the marker's text */
+  gint64 number;      /* a message's tag, a marker's value, a collective's root rank or -1 */
+  HvStringId name;    /* the operation, or the marker's name */
+  HvStringId subject; /* the file, the window, or the marker's text */
   guint32 communicator;
   gboolean unmatched;         /* a message that was never received; it ends as it begins */
   guint16 begin_tie, end_tie; /* of a message, for hv_trace_find_context() */
@@ -38,8 +38,8 @@ void hv_burst_add (HvBurst *self, const HvBurst *other);
 gint64 hv_trace_count_events (const HvTraceInfo *info, HvEventKind kind);
 
 /* Adds the location's events to `bursts`, one for each pixel. Every event of the range counts once. Crowded
- * stretches are read from summaries: there an event may count in the pixel before its own, and so may one that
- * lies up to a pixel's width outside the range. */
+ * stretches are read from summaries: there an event may count in the pixel before its own, and so may one
+ * that lies up to a pixel's width outside the range. */
 gboolean hv_trace_sample_events (HvDb *db, HvLocationId location, HvEventKind kind, const HvPixels *pixels,
                                  HvBurst *bursts, GError **error);
 

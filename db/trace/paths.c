@@ -125,6 +125,7 @@ hv_paths_get_group (const HvPaths *self, HvPath path)
 {
   const HvContextSpec *spec = &g_array_index (self->specs, HvContextSpec, path);
 
-  return spec->kind == HV_CONTEXT_FUNCTION ? g_array_index (self->writer->functions, HvFunction, spec->function).group
-                                           : HV_GROUP_APPLICATION;
+  return spec->kind == HV_CONTEXT_FUNCTION
+             ? g_array_index (self->writer->functions, HvFunction, spec->function).group
+             : HV_GROUP_APPLICATION;
 }

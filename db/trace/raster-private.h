@@ -1,7 +1,7 @@
-/* Finds the group of functions that takes most of each cell of a row of time, and its path that does. Were paths
- * to compete by themselves, one long wait would hide computation that is spread over many. Any path beats the
- * idle one, however short it is, so that no call vanishes between long gaps. Sketches and pictures are both
- * made this way. */
+/* Finds the group of functions that takes most of each cell of a row of time, and its path that does. Were
+ * paths to compete by themselves, one long wait would hide computation that is spread over many. Any path
+ * beats the idle one, however short it is, so that no call vanishes between long gaps. Sketches and pictures
+ * are both made this way. */
 #pragma once
 
 #include "db/trace/stream.h"

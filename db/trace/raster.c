@@ -9,7 +9,8 @@ hv_shares_add_path (HvShares *self, HvGroup group)
     self->capacity = MAX (2 * self->capacity, 64);
     self->shares = g_renew (HvShare, self->shares, self->capacity);
   }
-  self->shares[self->n] = (HvShare){.group = self->n == HV_PATH_IDLE ? HV_N_GROUPS : MIN (group, HV_N_GROUPS - 1)};
+  self->shares[self->n] =
+      (HvShare){.group = self->n == HV_PATH_IDLE ? HV_N_GROUPS : MIN (group, HV_N_GROUPS - 1)};
   self->n++;
 }
 

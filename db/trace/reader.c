@@ -11,12 +11,11 @@ static const char *const meanings[HV_N_TRACK_KINDS] = {
     [HV_TRACK_TRANSFERS] = "TTPSSL", [HV_TRACK_MARKERS] = "TPSS",       [HV_TRACK_ATTRIBUTES] = "TTP+S",
     [HV_TRACK_TOTALS] = "P++",       [HV_TRACK_SKETCH] = "++P",         [HV_TRACK_TRAFFIC] = "L",
     [HV_TRACK_EXTREMES] = "TT+",     [HV_TRACK_CLASSES] = "+",          [HV_TRACK_COSTS] = "TP",
-    [HV_TRACK_COST_SUMS] = "P",
-    [HV_TRACK_BURSTS] = "TT+",
+    [HV_TRACK_COST_SUMS] = "P",      [HV_TRACK_BURSTS] = "TT+",
 };
 
-/* The top bit keeps these apart from heap offsets, which others use. Item 0 is the directory. The track is also
- * stirred into the lower half, which is all that g_int64_hash() looks at before GLib 2.76. */
+/* The top bit keeps these apart from heap offsets, which others use. Item 0 is the directory. The track is
+ * also stirred into the lower half, which is all that g_int64_hash() looks at before GLib 2.76. */
 static guint64
 get_cache_key (const HvTrace *self, const HvTrack *track, guint32 item)
 {
@@ -389,7 +388,8 @@ hv_trace_load_levels (HvTrace *self, const HvTrack *track, HvTrackKind summary, 
       return FALSE;
     levels->n_levels++;
     track = hv_trace_find_track (self, track->location, summary,
- summary == HV_TRACK_BURSTS ? levels->levels[0]->track->kind : track->key, level + 1);
+                                 summary == HV_TRACK_BURSTS ? levels->levels[0]->track->kind : track->key,
+                                 level + 1);
   }
   return TRUE;
 }

@@ -41,7 +41,7 @@ typedef struct {
   gsize chunk_size;
   HvPyramid *pyramid; /* or NULL */
   HvPyramid *classes; /* of messages, or NULL */
-  HvPyramid *bursts; /* or NULL */
+  HvPyramid *bursts;  /* or NULL */
 } HvTrackWriter;
 
 HvTrackWriter *hv_track_writer_new (HvBench *bench, HvLocationId location, HvTrackKind kind, guint32 key);

@@ -229,7 +229,8 @@ summarise (HvTrackWriter *self, HvPyramid **pyramid, HvTrackKind kind, HvChunkIn
   gconstpointer rows = self->rows.values;
 
   if (*pyramid == NULL)
-    *pyramid = hv_pyramid_new (self->directory.bench, track->location, kind, kind == HV_TRACK_BURSTS ? track->kind : track->key);
+    *pyramid = hv_pyramid_new (self->directory.bench, track->location, kind,
+                               kind == HV_TRACK_BURSTS ? track->kind : track->key);
   if (kind == HV_TRACK_BURSTS)
     span.grain = hv_digest_events (&digest, track->kind, &self->rows);
   else if (kind == HV_TRACK_TRAFFIC)

@@ -39,7 +39,8 @@ write_calls (Model *self, HvStream *stream, HvLocationId location, guint n_chang
 
   for (guint i = 0; i < n_changes || depth > 0; i++) {
     /* The outermost calls last for many chunks. */
-    gboolean leaves = i >= n_changes || depth == MAX_DEPTH || (depth > 0 && random_between (0, depth == 1 ? 9000 : 1) == 0);
+    gboolean leaves =
+        i >= n_changes || depth == MAX_DEPTH || (depth > 0 && random_between (0, depth == 1 ? 9000 : 1) == 0);
 
     now += pick_gap ();
     if (leaves) {
@@ -47,7 +48,8 @@ write_calls (Model *self, HvStream *stream, HvLocationId location, guint n_chang
       g_array_index (slices, Slice, open).end = now;
       open = g_array_index (slices, Slice, open).parent;
     } else {
-      Slice slice = {now, 0, depth, random_between (0, 30000) == 0 ? RARE : random_between (0, N_COMMON - 1), open};
+      Slice slice = {now, 0, depth, random_between (0, 30000) == 0 ? RARE : random_between (0, N_COMMON - 1),
+                     open};
 
       paths[depth + 1] = call (stream, paths[depth], slice.function);
       hv_stream_enter (stream, now, paths[++depth]);
@@ -65,7 +67,8 @@ write_messages (Model *self, HvStream *sender, HvStream *receiver, HvCommunicato
 
   self->messages = g_array_new (FALSE, FALSE, sizeof (HvEvent));
   for (guint i = 0; i < 40000; i++) {
-    HvEvent message = {HV_EVENT_MESSAGE, 0, 1, .bytes = random_between (0, 5000), .number = random_between (0, 3)};
+    HvEvent message = {HV_EVENT_MESSAGE, 0, 1, .bytes = random_between (0, 5000),
+                       .number = random_between (0, 3)};
 
     message.begin = sent += pick_gap () * 3;
     message.end = sent + random_between (0, 2000);
@@ -85,7 +88,8 @@ set_up (Model *self, gconstpointer data G_GNUC_UNUSED)
 
   self->fixture = fixture_new (N_LOCATIONS, 1, N_COMMON + 1, NS_PER_SECOND);
 
-  HvCommunicatorId world = hv_writer_add_communicator (self->fixture->writer, "world", (gint32[]){0, 1, 2}, 3, 0);
+  HvCommunicatorId world =
+      hv_writer_add_communicator (self->fixture->writer, "world", (gint32[]){0, 1, 2}, 3, 0);
   for (HvLocationId i = 0; i < N_LOCATIONS; i++)
     streams[i] = hv_stream_new (self->fixture->writer, i);
   write_messages (self, streams[0], streams[1], world);
@@ -172,7 +176,8 @@ test_picks (Model *self, gconstpointer data G_GNUC_UNUSED)
 
     gint64 slack = i % 2 == 0 ? 0 : 1 << random_between (0, 22);
     gint64 time = random_between (MAX (slice->begin - 2 * slack, 0), slice->end + 2 * slack);
-    g_assert_true (hv_trace_find_call (self->fixture->db, location, find_frame (self, location, slice), time, slack, &found, NULL));
+    g_assert_true (hv_trace_find_call (self->fixture->db, location, find_frame (self, location, slice), time,
+                                       slack, &found, NULL));
     assert_call (self, &found, location, find_nearest (self, location, slice, time, slack));
   }
 }
@@ -191,7 +196,8 @@ dup_found (const Model *self, guint function)
 static HvTimeRange
 pick_range (const Model *self)
 {
-  gint64 length = (self->end - 1) / (1 << random_between (0, 20)) + 1, from = random_between (0, self->end - length);
+  gint64 length = (self->end - 1) / (1 << random_between (0, 20)) + 1,
+         from = random_between (0, self->end - length);
 
   return (HvTimeRange){from, from + length};
 }
@@ -207,13 +213,15 @@ test_highlights (Model *self, gconstpointer data G_GNUC_UNUSED)
 {
   for (guint i = 0; i < 120; i++) {
     HvLocationId location = i % N_LOCATIONS;
-    guint function = i % 2 == 0 ? RARE : random_between (0, N_COMMON - 1), n = random_between (1, 2000), next = 0;
+    guint function = i % 2 == 0 ? RARE : random_between (0, N_COMMON - 1), n = random_between (1, 2000),
+          next = 0;
     g_autofree HvContextId *found = dup_found (self, function);
     g_autofree HvContextId *frames = g_new0 (HvContextId, n);
     HvTimeRange range = i < 12 ? (HvTimeRange){0, self->end} : pick_range (self);
     gint64 reach = 0; /* the latest end of the calls that begin before the pixel ends */
 
-    g_assert_true (hv_trace_sample_found (self->fixture->db, location, found, &(HvPixels){range.from, range.to, n}, frames, NULL, NULL));
+    g_assert_true (hv_trace_sample_found (self->fixture->db, location, found,
+                                          &(HvPixels){range.from, range.to, n}, frames, NULL, NULL));
     for (guint x = 0; x < n; x++) {
       gint64 left = get_edge (range, n, x), right = MAX (get_edge (range, n, x + 1), left + 1);
 
@@ -263,7 +271,8 @@ test_steps (Model *self, gconstpointer data G_GNUC_UNUSED)
       gint64 time = i % 3 == 0 ? random_between (0, self->end * 9 / 8) : at.begin;
       HvLocationId location = at.frame != HV_NONE ? at.location : 1;
 
-      g_assert_true (hv_trace_find_next_call (self->fixture->db, all, found, time, location, backwards, &at, NULL, NULL));
+      g_assert_true (hv_trace_find_next_call (self->fixture->db, all, found, time, location, backwards, &at,
+                                              NULL, NULL));
       assert_best (self, &at, function, time * N_LOCATIONS + location, backwards ? -1 : 1);
     }
     g_assert_true (hv_trace_find_longest_call (self->fixture->db, all, found, &at, NULL, NULL));
@@ -307,7 +316,8 @@ check_bursts (const Model *self, HvTimeRange range, guint n)
   gint64 width = (range.to - range.from) / n;
   guint next = 0;
 
-  g_assert_true (hv_trace_sample_events (self->fixture->db, 0, HV_EVENT_MESSAGE, &(HvPixels){range.from, range.to, n}, bursts, NULL));
+  g_assert_true (hv_trace_sample_events (self->fixture->db, 0, HV_EVENT_MESSAGE,
+                                         &(HvPixels){range.from, range.to, n}, bursts, NULL));
   for (guint x = 0; x < n; x++) {
     HvBurst left = bursts[x];
 
@@ -336,10 +346,12 @@ test_messages (Model *self, gconstpointer data G_GNUC_UNUSED)
     g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (HvEvent));
 
     check_bursts (self, range, random_between (1, 400));
-    g_assert_true (hv_trace_list_events (self->fixture->db, 0, HV_EVENT_MESSAGE, range, G_MAXUINT, found, NULL));
+    g_assert_true (
+        hv_trace_list_events (self->fixture->db, 0, HV_EVENT_MESSAGE, range, G_MAXUINT, found, NULL));
     assert_messages (self, found, range, FALSE);
     g_array_set_size (found, 0);
-    g_assert_true (hv_trace_list_crossing_events (self->fixture->db, 0, HV_EVENT_MESSAGE, range, G_MAXUINT, found, NULL));
+    g_assert_true (hv_trace_list_crossing_events (self->fixture->db, 0, HV_EVENT_MESSAGE, range, G_MAXUINT,
+                                                  found, NULL));
     assert_messages (self, found, range, TRUE);
   }
 }

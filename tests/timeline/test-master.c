@@ -23,11 +23,19 @@ static Picture
 make_picture (HvDb *db, Wish wish)
 {
   g_autoptr (HvLocationSet) all = hv_location_set_new_all (db);
-  g_autoptr (HvColoring) coloring = hv_coloring_new (db, NULL, &(HvColoringSpec){HV_COLOR_BY_GROUP, wish.depth, wish.search});
+  g_autoptr (HvColoring) coloring =
+      hv_coloring_new (db, NULL, &(HvColoringSpec){HV_COLOR_BY_GROUP, wish.depth, wish.search});
   g_autoptr (HvLanes) lanes = hv_lanes_new (db, all, &(HvArrangement){0});
-  HvStripQuestion question = {.db = db, .range = wish.range, .locations = all, .coloring = coloring,
-                              .theme = hv_theme_get (FALSE), .width = wish.width, .height = wish.height,
-                              .label_width = lanes->label_width, .in_haste = wish.in_haste, .master = {lanes}};
+  HvStripQuestion question = {.db = db,
+                              .range = wish.range,
+                              .locations = all,
+                              .coloring = coloring,
+                              .theme = hv_theme_get (FALSE),
+                              .width = wish.width,
+                              .height = wish.height,
+                              .label_width = lanes->label_width,
+                              .in_haste = wish.in_haste,
+                              .master = {lanes}};
 
   g_assert_true (hv_trace_get_info (db, &question.trace, NULL));
 
@@ -56,7 +64,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Picture, picture_clear)
 static const guchar *
 get_pixel (const Picture *self, int x, int y)
 {
-  return cairo_image_surface_get_data (self->surface) + (gsize) y * cairo_image_surface_get_stride (self->surface) + (gsize) 4 * x;
+  return cairo_image_surface_get_data (self->surface) +
+         (gsize) y * cairo_image_surface_get_stride (self->surface) + (gsize) 4 * x;
 }
 
 /* The background, the grid and what a search greys out are not. */
@@ -154,7 +163,8 @@ get_picked_name (const Picture *picture, double x, double y)
   HvPick pick = hv_strip_pick (picture->strip, x, y);
 
   g_assert_cmpint (pick.kind, ==, HV_PICK_CALL);
-  return hv_db_get_string (db, hv_db_get_functions (db, NULL)[hv_db_get_tree (db)->function[pick.context]].name);
+  return hv_db_get_string (db,
+                           hv_db_get_functions (db, NULL)[hv_db_get_tree (db)->function[pick.context]].name);
 }
 
 static void
@@ -181,7 +191,9 @@ test_groups_dominate (void)
 
   for (guint64 time = 0; time < 4000000; time += 10)
     if (time % 100 <= 70)
-      hv_stream_move (stream, time, time % 100 < 70 ? call (stream, HV_PATH_IDLE, time % 100 / 10) : hv_stream_call (stream, HV_PATH_IDLE, wait_id));
+      hv_stream_move (stream, time,
+                      time % 100 < 70 ? call (stream, HV_PATH_IDLE, time % 100 / 10)
+                                      : hv_stream_call (stream, HV_PATH_IDLE, wait_id));
   end_stream (stream, 4000000);
   fixture_finish (fixture);
 
@@ -201,7 +213,8 @@ static Fixture *
 write_ring (void)
 {
   Fixture *fixture = fixture_new (N_RANKS, 1, 2, NS_PER_SECOND);
-  HvCommunicatorId world = hv_writer_add_communicator (fixture->writer, "ring", (gint32[]){0, 1, 2, 3, 4, 5, 6, 7}, N_RANKS, 0);
+  HvCommunicatorId world =
+      hv_writer_add_communicator (fixture->writer, "ring", (gint32[]){0, 1, 2, 3, 4, 5, 6, 7}, N_RANKS, 0);
 
   for (gint32 rank = 0; rank < N_RANKS; rank++) {
     HvStream *stream = hv_stream_new (fixture->writer, rank);
@@ -211,7 +224,8 @@ write_ring (void)
       hv_stream_send (stream, step * 1000, &(HvEnvelope){(rank + 1) % N_RANKS, world, 7, step});
       hv_stream_leave (stream, step * 1000, HV_PATH_IDLE);
       hv_stream_enter (stream, step * 1000, call (stream, HV_PATH_IDLE, 1));
-      hv_stream_receive (stream, step * 1000 + 600, &(HvEnvelope){(rank + N_RANKS - 1) % N_RANKS, world, 7, step});
+      hv_stream_receive (stream, step * 1000 + 600,
+                         &(HvEnvelope){(rank + N_RANKS - 1) % N_RANKS, world, 7, step});
       hv_stream_leave (stream, step * 1000 + 600, HV_PATH_IDLE);
     }
     end_stream (stream, (guint64) N_STEPS * 1000);
@@ -232,12 +246,14 @@ test_arrows (void)
   for (guint i = 0; i < 20; i++) {
     gint64 step = random_between (0, N_STEPS - 4), sender = random_between (0, 2);
     /* The first of the three steps began before the range. */
-    g_auto (Picture) picture = make_picture (fixture->db, (Wish){{step * 1000 + 50, step * 1000 + 2900}, 900, 320});
+    g_auto (Picture) picture =
+        make_picture (fixture->db, (Wish){{step * 1000 + 50, step * 1000 + 2900}, 900, 320});
     const HvStripQuestion *question = &picture.strip->question;
 
     step += i % 3;
 
-    HvPick pick = hv_strip_pick (picture.strip, hv_strip_question_time_to_x (question, step * 1000 + 300), (double) sender * 40 + 39);
+    HvPick pick = hv_strip_pick (picture.strip, hv_strip_question_time_to_x (question, step * 1000 + 300),
+                                 (double) sender * 40 + 39);
     g_autoptr (HvFacts) facts = hv_facts_read (fixture->db, question->coloring, &pick, NULL);
     g_autoptr (GString) text = g_string_new (NULL);
     g_assert_nonnull (strstr (picture.strip->summary->str, "Messages: 24 as arrows, 0 in bursts."));
@@ -315,7 +331,8 @@ test_lanes (void)
   g_autoptr (HvLanes) lanes = hv_lanes_new (db, all, &(HvArrangement){0});
   folded[hv_db_get_locations (db, NULL)[2].parent] = TRUE;
   assert_lanes (db, &(HvArrangement){.folded = folded}, "0 1 23 4 5 ");
-  assert_lanes (db, &(HvArrangement){.folded = folded, .pinned = (HvLocationId[]){5, 2}, .n_pinned = 2}, "5 2 0 1 3 4 ");
+  assert_lanes (db, &(HvArrangement){.folded = folded, .pinned = (HvLocationId[]){5, 2}, .n_pinned = 2},
+                "5 2 0 1 3 4 ");
   assert_lanes (db, &(HvArrangement){.filter = "0,2-"}, "0 1 4 5 ");
   assert_lanes (db, &(HvArrangement){.filter = "no such name"}, "");
   hv_lanes_move (lanes, db, 4, 6, 1, order);

@@ -184,7 +184,8 @@ test_ties (void)
     for (gsize i = 0; i < chunk->rows.n; i++)
       g_array_append_val (found, ((HvCollectiveRow *) hv_rows_get (&chunk->rows, i))->tie);
   }
-  g_assert_cmpmem (found->data, found->len * sizeof (gint64), expected->data, expected->len * sizeof (gint64));
+  g_assert_cmpmem (found->data, found->len * sizeof (gint64), expected->data,
+                   expected->len * sizeof (gint64));
 }
 
 int

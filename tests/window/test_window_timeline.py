@@ -122,7 +122,8 @@ def test_search_rows_and_groups(open_window, tmp_path):
     page.says("Rows: 3.")
 
     window.click(window.find(None, "Pattern"))
-    window.type("sol*\tSolver\n")
+    window.type("sol*\tSolver")
+    window.key("Return")
     window.find(None, "Colour of Solver")
     window.close()
 

@@ -7,8 +7,9 @@
 static void
 make_lanes (HvBoard *self)
 {
-  HvArrangement arrangement = {self->order, self->folded, (const HvLocationId *) (gpointer) self->pinned->data,
-                               self->pinned->len, self->filter};
+  HvArrangement arrangement = {self->order, self->folded,
+                               (const HvLocationId *) (gpointer) self->pinned->data, self->pinned->len,
+                               self->filter};
 
   g_clear_pointer (&self->lanes, hv_lanes_unref);
   self->lanes = hv_lanes_new (hv_run_get_db (self->run), self->chosen, &arrangement);
@@ -95,9 +96,10 @@ move_pin (HvBoard *self, guint32 lane, guint32 before)
   if (before == lane)
     return;
   g_array_remove_index (self->pinned, find_pin (self, moved));
-  g_array_insert_val (
-      self->pinned, before < self->lanes->n_pinned ? find_pin (self, self->lanes->locations[before]) : self->pinned->len,
-      moved);
+  g_array_insert_val (self->pinned,
+                      before < self->lanes->n_pinned ? find_pin (self, self->lanes->locations[before])
+                                                     : self->pinned->len,
+                      moved);
 }
 
 void

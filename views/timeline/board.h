@@ -24,8 +24,8 @@ struct _HvBoard {
   gint64 last_glide;     /* the monotonic time of the last small step, or 0 */
   gboolean is_gliding, is_travelling;
 
-  double pointer;        /* over a plot: 0 at its left and 1 at its right; otherwise NaN */
-  HvTimeRange dragged;   /* to be zoomed to; empty when nothing is */
+  double pointer;      /* over a plot: 0 at its left and 1 at its right; otherwise NaN */
+  HvTimeRange dragged; /* to be zoomed to; empty when nothing is */
   HvTimeRange measured;
 
   HvLanes *lanes;

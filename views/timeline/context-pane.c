@@ -23,8 +23,8 @@ make_label (const char *text, const char *style)
 
   hv_chart_append_name (shown, text);
 
-  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", shown->str, "xalign", 0.0, "yalign", 0.0, "wrap", TRUE,
-                                   "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL);
+  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", shown->str, "xalign", 0.0, "yalign", 0.0, "wrap",
+                                   TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL);
   gtk_widget_add_css_class (label, style);
   return label;
 }
@@ -39,8 +39,9 @@ make_grid (const HvFacts *facts)
     GtkWidget *name = make_label (fact->name, "dim-label");
     GtkWidget *value = make_label (fact->value, "numeric");
 
-    g_object_set (name, "wrap", FALSE, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "max-width-chars", 16, "width-chars",
-                  (int) MIN (g_utf8_strlen (gtk_label_get_text (GTK_LABEL (name)), -1), 12), NULL);
+    g_object_set (name, "wrap", FALSE, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "max-width-chars", 16,
+                  "width-chars", (int) MIN (g_utf8_strlen (gtk_label_get_text (GTK_LABEL (name)), -1), 12),
+                  NULL);
     g_object_set (value, "selectable", TRUE, "can-focus", FALSE, "hexpand", TRUE, NULL);
     gtk_grid_attach (GTK_GRID (grid), name, 0, (int) i, 1, 1);
     gtk_grid_attach (GTK_GRID (grid), value, 1, (int) i, 1, 1);
@@ -53,7 +54,8 @@ on_frame_clicked (HvContextPane *self, GObject *button)
 {
   HvTimeline *timeline = hv_timeline_get (self->run);
   const HvFacts *facts = hv_timeline_get_facts (timeline);
-  HvPick pick = {HV_PICK_CALL, facts->call.location, facts->call.begin + (facts->call.end - facts->call.begin) / 2,
+  HvPick pick = {HV_PICK_CALL, facts->call.location,
+                 facts->call.begin + (facts->call.end - facts->call.begin) / 2,
                  GPOINTER_TO_UINT (g_object_get_data (button, "frame"))};
   gint64 cursor = hv_run_get_cursor (self->run);
 
@@ -66,17 +68,20 @@ make_frame (HvContextPane *self, HvContextId frame)
 {
   HvDb *db = hv_run_get_db (self->run);
   const HvTree *tree = hv_db_get_tree (db);
-  HvColor color = hv_coloring_get_function_color (hv_timeline_get_coloring (hv_timeline_get (self->run)), tree->function[frame]);
+  HvColor color = hv_coloring_get_function_color (hv_timeline_get_coloring (hv_timeline_get (self->run)),
+                                                  tree->function[frame]);
   g_autofree char *whole = hv_db_dup_context_name (db, tree, frame);
   g_autofree char *name = hv_name_shorten (whole);
   g_autoptr (GString) text = g_string_new (NULL);
 
   hv_chart_append_name (text, name);
 
-  g_autofree char *markup = g_markup_printf_escaped ("<span color=\"#%06x\">■</span> %s", hv_color_to_pixel (color) & 0xffffff, text->str);
-  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", markup, "use-markup", TRUE, "xalign", 0.0, "ellipsize",
-                                   PANGO_ELLIPSIZE_END, NULL);
-  GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "child", label, "has-frame", FALSE, "focus-on-click", FALSE, NULL);
+  g_autofree char *markup = g_markup_printf_escaped ("<span color=\"#%06x\">■</span> %s",
+                                                     hv_color_to_pixel (color) & 0xffffff, text->str);
+  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", markup, "use-markup", TRUE, "xalign", 0.0,
+                                   "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+  GtkWidget *button =
+      g_object_new (GTK_TYPE_BUTTON, "child", label, "has-frame", FALSE, "focus-on-click", FALSE, NULL);
 
   hv_widget_set_label (button, text->str);
   g_string_truncate (text, 0);
@@ -121,7 +126,9 @@ fill (HvContextPane *self)
   if (facts == NULL) {
     gtk_box_append (self->box, make_label ("Context", "heading"));
     gtk_box_append (self->box, make_label ("Click a call or a message to see it here.", "dim-label"));
-    gtk_box_append (self->box, make_label ("Drag to zoom, or use the wheel and W A S D. Drag along the ruler to measure.", "dim-label"));
+    gtk_box_append (
+        self->box, make_label ("Drag to zoom, or use the wheel and W A S D. Drag along the ruler to measure.",
+                               "dim-label"));
     return;
   }
   gtk_box_append (self->box, make_label (facts->title, "heading"));
@@ -152,8 +159,9 @@ hv_context_pane_init (HvContextPane *self)
   self->box = GTK_BOX (gtk_box_new (GTK_ORIENTATION_VERTICAL, 8));
   gtk_widget_add_css_class (GTK_WIDGET (self->box), "side-panel");
   hv_widget_set_label (self, "Context");
-  adw_bin_set_child (ADW_BIN (self), g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->box, "hscrollbar-policy",
-                                                   GTK_POLICY_NEVER, "min-content-height", 90, NULL));
+  adw_bin_set_child (ADW_BIN (self),
+                     g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->box, "hscrollbar-policy",
+                                   GTK_POLICY_NEVER, "min-content-height", 90, NULL));
 }
 
 GtkWidget *

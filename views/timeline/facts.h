@@ -12,9 +12,9 @@ typedef struct {
 
 typedef struct {
   char *title;
-  GArray *facts;     /* HvFact */
-  HvCall call;       /* that was picked, or that the event lies in; its frame may be HV_NONE */
-  HvTimeRange span;  /* of what was picked; zeros when that is not known */
+  GArray *facts;    /* HvFact */
+  HvCall call;      /* that was picked, or that the event lies in; its frame may be HV_NONE */
+  HvTimeRange span; /* of what was picked; zeros when that is not known */
 } HvFacts;
 
 /* What the pick itself tells, without reading the file. */

@@ -51,7 +51,8 @@ count (gpointer data, GCancellable *cancellable, GError **error)
   g_autofree gint64 *visits = g_new0 (gint64, tree->n);
   guint64 n_calls = 0, n_paths = 0;
 
-  if (!hv_trace_sum_contexts (question->db, question->locations, 0, G_MAXINT64, time, visits, cancellable, error))
+  if (!hv_trace_sum_contexts (question->db, question->locations, 0, G_MAXINT64, time, visits, cancellable,
+                              error))
     return NULL;
   for (HvContextId c = tree->n - 1; c > HV_ROOT; c--) {
     time[tree->parent[c]] |= time[c];
@@ -78,7 +79,8 @@ show_count (gpointer owner, gpointer answer, const GError *error)
 static gboolean
 is_searching (HvFinder *self)
 {
-  return gtk_widget_get_mapped (GTK_WIDGET (self->master)) && *hv_run_get_search_text (self->board->run) != '\0';
+  return gtk_widget_get_mapped (GTK_WIDGET (self->master)) &&
+         *hv_run_get_search_text (self->board->run) != '\0';
 }
 
 void
@@ -104,8 +106,8 @@ find_next (gpointer data, GCancellable *cancellable, GError **error)
   if (!hv_trace_find_next_call (strip->db, strip->locations, found, question->time, question->location,
                                 question->backwards, &call, cancellable, error) ||
       (call.frame == HV_NONE &&
-       !hv_trace_find_next_call (strip->db, strip->locations, found, question->backwards ? G_MAXINT64 : -1, HV_NONE,
-                                 question->backwards, &call, cancellable, error)))
+       !hv_trace_find_next_call (strip->db, strip->locations, found, question->backwards ? G_MAXINT64 : -1,
+                                 HV_NONE, question->backwards, &call, cancellable, error)))
     return NULL;
   return g_memdup2 (&call, sizeof call);
 }
@@ -116,8 +118,8 @@ find_longest (gpointer data, GCancellable *cancellable, GError **error)
   const HvStripQuestion *strip = &((Question *) data)->strip;
   HvCall call;
 
-  return hv_trace_find_longest_call (strip->db, strip->locations, hv_coloring_get_found (strip->coloring), &call,
-                                     cancellable, error)
+  return hv_trace_find_longest_call (strip->db, strip->locations, hv_coloring_get_found (strip->coloring),
+                                     &call, cancellable, error)
              ? g_memdup2 (&call, sizeof call)
              : NULL;
 }
@@ -133,7 +135,8 @@ go_to (HvFinder *self, gpointer answer, const GError *error, void (*move) (HvBoa
   if (call == NULL || call->frame == HV_NONE)
     return;
   move (self->board, (HvTimeRange){call->begin, call->end});
-  hv_timeline_set_pick (self->board->timeline, &(HvPick){HV_PICK_CALL, call->location, call->begin, call->frame});
+  hv_timeline_set_pick (self->board->timeline,
+                        &(HvPick){HV_PICK_CALL, call->location, call->begin, call->frame});
   hv_strip_area_reveal_location (self->master, call->location);
 }
 

@@ -66,11 +66,11 @@ draw_line (HvCanvas *canvas, HvSegment line, double width, HvColor color, double
 
 /* In the dark theme a pale edge carries the line across idle rows. */
 static void
-stroke (HvCanvas *canvas, HvSegment line, HvColor color, double width)
+stroke (HvCanvas *canvas, HvSegment line, HvColor color, double width, double alpha)
 {
   if (canvas->theme->dark)
-    draw_line (canvas, line, width + 1.6, canvas->theme->text, 0.3);
-  draw_line (canvas, line, width, color, 0.9);
+    draw_line (canvas, line, width + 1.6, canvas->theme->text, 0.3 * alpha);
+  draw_line (canvas, line, width, color, 0.9 * alpha);
 }
 
 /* With its tip at `x`, `y`, pointing along the unit vector. */
@@ -84,22 +84,24 @@ trace_triangle (cairo_t *cr, double x, double y, double dx, double dy, double le
 }
 
 static void
-draw_arrow (HvCanvas *canvas, const HvEvent *event, HvSegment line, HvColor color, double size)
+draw_arrow (HvCanvas *canvas, const HvEvent *event, HvSegment line, HvColor color, double size, double alpha)
 {
   static const double dashes[] = {4, 2};
   double length = hypot (line.x1 - line.x0, line.y1 - line.y0);
 
   cairo_set_dash (canvas->cr, dashes, event->kind == HV_EVENT_TRANSFER ? G_N_ELEMENTS (dashes) : 0, 0);
-  stroke (canvas, line, color, 1);
+  stroke (canvas, line, color, 1, alpha);
   cairo_set_dash (canvas->cr, NULL, 0, 0);
   if (event->unmatched) {
-    stroke (canvas, (HvSegment){line.x1 - 2.5, line.y1 - 2.5, line.x1 + 2.5, line.y1 + 2.5}, color, 1.4);
-    stroke (canvas, (HvSegment){line.x1 - 2.5, line.y1 + 2.5, line.x1 + 2.5, line.y1 - 2.5}, color, 1.4);
+    stroke (canvas, (HvSegment){line.x1 - 2.5, line.y1 - 2.5, line.x1 + 2.5, line.y1 + 2.5}, color, 1.4,
+            alpha);
+    stroke (canvas, (HvSegment){line.x1 - 2.5, line.y1 + 2.5, line.x1 + 2.5, line.y1 - 2.5}, color, 1.4,
+            alpha);
     return;
   }
   trace_triangle (canvas->cr, line.x1, line.y1, length > 0 ? (line.x1 - line.x0) / length : 1,
                   length > 0 ? (line.y1 - line.y0) / length : 0, 1.6 * size, 0.6 * size);
-  hv_canvas_set_color (canvas, color, 1);
+  hv_canvas_set_color (canvas, color, alpha);
   cairo_fill (canvas->cr);
 }
 
@@ -115,13 +117,14 @@ draw_marker (HvCanvas *canvas, double x, double y, double size)
 }
 
 void
-hv_sign_draw (HvCanvas *canvas, const HvEvent *event, HvArrowColors by, HvSegment line, double size)
+hv_sign_draw (HvCanvas *canvas, const HvEvent *event, HvArrowColors by, HvSegment line, double size,
+              double alpha)
 {
   HvColor color = hv_sign_get_color (event, by);
   double y = floor (line.y0), right = floor (line.x1);
 
   if (event->kind == HV_EVENT_MESSAGE || event->kind == HV_EVENT_TRANSFER) {
-    draw_arrow (canvas, event, line, color, size);
+    draw_arrow (canvas, event, line, color, size, alpha);
   } else if (event->kind == HV_EVENT_MARKER) {
     draw_marker (canvas, right + 0.5, y, size);
   } else if (event->kind == HV_EVENT_COLLECTIVE) {
@@ -197,9 +200,10 @@ hv_key_draw_swatch (HvCanvas *canvas, const HvKeyEntry *entry, double x, double 
   double y = middle + (kind == HV_EVENT_COLLECTIVE || kind == HV_EVENT_IO ? 3 : 0.5);
   double right = x + (kind == HV_EVENT_MARKER ? HV_SWATCH_WIDTH / 2.0 : HV_SWATCH_WIDTH - 4.5);
 
-  hv_canvas_fill_rounded (canvas, box, 3, entry->group != HV_NONE ? entry->color : (HvColor) HV_RGB (0xe6e7ea));
+  hv_canvas_fill_rounded (canvas, box, 3,
+                          entry->group != HV_NONE ? entry->color : (HvColor) HV_RGB (0xe6e7ea));
   for (int i = 2; entry->is_burst && i + 2 < HV_SWATCH_WIDTH; i += 4)
     hv_canvas_fill (canvas, (HvRect){x + i, box.y + 2, 2, 2}, kinds[kind].color);
   if (entry->group == HV_NONE && !entry->is_burst)
-    hv_sign_draw (canvas, &entry->example, entry->arrow_colors, (HvSegment){x + 3, y, right, y}, 4);
+    hv_sign_draw (canvas, &entry->example, entry->arrow_colors, (HvSegment){x + 3, y, right, y}, 4, 1);
 }

@@ -5,8 +5,10 @@
 #include "views/timeline/strip.h"
 
 HvColor hv_sign_get_color (const HvEvent *event, HvArrowColors by);
-/* `line` goes from its beginning to its end; `size` is about that of an arrow's head. */
-void hv_sign_draw (HvCanvas *canvas, const HvEvent *event, HvArrowColors by, HvSegment line, double size);
+/* `line` goes from its beginning to its end; `size` is about that of an arrow's head. Only arrows
+ * heed `alpha`. */
+void hv_sign_draw (HvCanvas *canvas, const HvEvent *event, HvArrowColors by, HvSegment line, double size,
+                   double alpha);
 
 #define HV_SWATCH_WIDTH 22
 

@@ -181,7 +181,8 @@ measure_labels (HvLanes *self, HvDb *db, const HvLocationSet *chosen, const HvNo
     has_threads |= seen[location->parent] || !numbered || location->thread > 0;
     seen[location->parent] = TRUE;
     letters[HV_LEVEL_HOST] = MAX (letters[HV_LEVEL_HOST], strlen (nodes[host].name));
-    letters[HV_LEVEL_PROCESS] = MAX (letters[HV_LEVEL_PROCESS], strlen ("Rank ") + count_digits (location->rank));
+    letters[HV_LEVEL_PROCESS] =
+        MAX (letters[HV_LEVEL_PROCESS], strlen ("Rank ") + count_digits (location->rank));
     letters[HV_LEVEL_LOCATION] = MAX (letters[HV_LEVEL_LOCATION], name);
   }
   self->widths[HV_LEVEL_HOST] = has_hosts ? get_column_width (MIN (letters[HV_LEVEL_HOST], 11), TRUE) : 0;
@@ -212,7 +213,8 @@ hv_lanes_new (HvDb *db, const HvLocationSet *chosen, const HvArrangement *arrang
   HvLanes *self = g_atomic_rc_box_new0 (HvLanes);
   g_autofree HvNodeId *hosts = dup_hosts (db);
   g_autofree guint8 *wanted = dup_wanted (db, chosen, arrangement->filter, hosts);
-  g_autofree HvLocationId *default_order = arrangement->order == NULL ? hv_lanes_dup_default_order (db) : NULL;
+  g_autofree HvLocationId *default_order =
+      arrangement->order == NULL ? hv_lanes_dup_default_order (db) : NULL;
   const HvLocationId *order = arrangement->order != NULL ? arrangement->order : default_order;
   guint32 n;
 

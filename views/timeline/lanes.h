@@ -35,8 +35,8 @@ struct _HvLanes {
   guint32 n_pinned; /* these come first */
   HvLocationId *locations;
   guint32 n_locations;
-  guint32 *lane_of;             /* for each of the database's locations; HV_NONE when it is not shown */
-  int widths[HV_N_LEVELS];      /* of each level's column of labels; 0 when it would tell nothing */
+  guint32 *lane_of;        /* for each of the database's locations; HV_NONE when it is not shown */
+  int widths[HV_N_LEVELS]; /* of each level's column of labels; 0 when it would tell nothing */
   int label_width;
 };
 

@@ -21,7 +21,8 @@ G_DEFINE_FINAL_TYPE (HvLegend, hv_legend, ADW_TYPE_BIN)
 static GtkWidget *
 make_label (const char *text)
 {
-  return g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "hexpand", TRUE, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+  return g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "hexpand", TRUE, "ellipsize",
+                       PANGO_ELLIPSIZE_END, NULL);
 }
 
 /* --- The key --- */
@@ -47,18 +48,20 @@ make_color_button (HvLegend *self, const HvKeyEntry *entry)
 {
   GdkRGBA color = {(float) entry->color.red, (float) entry->color.green, (float) entry->color.blue, 1};
   g_autofree char *label = g_strconcat ("Colour of ", entry->title, NULL);
-  GtkWidget *button = g_object_new (GTK_TYPE_COLOR_BUTTON, "rgba", &color, "title", label, "tooltip-text", label,
-                                    "valign", GTK_ALIGN_CENTER, NULL);
+  GtkWidget *button = g_object_new (GTK_TYPE_COLOR_BUTTON, "rgba", &color, "title", label, "tooltip-text",
+                                    label, "valign", GTK_ALIGN_CENTER, NULL);
 
   hv_widget_set_label (gtk_widget_get_first_child (button), label);
   g_object_set_data_full (G_OBJECT (button), "group",
-                          g_strdup (hv_grouping_get_name (hv_run_get_grouping (self->run), entry->group)), g_free);
+                          g_strdup (hv_grouping_get_name (hv_run_get_grouping (self->run), entry->group)),
+                          g_free);
   g_signal_connect_object (button, "color-set", G_CALLBACK (on_color_set), self, G_CONNECT_SWAPPED);
   return button;
 }
 
 static void
-draw_sign (GtkDrawingArea *area G_GNUC_UNUSED, cairo_t *cr, int width G_GNUC_UNUSED, int height, gpointer entry)
+draw_sign (GtkDrawingArea *area G_GNUC_UNUSED, cairo_t *cr, int width G_GNUC_UNUSED, int height,
+           gpointer entry)
 {
   g_autoptr (HvCanvas) canvas = hv_canvas_new (cr, hv_theme_get (FALSE));
   int middle = height / 2;
@@ -69,10 +72,11 @@ draw_sign (GtkDrawingArea *area G_GNUC_UNUSED, cairo_t *cr, int width G_GNUC_UNU
 static GtkWidget *
 make_sign (const HvKeyEntry *entry)
 {
-  GtkWidget *area = g_object_new (GTK_TYPE_DRAWING_AREA, "content-width", HV_SWATCH_WIDTH, "content-height", 16,
-                                  "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL);
+  GtkWidget *area = g_object_new (GTK_TYPE_DRAWING_AREA, "content-width", HV_SWATCH_WIDTH, "content-height",
+                                  16, "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL);
 
-  gtk_drawing_area_set_draw_func (GTK_DRAWING_AREA (area), draw_sign, g_memdup2 (entry, sizeof *entry), g_free);
+  gtk_drawing_area_set_draw_func (GTK_DRAWING_AREA (area), draw_sign, g_memdup2 (entry, sizeof *entry),
+                                  g_free);
   return area;
 }
 
@@ -85,7 +89,8 @@ fill_grid (HvLegend *self, GtkGrid *grid, const GArray *entries)
     const HvKeyEntry *entry = &g_array_index (entries, HvKeyEntry, i);
     GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 8);
 
-    gtk_box_append (GTK_BOX (box), entry->group != HV_NONE ? make_color_button (self, entry) : make_sign (entry));
+    gtk_box_append (GTK_BOX (box),
+                    entry->group != HV_NONE ? make_color_button (self, entry) : make_sign (entry));
     gtk_box_append (GTK_BOX (box), make_label (entry->title));
     gtk_grid_attach (grid, box, (int) i % 2, (int) i / 2, 1, 1);
   }
@@ -154,7 +159,8 @@ on_add (HvLegend *self)
   if (*pattern == '\0')
     return;
   if (!matches_any (hv_run_get_db (self->run), pattern)) {
-    hv_run_toast (self->run, "No function matches “%s”. A pattern covers the whole name; * is any text.", pattern);
+    hv_run_toast (self->run, "No function matches “%s”. A pattern covers the whole name; * is any text.",
+                  pattern);
     return;
   }
   for (guint i = rules->len; i-- > 0;)
@@ -206,7 +212,8 @@ fill (gpointer data)
   HvLegend *self = data;
   HvTimeline *timeline = hv_timeline_get (self->run);
   HvMasterOptions options = hv_timeline_get_event_options (timeline);
-  g_autoptr (GArray) entries = hv_key_list_groups (hv_run_get_db (self->run), hv_timeline_get_coloring (timeline));
+  g_autoptr (GArray) entries =
+      hv_key_list_groups (hv_run_get_db (self->run), hv_timeline_get_coloring (timeline));
 
   self->refill = 0;
   fill_grid (self, self->groups, entries);
@@ -267,7 +274,8 @@ hv_legend_new (HvRun *run)
   HvLegend *self = g_object_new (HV_TYPE_LEGEND, NULL);
 
   self->run = g_object_ref (run);
-  g_signal_connect_object (hv_timeline_get (run), "coloring-changed", G_CALLBACK (fill_soon), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (hv_timeline_get (run), "coloring-changed", G_CALLBACK (fill_soon), self,
+                           G_CONNECT_SWAPPED);
   fill (self);
   return GTK_WIDGET (self);
 }

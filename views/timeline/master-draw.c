@@ -62,7 +62,7 @@ paint_burst (const HvMaster *self, const HvBandBurst *burst, const HvPixelArea *
 {
   HvRect rect = hv_master_get_burst_rect (self, burst);
   guint32 color = hv_color_to_pixel (hv_sign_get_color (&(HvEvent){burst->kind}, HV_ARROWS_PLAIN));
-  guint32 strength = burst->kind == HV_EVENT_COLLECTIVE ? 90 : burst->kind == HV_EVENT_MESSAGE ? 170 : 256;
+  guint32 strength = burst->kind == HV_EVENT_COLLECTIVE ? 60 : burst->kind == HV_EVENT_MESSAGE ? 130 : 256;
 
   for (int y = MAX ((int) rect.y, top); y < fmin (rect.y + rect.height, area->bottom); y++) {
     guint32 *line = hv_pixel_area_get (area, (int) rect.x, y);
@@ -89,8 +89,8 @@ make_backdrop (const HvMaster *self, const HvTheme *theme, guint32 *line)
   for (guint x = 0; x < self->pixels.n; x++)
     line[x] = background;
   for (gint64 time = ticks.first; time < question->range.to; time += ticks.step)
-    line[MIN ((guint) (hv_strip_question_time_to_x (question, time) - question->label_width), self->pixels.n - 1)] =
-        hv_color_to_pixel (theme->grid);
+    line[MIN ((guint) (hv_strip_question_time_to_x (question, time) - question->label_width),
+              self->pixels.n - 1)] = hv_color_to_pixel (theme->grid);
 }
 
 /* `area` is the plot. */
@@ -117,7 +117,8 @@ paint_calls (const HvMaster *self, const HvTheme *theme, const HvPixelArea *area
     memcpy (line, backdrop, line_size);
     paint_line (&painter, band->frames, line);
     for (; y < fmin (rect.y + rect.height, area->bottom); y++)
-      memcpy (hv_pixel_area_get (area, area->left, y), y < MAX (band->y, get_top (self, band)) ? backdrop : line, line_size);
+      memcpy (hv_pixel_area_get (area, area->left, y),
+              y < MAX (band->y, get_top (self, band)) ? backdrop : line, line_size);
   }
   for (; y < area->bottom; y++)
     memcpy (hv_pixel_area_get (area, area->left, y), backdrop, line_size);
@@ -142,7 +143,8 @@ draw_calls (const HvMaster *self, HvCanvas *canvas, HvRect plot)
   }
 
   HvPixelBuffer buffer = hv_pixel_buffer_begin (plot);
-  area = (HvPixelArea){buffer.pixels, self->pixels.n, (int) plot.x, 0, (int) (plot.x + plot.width), (int) plot.height};
+  area = (HvPixelArea){buffer.pixels,    self->pixels.n, (int) plot.x, 0, (int) (plot.x + plot.width),
+                       (int) plot.height};
   paint_calls (self, canvas->theme, &area);
   hv_pixel_buffer_finish (&buffer, canvas);
 }
@@ -152,6 +154,10 @@ static void
 draw_events (const HvMaster *self, HvCanvas *canvas)
 {
   double size = CLAMP (self->layout.row_height / 4, 2, 4.5);
+  /* Many arrows would hide the calls, and any would hide what a search found. */
+  double alpha = hv_coloring_get_found (self->strip.question.coloring) != NULL
+                     ? 0.25
+                     : CLAMP (400.0 / (self->events->len + 1), 0.55, 1);
 
   cairo_set_antialias (canvas->cr, CAIRO_ANTIALIAS_FAST);
   for (guint i = self->events->len; i-- > 0;) {
@@ -159,7 +165,7 @@ draw_events (const HvMaster *self, HvCanvas *canvas)
     HvSegment line;
 
     if (hv_master_get_segment (self, event, &line))
-      hv_sign_draw (canvas, event, self->strip.question.master.arrow_colors, line, size);
+      hv_sign_draw (canvas, event, self->strip.question.master.arrow_colors, line, size, alpha);
   }
 }
 

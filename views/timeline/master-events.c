@@ -58,8 +58,8 @@ count_events (Reader *self, GError **error)
     memset (cells, 0, pixels.n * sizeof *cells);
     for (guint32 i = band->first; i < band->end; i += hv_master_get_stride (master, band))
       if (g_cancellable_set_error_if_cancelled (self->cancellable, error) ||
-          !hv_trace_sample_events (self->question->db, master->layout.lanes->locations[i], self->kind, &pixels,
-                                   cells, error))
+          !hv_trace_sample_events (self->question->db, master->layout.lanes->locations[i], self->kind,
+                                   &pixels, cells, error))
         return FALSE;
     add_bursts (self, b, cells, pixels.n);
   }
@@ -105,8 +105,8 @@ open_stretch (Reader *self, const HvBand *band, HvTimeRange range, GError **erro
   range.to = MIN (range.to, self->question->range.to);
   for (guint32 i = band->first; i < band->end; i += hv_master_get_stride (self->master, band))
     if (g_cancellable_set_error_if_cancelled (self->cancellable, error) ||
-        !hv_trace_list_events (self->question->db, self->master->layout.lanes->locations[i], self->kind, range,
-                               self->budget, self->events, error))
+        !hv_trace_list_events (self->question->db, self->master->layout.lanes->locations[i], self->kind,
+                               range, self->budget, self->events, error))
       return FALSE;
   return TRUE;
 }
@@ -131,7 +131,8 @@ open_bursts (Reader *self, GError **error)
       i++;
       continue;
     }
-    if (!open_stretch (self, band, (HvTimeRange){bursts[i].burst.first, bursts[end - 1].burst.last + 1}, error))
+    if (!open_stretch (self, band, (HvTimeRange){bursts[i].burst.first, bursts[end - 1].burst.last + 1},
+                       error))
       return FALSE;
     n_stretches++;
     i = end;
@@ -209,7 +210,8 @@ read_kind (HvMaster *master, HvEventKind kind, GCancellable *cancellable, GError
   const HvStripQuestion *question = &master->strip.question;
   g_autoptr (GArray) bursts = g_array_new (FALSE, FALSE, sizeof (HvBandBurst));
   g_autoptr (GArray) events = g_array_new (FALSE, FALSE, sizeof (HvEvent));
-  guint budget = CLAMP (master->pixels.n * (guint) question->height / PIXELS_PER_EVENT, MIN_BUDGET, MAX_BUDGET);
+  guint budget =
+      CLAMP (master->pixels.n * (guint) question->height / PIXELS_PER_EVENT, MIN_BUDGET, MAX_BUDGET);
   Reader self = {master, question, kind, budget, bursts, 0, events, cancellable};
 
   if (!count_events (&self, error) || !open_bursts (&self, error))
@@ -227,7 +229,8 @@ hv_master_read_events (HvMaster *self, GCancellable *cancellable, GError **error
   self->events = g_array_new (FALSE, FALSE, sizeof (HvEvent));
   self->bursts = g_array_new (FALSE, FALSE, sizeof (HvBandBurst));
   for (HvEventKind kind = 0; kind < HV_N_EVENT_KINDS; kind++)
-    if ((self->strip.question.master.hidden & 1U << kind) == 0 && hv_trace_count_events (&self->strip.question.trace, kind) > 0 &&
+    if ((self->strip.question.master.hidden & 1U << kind) == 0 &&
+        hv_trace_count_events (&self->strip.question.trace, kind) > 0 &&
         !read_kind (self, kind, cancellable, error))
       return FALSE;
   return TRUE;

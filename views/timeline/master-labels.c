@@ -10,6 +10,8 @@
 #define CUT_STEP 1.25
 #define NAME_PADDING 4
 #define LABEL_HEIGHT 13
+/* A lower group gets no line above it, and nothing to click. */
+#define MIN_GROUP_HEIGHT 6
 
 /* Laying out a name takes far longer than drawing it, and a few names fill most of a picture. */
 typedef struct {
@@ -61,7 +63,8 @@ get_name (Namer *self, HvFunctionId function, double room)
   const Name *whole = g_hash_table_lookup (self->names, &key);
 
   if (whole == NULL)
-    whole = add_name (self, key, hv_name_shorten (hv_db_get_string (db, hv_db_get_functions (db, NULL)[function].name)),
+    whole = add_name (self, key,
+                      hv_name_shorten (hv_db_get_string (db, hv_db_get_functions (db, NULL)[function].name)),
                       G_MAXDOUBLE);
   if (whole->width <= room || room < MIN_CUT_WIDTH)
     return whole->width <= room ? whole : NULL;
@@ -71,8 +74,9 @@ get_name (Namer *self, HvFunctionId function, double room)
   room = MIN_CUT_WIDTH * pow (CUT_STEP, cut);
 
   const Name *part = g_hash_table_lookup (self->names, &key);
-  return part != NULL ? part
-                      : add_name (self, key, hv_canvas_fit_name (self->canvas, whole->text, room, self->style), room);
+  return part != NULL
+             ? part
+             : add_name (self, key, hv_canvas_fit_name (self->canvas, whole->text, room, self->style), room);
 }
 
 static void
@@ -88,7 +92,8 @@ draw_name (Namer *self, HvContextId frame, HvRect slice)
   if (matches != NULL && !matches[function])
     hv_canvas_set_color (canvas, canvas->theme->dim_text, 1);
   else
-    hv_canvas_set_color (canvas, hv_color_text_on (hv_coloring_get_function_color (self->question->coloring, function)), 0.9);
+    hv_canvas_set_color (
+        canvas, hv_color_text_on (hv_coloring_get_function_color (self->question->coloring, function)), 0.9);
   cairo_move_to (canvas->cr, slice.x + NAME_PADDING,
                  round (slice.y + slice.height / 2 + (self->style & HV_TEXT_SMALL ? 3.6 : 4.4)));
   pango_cairo_show_layout_line (canvas->cr, pango_layout_get_line_readonly (name->layout, 0));
@@ -138,14 +143,16 @@ draw_label (const HvMaster *self, HvCanvas *canvas, HvLaneLevel level, guint32 f
   const HvLanes *lanes = self->layout.lanes;
   const HvLane *lane = &lanes->lanes[first];
   g_autofree char *text = hv_lane_dup_label (lane, self->strip.question.db, level);
-  gboolean has_expanders = level == HV_LEVEL_HOST || (level == HV_LEVEL_PROCESS && lanes->widths[HV_LEVEL_LOCATION] > 0);
+  gboolean has_expanders =
+      level == HV_LEVEL_HOST || (level == HV_LEVEL_PROCESS && lanes->widths[HV_LEVEL_LOCATION] > 0);
   guint32 n_locations = lanes->lanes[end - 1].end - lane->first;
   double indent = has_expanders ? 18 : 8;
 
-  if (has_expanders && (n_locations > 1 || lane->level == level))
+  if (has_expanders && (n_locations > 1 || lane->level == level) &&
+      (end - first) * self->layout.row_height >= MIN_GROUP_HEIGHT)
     draw_expander (canvas, box.x + 10, box.y + box.height / 2, lane->level == level);
-  hv_canvas_text (canvas, (HvRect){box.x + indent, box.y, box.width - indent - 2, box.height}, text, HV_TEXT_SMALL,
-                  level == HV_LEVEL_PROCESS ? canvas->theme->text : canvas->theme->dim_text);
+  hv_canvas_text (canvas, (HvRect){box.x + indent, box.y, box.width - indent - 2, box.height}, text,
+                  HV_TEXT_SMALL, level == HV_LEVEL_PROCESS ? canvas->theme->text : canvas->theme->dim_text);
   if (lane->level == level && level != HV_LEVEL_LOCATION) {
     g_autofree char *count = g_strdup_printf ("%u location%s", n_locations, n_locations == 1 ? "" : "s");
     double x = box.x + box.width + 8;
@@ -164,7 +171,8 @@ draw_column (const HvMaster *self, HvCanvas *canvas, HvLaneLevel level, double x
   double height = self->strip.question.height, free_from = -G_MAXDOUBLE;
   double box_height = fmax (layout->row_height * 0.95, LABEL_HEIGHT - 2);
   double distance = layout->row_height >= LABEL_HEIGHT - 2 ? 0 : LABEL_HEIGHT + 5;
-  gboolean has_inner = level == HV_LEVEL_HOST || (level == HV_LEVEL_PROCESS && lanes->widths[HV_LEVEL_LOCATION] > 0);
+  gboolean has_inner =
+      level == HV_LEVEL_HOST || (level == HV_LEVEL_PROCESS && lanes->widths[HV_LEVEL_LOCATION] > 0);
 
   if (level == HV_LEVEL_LOCATION && distance > 0)
     return;
@@ -176,7 +184,7 @@ draw_column (const HvMaster *self, HvCanvas *canvas, HvLaneLevel level, double x
     /* A group's label stays in sight while any of the group is. */
     double y = fmax (top, fmin (layout->body_top, bottom - layout->row_height));
 
-    if (has_inner && first > lanes->n_pinned && bottom - top >= 6)
+    if (has_inner && first > lanes->n_pinned && bottom - top >= MIN_GROUP_HEIGHT)
       hv_canvas_hline (canvas, x + 4, self->strip.question.label_width - 4, top - 1, canvas->theme->grid);
     if (lanes->lanes[lane].level < level || y < free_from || (distance > 0 && y + box_height > height))
       continue;

@@ -24,8 +24,9 @@ hv_master_lay_out (const HvStripQuestion *question)
 
   double room = fmax (question->height - self.body_top, 1);
   double fitted = fmin (room / MAX (n, 1), MAX_FITTED_HEIGHT);
-  self.row_height =
-      question->master.row_height > 0 ? fmax (question->master.row_height, fmin (fitted, MIN_CHOSEN_HEIGHT)) : fitted;
+  self.row_height = question->master.row_height > 0
+                        ? fmax (question->master.row_height, fmin (fitted, MIN_CHOSEN_HEIGHT))
+                        : fitted;
   if (self.row_height * n > room + 0.5) {
     self.extent = self.body_top + ceil (self.row_height * n);
     self.top = CLAMP (round (question->top), 0, self.extent - question->height);
@@ -50,7 +51,8 @@ hv_master_layout_find_lane (const HvMasterLayout *self, double y)
   if (y < 0)
     return HV_NONE;
   if (y < self->body_top)
-    return y < self->pinned_height * n_pinned ? MIN ((guint32) (y / self->pinned_height), n_pinned - 1) : HV_NONE;
+    return y < self->pinned_height * n_pinned ? MIN ((guint32) (y / self->pinned_height), n_pinned - 1)
+                                              : HV_NONE;
 
   double lane = n_pinned + floor ((y - self->body_top + self->top) / self->row_height);
   return lane < self->lanes->n ? (guint32) lane : HV_NONE;
@@ -74,7 +76,8 @@ hv_master_layout_find_level (const HvMasterLayout *self, guint32 lane, double x)
 HvRect
 hv_master_get_band_rect (const HvMaster *self, const HvBand *band)
 {
-  double height = band->first_lane < self->layout.lanes->n_pinned ? self->layout.pinned_height : self->layout.row_height;
+  double height =
+      band->first_lane < self->layout.lanes->n_pinned ? self->layout.pinned_height : self->layout.row_height;
   int gap = height >= 40 ? 4 : height >= 20 ? 2 : height >= 5 ? 1 : 0;
 
   return (HvRect){self->strip.question.label_width, band->y, self->pixels.n, MAX (band->height - gap, 1)};
@@ -111,7 +114,8 @@ get_location_y (const HvMaster *self, HvLocationId location, double share)
   return layout->body_top > 0 ? fmax (y, layout->body_top - PINNED_GAP / 2.0) : y;
 }
 
-/* Narrows `low` to `high`, shares of the way from `from` to `to`, to where that is between `min` and `max`. */
+/* Narrows `low` to `high`, shares of the way from `from` to `to`, to where that is between `min` and `max`.
+ */
 static void
 cut (double from, double to, double min, double max, double *low, double *high)
 {
@@ -129,7 +133,7 @@ static HvSegment
 place_event (const HvMaster *self, const HvEvent *event)
 {
   static const double shares[HV_N_EVENT_KINDS] = {
-      [HV_EVENT_MESSAGE] = 0.5, [HV_EVENT_COLLECTIVE] = 0.84, [HV_EVENT_IO] = 0.84,
+      [HV_EVENT_MESSAGE] = 0.5,  [HV_EVENT_COLLECTIVE] = 0.84, [HV_EVENT_IO] = 0.84,
       [HV_EVENT_TRANSFER] = 0.5, [HV_EVENT_MARKER] = 0.16,
   };
   gboolean travels = event->kind == HV_EVENT_MESSAGE || event->kind == HV_EVENT_TRANSFER;

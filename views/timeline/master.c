@@ -49,7 +49,8 @@ make_bands (HvMaster *self)
   self->bands = g_array_new (FALSE, FALSE, sizeof (HvBand));
   g_array_set_clear_func (self->bands, band_clear);
   add_bands (self, 0, layout->lanes->n_pinned, layout->pinned_height, 0, layout->body_top);
-  add_bands (self, first, layout->lanes->n, layout->row_height, layout->body_top, self->strip.question.height);
+  add_bands (self, first, layout->lanes->n, layout->row_height, layout->body_top,
+             self->strip.question.height);
 }
 
 guint32
@@ -83,8 +84,8 @@ read_location (const Reading *reading, HvLocationId location, HvContextId *frame
          hv_trace_sample_found (question->db, location, found, pixels, frames, reading->cancellable, error);
 }
 
-/* Boyer and Moore's vote, by group: one that most of the busy locations are in wins. Whatever the search found
- * beats the rest, and anything beats being idle. */
+/* Boyer and Moore's vote, by group: one that most of the busy locations are in wins. Whatever the search
+ * found beats the rest, and anything beats being idle. */
 static void
 vote (const HvMaster *self, HvBand *band, HvLocationId location, const HvContextId *frames, guint32 *leads)
 {
@@ -149,7 +150,8 @@ summarise (HvMaster *self)
   if (lanes->n_pinned > 0)
     g_string_append_printf (self->strip.summary, " Pinned: %u.", lanes->n_pinned);
   if (n_single + n_merged > 0)
-    g_string_append_printf (self->strip.summary, " Messages: %" G_GINT64_FORMAT " as arrows, %" G_GINT64_FORMAT " in bursts.",
+    g_string_append_printf (self->strip.summary,
+                            " Messages: %" G_GINT64_FORMAT " as arrows, %" G_GINT64_FORMAT " in bursts.",
                             n_single, n_merged);
 }
 
@@ -164,7 +166,8 @@ answer (HvStrip *strip, GCancellable *cancellable, GError **error)
   strip->extent = self->layout.extent;
   make_bands (self);
 
-  Reading reading = {self, !question->in_haste || question->trace.n_changes <= DRAFT_SEARCH_CHANGES, cancellable};
+  Reading reading = {self, !question->in_haste || question->trace.n_changes <= DRAFT_SEARCH_CHANGES,
+                     cancellable};
   strip->is_draft = !reading.finds_all && hv_coloring_get_found (question->coloring) != NULL;
   for (guint i = 0; i < self->bands->len; i++)
     strip->is_draft |= hv_master_get_stride (self, hv_master_get_band (self, i)) > 1;
@@ -264,18 +267,21 @@ pick (const HvStrip *strip, double x, double y, HvPick *pick)
 }
 
 gboolean
-hv_master_pick_next_slice (const HvStrip *strip, HvLocationId location, gint64 time, int direction, HvPick *pick)
+hv_master_pick_next_slice (const HvStrip *strip, HvLocationId location, gint64 time, int direction,
+                           HvPick *pick)
 {
   const HvMaster *self = (const HvMaster *) strip;
   const HvStripQuestion *question = &strip->question;
   guint32 lane = location != HV_NONE ? self->layout.lanes->lane_of[location] : HV_NONE;
-  const HvBand *band = lane != HV_NONE ? find_band (self, hv_master_layout_get_y (&self->layout, lane)) : NULL;
+  const HvBand *band =
+      lane != HV_NONE ? find_band (self, hv_master_layout_get_y (&self->layout, lane)) : NULL;
   guint column = direction > 0 ? 0 : self->pixels.n - 1;
 
   if (band == NULL)
     return FALSE;
   if (time >= question->range.from && time < question->range.to) {
-    column = MIN ((guint) ceil (hv_strip_question_time_to_x (question, time + 1) - question->label_width) - 1, self->pixels.n - 1);
+    column = MIN ((guint) ceil (hv_strip_question_time_to_x (question, time + 1) - question->label_width) - 1,
+                  self->pixels.n - 1);
     for (HvContextId frame = band->frames[column]; column < self->pixels.n && band->frames[column] == frame;)
       column += (guint) direction;
   }
@@ -301,8 +307,9 @@ describe_label (const HvMaster *self, double x, double y, GString *text)
 
   const HvLane *lanes = self->layout.lanes->lanes;
   HvLaneLevel level = hv_master_layout_find_level (&self->layout, index, x);
-  g_autofree char *name = level == HV_LEVEL_LOCATION ? hv_strip_dup_location_name (db, lanes[index].ids[level])
-                                                     : hv_lane_dup_label (&lanes[index], db, level);
+  g_autofree char *name = level == HV_LEVEL_LOCATION
+                              ? hv_strip_dup_location_name (db, lanes[index].ids[level])
+                              : hv_lane_dup_label (&lanes[index], db, level);
   g_autofree char *host = hv_lane_dup_label (&lanes[index], db, HV_LEVEL_HOST);
 
   hv_lanes_find_group (self->layout.lanes, index, level, &first, &end);

@@ -9,8 +9,8 @@ extern const HvStripKind hv_master_strip;
 /* The share of each group in a few of the locations, as a map of the whole run. */
 extern const HvStripKind hv_overview_strip;
 
-/* The slice after (1) or before (-1) the one at `time` in the location's row; with a time outside the range, the
- * first or the last. FALSE when there is none. */
+/* The slice after (1) or before (-1) the one at `time` in the location's row; with a time outside the range,
+ * the first or the last. FALSE when there is none. */
 gboolean hv_master_pick_next_slice (const HvStrip *strip, HvLocationId location, gint64 time, int direction,
                                     HvPick *pick);
 

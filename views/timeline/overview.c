@@ -36,7 +36,8 @@ answer (HvStrip *strip, GCancellable *cancellable, GError **error)
   self->counts = g_new0 (guint8, (gsize) pixels.n * self->n_groups);
   for (guint32 i = 0; i < self->n_read; i++) {
     if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
-        !hv_trace_sample_contexts (question->db, choose_location (question->locations, i), &pixels, contexts, error))
+        !hv_trace_sample_contexts (question->db, choose_location (question->locations, i), &pixels, contexts,
+                                   error))
       return FALSE;
     for (gsize x = 0; x < pixels.n; x++)
       self->counts[x * self->n_groups + groups[functions[contexts[x]]]] += contexts[x] != HV_ROOT;

@@ -11,9 +11,10 @@ hv_pixel_area_begin (HvPixelArea *self, HvCanvas *canvas)
 
   cairo_get_matrix (canvas->cr, &m);
   cairo_surface_get_device_scale (surface, &scale_x, &scale_y);
-  if (cairo_status (canvas->cr) != CAIRO_STATUS_SUCCESS || cairo_surface_get_type (surface) != CAIRO_SURFACE_TYPE_IMAGE ||
-      cairo_image_surface_get_format (surface) > CAIRO_FORMAT_RGB24 || scale_x != 1 || scale_y != 1 || m.xx != 1 ||
-      m.yy != 1 || m.xy != 0 || m.yx != 0 || m.x0 != floor (m.x0) || m.y0 != floor (m.y0))
+  if (cairo_status (canvas->cr) != CAIRO_STATUS_SUCCESS ||
+      cairo_surface_get_type (surface) != CAIRO_SURFACE_TYPE_IMAGE ||
+      cairo_image_surface_get_format (surface) > CAIRO_FORMAT_RGB24 || scale_x != 1 || scale_y != 1 ||
+      m.xx != 1 || m.yy != 1 || m.xy != 0 || m.yx != 0 || m.x0 != floor (m.x0) || m.y0 != floor (m.y0))
     return FALSE;
 
   /* The clip lies within the surface. */
@@ -23,7 +24,10 @@ hv_pixel_area_begin (HvPixelArea *self, HvCanvas *canvas)
   cairo_surface_flush (surface);
   *self = (HvPixelArea){(guint32 *) (gpointer) cairo_image_surface_get_data (surface),
                         (gsize) cairo_image_surface_get_stride (surface) / sizeof (guint32),
-                        (int) ceil (left), (int) ceil (top), (int) floor (right), (int) floor (bottom)};
+                        (int) ceil (left),
+                        (int) ceil (top),
+                        (int) floor (right),
+                        (int) floor (bottom)};
   self->origin += (gsize) (self->top + m.y0) * self->stride + (gsize) (self->left + m.x0);
   return TRUE;
 }
@@ -47,7 +51,8 @@ hv_pixel_area_draw_line (const HvPixelArea *self, HvSegment line, double width, 
     return;
 
   double slope = (uv.y1 - uv.y0) / (uv.x1 - uv.x0), thickness = width * hypot (1, slope);
-  gint64 min = (gint64) (steep ? self->left : self->top) * 65536, max = (gint64) (steep ? self->right : self->bottom) * 65536;
+  gint64 min = (gint64) (steep ? self->left : self->top) * 65536,
+         max = (gint64) (steep ? self->right : self->bottom) * 65536;
   gint64 edge = llround ((uv.y0 + (first + 0.5 - uv.x0) * slope - thickness / 2) * 65536) - min;
   gint64 step = llround (slope * 65536), span = llround (thickness * 65536), strength = llround (alpha * 256);
   gsize u_stride = steep ? self->stride : 1, v_stride = steep ? 1 : self->stride;
@@ -55,9 +60,11 @@ hv_pixel_area_draw_line (const HvPixelArea *self, HvSegment line, double width, 
   guint32 ink = hv_color_to_pixel (color);
 
   for (int u = first; u < end; u++, edge += step, across += u_stride)
-    for (gint64 from = MAX (edge, 0), to = MIN (edge + span, max - min); from < to; from = (from | 65535) + 1) {
+    for (gint64 from = MAX (edge, 0), to = MIN (edge + span, max - min); from < to;
+         from = (from | 65535) + 1) {
       guint32 *pixel = across + (gsize) (from >> 16) * v_stride;
 
-      *pixel = hv_pixel_blend (*pixel, ink, (guint32) ((MIN ((from | 65535) + 1, to) - from) * strength >> 16));
+      *pixel =
+          hv_pixel_blend (*pixel, ink, (guint32) ((MIN ((from | 65535) + 1, to) - from) * strength >> 16));
     }
 }

@@ -9,8 +9,8 @@ typedef struct {
   int left, top, right, bottom;
 } HvPixelArea;
 
-/* The canvas's own pixels within its clip, which must be a rectangle and have an opaque background. FALSE when
- * it has none of its size, as a PDF has not. */
+/* The canvas's own pixels within its clip, which must be a rectangle and have an opaque background. FALSE
+ * when it has none of its size, as a PDF has not. */
 gboolean hv_pixel_area_begin (HvPixelArea *self, HvCanvas *canvas);
 void hv_pixel_area_finish (HvCanvas *canvas);
 
@@ -35,4 +35,5 @@ typedef struct {
 } HvSegment;
 
 /* With smooth edges. Its ends are not far outside the area. */
-void hv_pixel_area_draw_line (const HvPixelArea *self, HvSegment line, double width, HvColor color, double alpha);
+void hv_pixel_area_draw_line (const HvPixelArea *self, HvSegment line, double width, HvColor color,
+                              double alpha);

@@ -50,21 +50,28 @@ hv_ticks_format (const HvTicks *self, gint64 time)
   for (; self->step % digit != 0; digit /= 10)
     decimals++;
   g_snprintf (result.text, sizeof result.text, "%s%" G_GINT64_FORMAT "%s%.*" G_GINT64_FORMAT " %s",
-              self->base > 0 ? "+" : "", value / size, decimals > 0 ? "." : "", decimals, value % size / digit,
-              units[unit]);
+              self->base > 0 ? "+" : "", value / size, decimals > 0 ? "." : "", decimals,
+              value % size / digit, units[unit]);
   return result;
 }
 
 static void
-draw_label (HvCanvas *canvas, const HvStripQuestion *axis, double x, const char *text)
+draw_label (HvCanvas *canvas, const HvStripQuestion *axis, double x, const char *text, const HvRect *taken,
+            guint n_taken)
 {
-  if (x + MIN_TICK_DISTANCE < axis->width || x + 5 + hv_canvas_measure (canvas, text, HV_TEXT_SMALL) < axis->width)
+  gboolean may_touch = n_taken > 0 || x + MIN_TICK_DISTANCE >= axis->width;
+  double right = x + 6 + (may_touch ? hv_canvas_measure (canvas, text, HV_TEXT_SMALL) : 0);
+
+  for (guint i = 0; i < n_taken; i++)
+    if (x < taken[i].x + taken[i].width && right > taken[i].x)
+      return;
+  if (right <= axis->width)
     hv_canvas_text (canvas, (HvRect){x + 4, 2, MIN_TICK_DISTANCE, HV_LINE_HEIGHT}, text, HV_TEXT_SMALL,
                     canvas->theme->dim_text);
 }
 
 void
-hv_ruler_draw (HvCanvas *canvas, const HvStripQuestion *axis)
+hv_ruler_draw (HvCanvas *canvas, const HvStripQuestion *axis, const HvRect *taken, guint n_taken)
 {
   HvRect plot = hv_strip_question_get_plot (axis);
   HvTicks ticks = hv_ticks_choose (axis->range, plot.width);
@@ -77,7 +84,7 @@ hv_ruler_draw (HvCanvas *canvas, const HvStripQuestion *axis)
 
     hv_canvas_vline (canvas, x, is_major ? 5 : HV_RULER_HEIGHT - 4, HV_RULER_HEIGHT, canvas->theme->line);
     if (is_major)
-      draw_label (canvas, axis, floor (x), hv_ticks_format (&ticks, time).text);
+      draw_label (canvas, axis, floor (x), hv_ticks_format (&ticks, time).text, taken, n_taken);
   }
   if (ticks.base > 0)
     hv_canvas_text (canvas, (HvRect){2, 2, plot.x - 8, HV_LINE_HEIGHT}, hv_format_instant (ticks.base).text,

@@ -5,8 +5,8 @@
 
 #define HV_RULER_HEIGHT 24
 
-/* Ticks are at `first`, `first + step`, up to `last`. Far into a run their labels count from `base`, or each would be a
- * dozen digits long. */
+/* Ticks are at `first`, `first + step`, up to `last`. Far into a run their labels count from `base`, or each
+ * would be a dozen digits long. */
 typedef struct {
   gint64 first, last, step;
   gint64 base;
@@ -15,8 +15,8 @@ typedef struct {
 HvTicks hv_ticks_choose (HvTimeRange range, double width);
 HvNumberText hv_ticks_format (const HvTicks *self, gint64 time);
 
-/* Only the range and the widths of `axis` matter. */
-void hv_ruler_draw (HvCanvas *canvas, const HvStripQuestion *axis);
+/* Only the range and the widths of `axis` matter. Labels that would touch a box in `taken` are left out. */
+void hv_ruler_draw (HvCanvas *canvas, const HvStripQuestion *axis, const HvRect *taken, guint n_taken);
 /* Faint lines down the plot, for a strip to draw its data over. */
 void hv_ruler_draw_grid (HvCanvas *canvas, const HvStripQuestion *axis);
 

@@ -60,7 +60,7 @@ draw (const HvChart *chart, HvCanvas *canvas)
 {
   const HvStrip *strip = ((const Sheet *) chart)->strip;
 
-  hv_ruler_draw (canvas, &strip->question);
+  hv_ruler_draw (canvas, &strip->question, NULL, 0);
   cairo_save (canvas->cr);
   cairo_translate (canvas->cr, 0, HV_RULER_HEIGHT);
   lay_out_key (strip->kind, &strip->question, canvas);
@@ -77,7 +77,8 @@ clear (HvChart *chart)
 }
 
 HvChart *
-hv_sheet_new (const HvStripKind *kind, const HvStripQuestion *question, GCancellable *cancellable, GError **error)
+hv_sheet_new (const HvStripKind *kind, const HvStripQuestion *question, GCancellable *cancellable,
+              GError **error)
 {
   static const HvChartKind sheet_kind = {sizeof (Sheet), draw, NULL, clear};
   HvStrip *strip = hv_strip_new (kind, question, cancellable, error);

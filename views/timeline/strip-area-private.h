@@ -1,4 +1,5 @@
-/* strip-area.c gets and shows pictures, strip-marks.c draws over them, and strip-input.c follows the pointer. */
+/* strip-area.c gets and shows pictures, strip-marks.c draws over them, and strip-input.c follows the pointer.
+ */
 #pragma once
 
 #include "views/common/asker.h"

@@ -170,7 +170,8 @@ request_new (HvStripArea *self, gboolean in_haste)
   Request *request = g_new (Request, 1);
 
   question.in_haste = in_haste;
-  *request = (Request){self->kind, hv_strip_question_copy (&question), gtk_widget_get_scale_factor (GTK_WIDGET (self))};
+  *request = (Request){self->kind, hv_strip_question_copy (&question),
+                       gtk_widget_get_scale_factor (GTK_WIDGET (self))};
   return request;
 }
 
@@ -200,8 +201,9 @@ ask_if_stale (HvStripArea *self)
 {
   GtkWidget *widget = GTK_WIDGET (self);
 
-  if (self->stale && self->kind != NULL && gtk_widget_get_mapped (widget) && !hv_asker_is_busy (self->asker) &&
-      gtk_widget_get_width (widget) > 0 && gtk_widget_get_height (widget) > 0)
+  if (self->stale && self->kind != NULL && gtk_widget_get_mapped (widget) &&
+      !hv_asker_is_busy (self->asker) && gtk_widget_get_width (widget) > 0 &&
+      gtk_widget_get_height (widget) > 0)
     ask (self, TRUE);
 }
 
@@ -230,7 +232,8 @@ show_picture (gpointer owner, gpointer answer, const GError *error G_GNUC_UNUSED
   self->surface = g_steal_pointer (&picture->surface);
   self->image = hv_render_node_new_for_image (self->surface);
 
-  g_autofree char *words = g_utf8_make_valid (self->strip != NULL ? self->strip->summary->str : picture->message, -1);
+  g_autofree char *words =
+      g_utf8_make_valid (self->strip != NULL ? self->strip->summary->str : picture->message, -1);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, words, -1);
   picture_free (picture);
   gtk_widget_queue_draw (GTK_WIDGET (self));
@@ -355,8 +358,8 @@ snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 }
 
 static void
-measure (GtkWidget *widget, GtkOrientation orientation, int for_size G_GNUC_UNUSED, int *minimum, int *natural,
-         int *minimum_baseline G_GNUC_UNUSED, int *natural_baseline G_GNUC_UNUSED)
+measure (GtkWidget *widget, GtkOrientation orientation, int for_size G_GNUC_UNUSED, int *minimum,
+         int *natural, int *minimum_baseline G_GNUC_UNUSED, int *natural_baseline G_GNUC_UNUSED)
 {
   HvStripArea *self = HV_STRIP_AREA (widget);
 
@@ -380,7 +383,8 @@ size_allocate (GtkWidget *widget, int width, int height, int baseline G_GNUC_UNU
   if (gtk_widget_get_visible (self->scrollbar)) {
     gtk_widget_measure (self->scrollbar, GTK_ORIENTATION_HORIZONTAL, -1, &thickness, NULL, NULL, NULL);
     gtk_widget_measure (self->scrollbar, GTK_ORIENTATION_VERTICAL, -1, &length, NULL, NULL, NULL);
-    gtk_widget_size_allocate (self->scrollbar, &(GtkAllocation){width - thickness, 0, thickness, MAX (height, length)}, -1);
+    gtk_widget_size_allocate (self->scrollbar,
+                              &(GtkAllocation){width - thickness, 0, thickness, MAX (height, length)}, -1);
   }
   if (width != self->asked_width || height != self->asked_height) {
     self->asked_width = width;
@@ -436,8 +440,8 @@ hv_strip_area_class_init (HvStripAreaClass *klass)
   widget_class->size_allocate = size_allocate;
   widget_class->map = map;
   gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_IMG);
-  g_signal_new ("menu", HV_TYPE_STRIP_AREA, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 2, G_TYPE_DOUBLE,
-                G_TYPE_DOUBLE);
+  g_signal_new ("menu", HV_TYPE_STRIP_AREA, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 2,
+                G_TYPE_DOUBLE, G_TYPE_DOUBLE);
 }
 
 static void

@@ -1,5 +1,5 @@
-/* The widget that shows a strip. Its pictures are made on a worker thread; until the next one arrives, the last
- * is stretched to the range. Signal: "menu" (double x, double y), for a right click. */
+/* The widget that shows a strip. Its pictures are made on a worker thread; until the next one arrives, the
+ * last is stretched to the range. Signal: "menu" (double x, double y), for a right click. */
 #pragma once
 
 #include "views/timeline/board.h"

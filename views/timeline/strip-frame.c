@@ -69,7 +69,8 @@ get_pointer_y (GtkGestureDrag *gesture, const Frame *self)
 {
   double x = 0, y = 0;
 
-  gtk_gesture_get_point (GTK_GESTURE (gesture), gtk_gesture_single_get_current_sequence (GTK_GESTURE_SINGLE (gesture)), &x, &y);
+  gtk_gesture_get_point (GTK_GESTURE (gesture),
+                         gtk_gesture_single_get_current_sequence (GTK_GESTURE_SINGLE (gesture)), &x, &y);
   gtk_widget_translate_coordinates (self->box, gtk_widget_get_parent (self->box), x, y, &x, &y);
   return y;
 }
@@ -122,13 +123,13 @@ hv_strip_frame_new (HvBoard *board, const HvStripKind *kind, const char *hide_ac
 {
   Frame *self = g_new (Frame, 1);
 
-  *self = (Frame){g_object_ref (hv_run_get_state (board->run)), kind, gtk_box_new (GTK_ORIENTATION_VERTICAL, 0),
-                  hv_strip_area_new (board, kind)};
+  *self = (Frame){g_object_ref (hv_run_get_state (board->run)), kind,
+                  gtk_box_new (GTK_ORIENTATION_VERTICAL, 0), hv_strip_area_new (board, kind)};
   g_object_set_data_full (G_OBJECT (self->box), "frame", self, frame_free);
 
   g_autofree char *key = dup_key (self, "height");
-  hv_strip_area_set_wanted_height (
-      self->area, hv_state_get_int (self->state, HV_TIMELINE_STATE, key, kind->height, MIN_HEIGHT, MAX_HEIGHT));
+  hv_strip_area_set_wanted_height (self->area, hv_state_get_int (self->state, HV_TIMELINE_STATE, key,
+                                                                 kind->height, MIN_HEIGHT, MAX_HEIGHT));
   gtk_box_append (GTK_BOX (self->box), make_bar (self, hv_run_get_db (board->run), hide_action));
   gtk_box_append (GTK_BOX (self->box), GTK_WIDGET (self->area));
   return self->box;

@@ -21,7 +21,8 @@ hv_strip_area_scale_rows (HvStripArea *self, double factor, double y)
   axis = hv_strip_area_get_axis (self);
 
   HvMasterLayout after = hv_master_lay_out (&axis);
-  hv_strip_area_scroll_to (self, (before.top + offset) * after.row_height / before.row_height - offset, after.extent);
+  hv_strip_area_scroll_to (self, (before.top + offset) * after.row_height / before.row_height - offset,
+                           after.extent);
 }
 
 void
@@ -35,8 +36,9 @@ hv_strip_area_reveal_location (HvStripArea *self, HvLocationId location)
     return;
 
   double y = hv_master_layout_get_y (&layout, lane);
-  hv_strip_area_scroll_to (self, layout.top + fmin (y - layout.body_top, 0) + fmax (y + layout.row_height - axis.height, 0),
-                           layout.extent);
+  hv_strip_area_scroll_to (
+      self, layout.top + fmin (y - layout.body_top, 0) + fmax (y + layout.row_height - axis.height, 0),
+      layout.extent);
 }
 
 void
@@ -121,7 +123,8 @@ choose_drag (HvStripArea *self, GtkGestureDrag *gesture, double x)
       (keys & GDK_SHIFT_MASK) != 0)
     return HV_DRAG_PAN;
   if (hv_strip_area_is_overview (self))
-    return hv_run_has_range (self->board->run) && x >= hv_strip_question_time_to_x (&axis, range.from) - DRAG_THRESHOLD &&
+    return hv_run_has_range (self->board->run) &&
+                   x >= hv_strip_question_time_to_x (&axis, range.from) - DRAG_THRESHOLD &&
                    x <= hv_strip_question_time_to_x (&axis, range.to) + DRAG_THRESHOLD
                ? HV_DRAG_PAN
                : HV_DRAG_ZOOM;
@@ -148,7 +151,8 @@ pan (HvStripArea *self, double dx)
   double share = dx / hv_strip_question_get_plot (&axis).width;
   double distance = CLAMP (share, -0.99, 0.99) * (double) (axis.range.to - axis.range.from);
 
-  hv_board_glide_to (self->board, self->drag.range.from + llround (hv_strip_area_is_overview (self) ? distance : -distance));
+  hv_board_glide_to (self->board, self->drag.range.from +
+                                      llround (hv_strip_area_is_overview (self) ? distance : -distance));
 }
 
 static void
@@ -184,7 +188,8 @@ to_picture_x (HvStripArea *self, double x)
 
   if (x < axis.label_width || (hv_time_range_equal (shown->range, axis.range) && shown->width == axis.width))
     return x;
-  return fmax (hv_strip_question_time_to_x (shown, hv_strip_question_x_to_time (&axis, x)), shown->label_width);
+  return fmax (hv_strip_question_time_to_x (shown, hv_strip_question_x_to_time (&axis, x)),
+               shown->label_width);
 }
 
 static void
@@ -232,8 +237,8 @@ on_press (GtkGestureClick *gesture, int n_presses, double x, double y, HvStripAr
   if (button == GDK_BUTTON_SECONDARY) {
     hv_timeline_select_location (self->board->timeline, pick.location);
     g_signal_emit_by_name (self, "menu", x, y);
-  } else if (button == GDK_BUTTON_PRIMARY && n_presses == 2 && pick.kind != HV_PICK_NOTHING && facts != NULL &&
-             facts->span.from < facts->span.to) {
+  } else if (button == GDK_BUTTON_PRIMARY && n_presses == 2 && pick.kind != HV_PICK_NOTHING &&
+             facts != NULL && facts->span.from < facts->span.to) {
     self->drag.kind = HV_DRAG_NONE;
     hv_board_frame (self->board, facts->span);
   }
@@ -245,18 +250,22 @@ static gboolean
 on_scroll (GtkEventControllerScroll *controller, double dx, double dy, HvStripArea *self)
 {
   GdkModifierType keys = gtk_event_controller_get_current_event_state (GTK_EVENT_CONTROLLER (controller));
-  double clicks = gtk_event_controller_scroll_get_unit (controller) == GDK_SCROLL_UNIT_WHEEL ? 1 : 1 / PIXELS_PER_CLICK;
+  double clicks =
+      gtk_event_controller_scroll_get_unit (controller) == GDK_SCROLL_UNIT_WHEEL ? 1 : 1 / PIXELS_PER_CLICK;
   gboolean over_labels = self->pointer_x < self->board->lanes->label_width;
 
   if ((keys & GDK_SHIFT_MASK) != 0 || fabs (dx) > fabs (dy))
     hv_board_pan_by (self->board, (dx + dy) * clicks * WHEEL_PAN);
-  else if (hv_strip_area_is_master (self) && ((keys & GDK_ALT_MASK) != 0 || (over_labels && (keys & GDK_CONTROL_MASK) != 0)))
+  else if (hv_strip_area_is_master (self) &&
+           ((keys & GDK_ALT_MASK) != 0 || (over_labels && (keys & GDK_CONTROL_MASK) != 0)))
     hv_strip_area_scale_rows (self, pow (WHEEL_ZOOM, -dy * clicks), self->pointer_y);
   else if (over_labels)
-    gtk_adjustment_set_value (self->adjustment, gtk_adjustment_get_value (self->adjustment) +
-                                                    dy * clicks * gtk_adjustment_get_step_increment (self->adjustment));
+    gtk_adjustment_set_value (self->adjustment,
+                              gtk_adjustment_get_value (self->adjustment) +
+                                  dy * clicks * gtk_adjustment_get_step_increment (self->adjustment));
   else if (dy != 0)
-    hv_board_zoom_by (self->board, pow (WHEEL_ZOOM, -dy * clicks), isnan (self->board->pointer) ? 0.5 : self->board->pointer);
+    hv_board_zoom_by (self->board, pow (WHEEL_ZOOM, -dy * clicks),
+                      isnan (self->board->pointer) ? 0.5 : self->board->pointer);
   return TRUE;
 }
 
@@ -268,7 +277,8 @@ on_motion (HvStripArea *self, double x, double y)
 
   self->pointer_x = x;
   self->pointer_y = y;
-  self->board->pointer = x < plot.x || hv_strip_area_is_overview (self) ? NAN : fmin ((x - plot.x) / plot.width, 1);
+  self->board->pointer =
+      x < plot.x || hv_strip_area_is_overview (self) ? NAN : fmin ((x - plot.x) / plot.width, 1);
 }
 
 static void
@@ -299,7 +309,8 @@ get_hovered_facts (HvStripArea *self, const HvPick *pick)
   if (pick->kind != HV_PICK_CALL)
     return NULL;
   if (pick->location == last->location && pick->context == last->context &&
-      (pick->time == last->time || (facts != NULL && pick->time >= facts->span.from && pick->time < facts->span.to)))
+      (pick->time == last->time ||
+       (facts != NULL && pick->time >= facts->span.from && pick->time < facts->span.to)))
     return facts;
 
   static const HvQuestionKind kind = {hv_facts_answer, show_hovered, hv_facts_question_free,

@@ -16,9 +16,9 @@ static void
 fill (const Marker *self, HvRect rect, HvColor color, double alpha)
 {
   if (rect.width > 0 && rect.height > 0)
-    gtk_snapshot_append_color (self->snapshot,
-                               &(GdkRGBA){(float) color.red, (float) color.green, (float) color.blue, (float) alpha},
-                               &GRAPHENE_RECT_INIT (rect.x, rect.y, rect.width, rect.height));
+    gtk_snapshot_append_color (
+        self->snapshot, &(GdkRGBA){(float) color.red, (float) color.green, (float) color.blue, (float) alpha},
+        &GRAPHENE_RECT_INIT (rect.x, rect.y, rect.width, rect.height));
 }
 
 static void
@@ -74,8 +74,10 @@ mark_window (const Marker *self, HvTimeRange range)
     return;
   rect = hv_rect_inset (rect, -fmax (6 - rect.width, 0) / 2, 0);
   rect.x = floor (rect.x);
-  fill (self, (HvRect){self->plot.x, 0, rect.x - self->plot.x, self->axis.height}, self->theme->background, 0.62);
-  fill (self, (HvRect){rect.x + rect.width, 0, self->axis.width, self->axis.height}, self->theme->background, 0.62);
+  fill (self, (HvRect){self->plot.x, 0, rect.x - self->plot.x, self->axis.height}, self->theme->background,
+        0.62);
+  fill (self, (HvRect){rect.x + rect.width, 0, self->axis.width, self->axis.height}, self->theme->background,
+        0.62);
   outline (self, rect, 2, self->theme->text);
 }
 
@@ -128,7 +130,7 @@ mark_event (const Marker *self, const HvMaster *master, const HvEvent *event)
   cairo_set_line_width (cr, 7);
   hv_canvas_set_color (canvas, self->theme->match, 0.9);
   cairo_stroke (cr);
-  hv_sign_draw (canvas, event, master->strip.question.master.arrow_colors, line, 4.5);
+  hv_sign_draw (canvas, event, master->strip.question.master.arrow_colors, line, 4.5, 1);
   hv_canvas_free (canvas);
   cairo_destroy (cr);
 }
@@ -138,13 +140,15 @@ mark_rows (const Marker *self, HvStripArea *area, const HvMasterLayout *layout)
 {
   HvRect row = place_row (self, layout, hv_timeline_get_location (area->board->timeline));
   const int *widths = layout->lanes->widths;
-  double left = widths[HV_LEVEL_LOCATION] > 0 ? self->plot.x - widths[HV_LEVEL_LOCATION] : widths[HV_LEVEL_HOST];
+  double left =
+      widths[HV_LEVEL_LOCATION] > 0 ? self->plot.x - widths[HV_LEVEL_LOCATION] : widths[HV_LEVEL_HOST];
 
   left = row.y < layout->body_top ? 0 : left;
   fill (self, (HvRect){left, row.y, self->plot.x - left, row.height - (row.height > 4)}, self->theme->accent,
         row.height > 4 ? 0.18 : 0.7);
   if (area->drag.kind == HV_DRAG_ROWS && area->drag.has_moved)
-    fill (self, (HvRect){0, floor (hv_master_layout_get_y (layout, area->drag.before)) - 1, self->axis.width, 3},
+    fill (self,
+          (HvRect){0, floor (hv_master_layout_get_y (layout, area->drag.before)) - 1, self->axis.width, 3},
           self->theme->accent, 1);
 }
 
@@ -170,11 +174,12 @@ hv_strip_area_snapshot_marks (HvStripArea *self, GtkSnapshot *snapshot)
   marker.plot = hv_strip_question_get_plot (&marker.axis);
   if (master != NULL)
     mark_rows (&marker, self, &master->layout);
-  gtk_snapshot_push_clip (snapshot, &GRAPHENE_RECT_INIT (marker.plot.x, 0, marker.plot.width, marker.plot.height));
+  gtk_snapshot_push_clip (snapshot,
+                          &GRAPHENE_RECT_INIT (marker.plot.x, 0, marker.plot.width, marker.plot.height));
   if (hv_strip_area_is_overview (self))
     mark_window (&marker, board->range);
   else
-    mark_range (&marker, board->measured, marker.theme->emphasis);
+    mark_range (&marker, board->measured, marker.theme->match);
   mark_range (&marker, board->dragged, marker.theme->accent);
   mark_cursor (&marker, hv_run_get_cursor (board->run));
   if (master != NULL)
@@ -182,27 +187,31 @@ hv_strip_area_snapshot_marks (HvStripArea *self, GtkSnapshot *snapshot)
   gtk_snapshot_pop (snapshot);
 }
 
-static void
-draw_tag (HvCanvas *canvas, HvRect plot, double x, const char *text, HvColor color)
-{
-  double width = hv_canvas_measure (canvas, text, HV_TEXT_SMALL) + 12;
-  HvRect box = {round (fmax (fmin (x - width / 2, plot.x + plot.width - width), plot.x)), 2, width, HV_LINE_HEIGHT + 1};
-
-  hv_canvas_fill (canvas, hv_rect_inset (box, -4, 0), canvas->theme->background);
-  hv_canvas_fill_rounded (canvas, box, 4, color);
-  hv_canvas_text (canvas, box, text, HV_TEXT_SMALL | HV_TEXT_CENTER, hv_color_text_on (color));
-}
+/* A time that is written on the ruler. */
+typedef struct {
+  HvNumberText text;
+  HvColor color;
+  HvRect foot; /* what it points at */
+} Tag;
 
 static void
-draw_length (const Marker *marker, HvCanvas *canvas, HvTimeRange range, HvColor color)
+add_length_tag (const Marker *marker, HvTimeRange range, HvColor color, Tag *tags, guint *n)
 {
   HvTimeRange seen = {MAX (range.from, marker->axis.range.from), MIN (range.to, marker->axis.range.to)};
   HvRect rect = place (marker, seen);
 
-  if (seen.from >= seen.to)
-    return;
-  hv_canvas_fill (canvas, (HvRect){rect.x, HV_RULER_HEIGHT - 4, rect.width, 4}, color);
-  draw_tag (canvas, marker->plot, rect.x + rect.width / 2, hv_format_duration (range.to - range.from).text, color);
+  if (seen.from < seen.to)
+    tags[(*n)++] = (Tag){
+        hv_format_duration (range.to - range.from), color, {rect.x, HV_RULER_HEIGHT - 4, rect.width, 4}};
+}
+
+static HvRect
+place_tag (HvCanvas *canvas, HvRect plot, const Tag *tag)
+{
+  double width = hv_canvas_measure (canvas, tag->text.text, HV_TEXT_SMALL) + 12;
+  double x = tag->foot.x + (tag->foot.width - width) / 2;
+
+  return (HvRect){round (fmax (fmin (x, plot.x + plot.width - width), plot.x)), 2, width, HV_LINE_HEIGHT + 1};
 }
 
 void
@@ -210,19 +219,30 @@ hv_strip_area_snapshot_ruler (HvStripArea *self, GtkSnapshot *snapshot)
 {
   Marker marker = {snapshot, hv_strip_area_get_theme (self), hv_strip_area_get_axis (self)};
   gint64 cursor = hv_run_get_cursor (self->board->run);
-  cairo_t *cr = gtk_snapshot_append_cairo (snapshot, &GRAPHENE_RECT_INIT (0, 0, marker.axis.width, marker.axis.height));
+  cairo_t *cr =
+      gtk_snapshot_append_cairo (snapshot, &GRAPHENE_RECT_INIT (0, 0, marker.axis.width, marker.axis.height));
   HvCanvas *canvas = hv_canvas_new (cr, marker.theme);
+  Tag tags[3];
+  HvRect boxes[G_N_ELEMENTS (tags)] = {0};
+  guint n = 0;
 
   marker.plot = hv_strip_question_get_plot (&marker.axis);
-  hv_ruler_draw (canvas, &marker.axis);
-  if (cursor >= marker.axis.range.from && cursor < marker.axis.range.to) {
-    double x = place (&marker, (HvTimeRange){cursor, cursor}).x;
+  if (cursor >= marker.axis.range.from && cursor < marker.axis.range.to)
+    tags[n++] = (Tag){hv_format_instant (cursor),
+                      marker.theme->text,
+                      {place (&marker, (HvTimeRange){cursor, cursor}).x, HV_RULER_HEIGHT - 6, 1, 6}};
+  add_length_tag (&marker, self->board->measured, marker.theme->match, tags, &n);
+  add_length_tag (&marker, self->board->dragged, marker.theme->accent, tags, &n);
+  for (guint i = 0; i < n; i++)
+    boxes[i] = place_tag (canvas, marker.plot, &tags[i]);
 
-    draw_tag (canvas, marker.plot, x, hv_format_instant (cursor).text, marker.theme->text);
-    hv_canvas_vline (canvas, x, HV_LINE_HEIGHT + 2, HV_RULER_HEIGHT, marker.theme->text);
+  hv_ruler_draw (canvas, &marker.axis, boxes, n);
+  for (guint i = 0; i < n; i++) {
+    hv_canvas_fill (canvas, tags[i].foot, tags[i].color);
+    hv_canvas_fill_rounded (canvas, boxes[i], 4, tags[i].color);
+    hv_canvas_text (canvas, boxes[i], tags[i].text.text, HV_TEXT_SMALL | HV_TEXT_CENTER,
+                    hv_color_text_on (tags[i].color));
   }
-  draw_length (&marker, canvas, self->board->measured, marker.theme->emphasis);
-  draw_length (&marker, canvas, self->board->dragged, marker.theme->accent);
   hv_canvas_free (canvas);
   cairo_destroy (cr);
 }

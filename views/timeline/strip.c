@@ -45,7 +45,8 @@ hv_strip_question_time_to_x (const HvStripQuestion *self, gint64 time)
 {
   HvRect plot = hv_strip_question_get_plot (self);
 
-  return plot.x + (double) (time - self->range.from) / (double) (self->range.to - self->range.from) * plot.width;
+  return plot.x +
+         (double) (time - self->range.from) / (double) (self->range.to - self->range.from) * plot.width;
 }
 
 gint64
@@ -118,7 +119,8 @@ hv_strip_dup_location_name (HvDb *db, HvLocationId location)
 
   gboolean alone = self->thread == 0;
   for (HvLocationId i = 0; alone && i < n; i++)
-    alone = i == location || all[i].rank != self->rank || !all[i].has_data || all[i].kind == HV_LOCATION_SENSOR;
+    alone =
+        i == location || all[i].rank != self->rank || !all[i].has_data || all[i].kind == HV_LOCATION_SENSOR;
   return alone ? g_strdup_printf ("Rank %d", self->rank)
                : g_strdup_printf ("Rank %d, thread %d", self->rank, self->thread);
 }
@@ -129,8 +131,8 @@ hv_pixel_buffer_begin (HvRect rect)
   static const cairo_user_data_key_t key;
   int width = (int) rect.width, height = (int) rect.height;
   guint32 *pixels = g_new0 (guint32, (gsize) width * height);
-  cairo_surface_t *surface = cairo_image_surface_create_for_data ((guchar *) pixels, CAIRO_FORMAT_ARGB32, width,
-                                                                  height, width * (int) sizeof *pixels);
+  cairo_surface_t *surface = cairo_image_surface_create_for_data (
+      (guchar *) pixels, CAIRO_FORMAT_ARGB32, width, height, width * (int) sizeof *pixels);
 
   /* A PDF or a recording may keep the surface for longer. */
   cairo_surface_set_user_data (surface, &key, pixels, g_free);

@@ -9,7 +9,8 @@
 typedef struct {
   const char *name;
   const char *keys; /* as gtk_shortcut_trigger_parse_string() takes them, or NULL */
-  gboolean anywhere; /* the keys work wherever on the page the focus is, and not only on the master timeline */
+  gboolean
+      anywhere; /* the keys work wherever on the page the focus is, and not only on the master timeline */
   void (*run) (HvTimelineView *self, int argument);
   int argument;
 } Command;
@@ -59,7 +60,8 @@ get_picked_span (HvTimelineView *self)
 static void
 frame (HvTimelineView *self, int argument G_GNUC_UNUSED)
 {
-  HvTimeRange span = hv_time_range_is_whole (get_picked_span (self)) ? self->board->measured : get_picked_span (self);
+  HvTimeRange span =
+      hv_time_range_is_whole (get_picked_span (self)) ? self->board->measured : get_picked_span (self);
 
   if (span.from < span.to)
     hv_board_frame (self->board, span);
@@ -212,7 +214,8 @@ on_activate (GAction *action, GVariant *parameter G_GNUC_UNUSED, HvTimelineView 
 static void
 enable (HvTimelineView *self, const char *name, gboolean enabled)
 {
-  g_simple_action_set_enabled (G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self->actions), name)), enabled);
+  g_simple_action_set_enabled (
+      G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self->actions), name)), enabled);
 }
 
 static void
@@ -243,7 +246,8 @@ hv_timeline_view_add_actions (HvTimelineView *self)
     if (commands[i].keys != NULL)
       gtk_shortcut_controller_add_shortcut (
           GTK_SHORTCUT_CONTROLLER (commands[i].anywhere ? far : near),
-          gtk_shortcut_new (gtk_shortcut_trigger_parse_string (commands[i].keys), gtk_named_action_new (name)));
+          gtk_shortcut_new (gtk_shortcut_trigger_parse_string (commands[i].keys),
+                            gtk_named_action_new (name)));
   }
   gtk_widget_add_controller (GTK_WIDGET (self->master), near);
   gtk_widget_add_controller (GTK_WIDGET (self), far);

@@ -17,8 +17,8 @@ static char *
 add_switch (HvTimelineView *self, const char *name, GVariant *state, GCallback handler, gconstpointer data)
 {
   const GVariantType *type = g_variant_get_type (state);
-  g_autoptr (GSimpleAction) action =
-      g_simple_action_new_stateful (name, g_variant_type_equal (type, G_VARIANT_TYPE_BOOLEAN) ? NULL : type, state);
+  g_autoptr (GSimpleAction) action = g_simple_action_new_stateful (
+      name, g_variant_type_equal (type, G_VARIANT_TYPE_BOOLEAN) ? NULL : type, state);
 
   g_object_set_data (G_OBJECT (action), "subject", (gpointer) data);
   g_signal_connect_object (action, "notify::state", handler, self, 0);
@@ -32,7 +32,8 @@ get_state (GAction *action)
 {
   g_autoptr (GVariant) state = g_action_get_state (action);
 
-  return g_variant_is_of_type (state, G_VARIANT_TYPE_BOOLEAN) ? g_variant_get_boolean (state) : g_variant_get_int32 (state);
+  return g_variant_is_of_type (state, G_VARIANT_TYPE_BOOLEAN) ? g_variant_get_boolean (state)
+                                                              : g_variant_get_int32 (state);
 }
 
 static void
@@ -77,12 +78,14 @@ add_switches (HvTimelineView *self)
 
   g_free (add_switch (self, "color-by", g_variant_new_int32 ((int) by), G_CALLBACK (on_color_by), NULL));
   if (hv_trace_count_events (trace, HV_EVENT_MESSAGE) > 0)
-    g_free (add_switch (self, "arrows", g_variant_new_int32 ((int) options.arrow_colors), G_CALLBACK (on_arrows), NULL));
+    g_free (add_switch (self, "arrows", g_variant_new_int32 ((int) options.arrow_colors),
+                        G_CALLBACK (on_arrows), NULL));
   for (HvEventKind kind = 0; kind < HV_N_EVENT_KINDS; kind++)
     if (hv_trace_count_events (trace, kind) > 0) {
       g_autofree char *name = g_strdup_printf ("events-%u", kind);
-      g_autofree char *action = add_switch (self, name, g_variant_new_boolean ((options.hidden & 1U << kind) == 0),
-                                            G_CALLBACK (on_events), GUINT_TO_POINTER (1U << kind));
+      g_autofree char *action =
+          add_switch (self, name, g_variant_new_boolean ((options.hidden & 1U << kind) == 0),
+                      G_CALLBACK (on_events), GUINT_TO_POINTER (1U << kind));
 
       g_menu_append (self->events_menu, hv_event_kind_title (kind), action);
     }
@@ -93,7 +96,8 @@ add_strip (HvTimelineView *self, const HvStripKind *kind)
 {
   g_autofree char *name = g_strconcat ("show-", kind->name, NULL);
   g_autofree char *action = g_strconcat (HV_TIMELINE_ACTIONS ".", name, NULL);
-  gboolean shown = hv_state_get_boolean (hv_run_get_state (self->board->run), HV_TIMELINE_STATE, name, kind->shown_first);
+  gboolean shown =
+      hv_state_get_boolean (hv_run_get_state (self->board->run), HV_TIMELINE_STATE, name, kind->shown_first);
   GtkWidget *frame = hv_strip_frame_new (self->board, kind, action);
 
   gtk_widget_set_visible (frame, shown);
@@ -148,6 +152,7 @@ on_menu (HvTimelineView *self, double x, double y)
     gtk_popover_set_has_arrow (GTK_POPOVER (self->popover), FALSE);
     gtk_widget_set_halign (self->popover, GTK_ALIGN_START);
     gtk_widget_set_parent (self->popover, GTK_WIDGET (self));
+    g_object_bind_property (self->popover, "visible", self->master, "has-tooltip", G_BINDING_INVERT_BOOLEAN);
   }
   gtk_popover_set_pointing_to (GTK_POPOVER (self->popover), &(GdkRectangle){(int) x, (int) y, 1, 1});
   gtk_popover_popup (GTK_POPOVER (self->popover));
@@ -241,11 +246,13 @@ hv_timeline_view_new (HvRun *run)
   add_switches (self);
   hv_timeline_view_add_actions (self);
 
-  gtk_spin_button_set_range (self->depth, 0, hv_coloring_get_max_depth (hv_timeline_get_coloring (self->board->timeline)));
+  gtk_spin_button_set_range (self->depth, 0,
+                             hv_coloring_get_max_depth (hv_timeline_get_coloring (self->board->timeline)));
   gtk_spin_button_set_value (self->depth, hv_timeline_get_depth (self->board->timeline));
   watch (self, self->depth, "value-changed", G_CALLBACK (on_depth));
   watch (self, self->master, "menu", G_CALLBACK (on_menu));
-  g_signal_connect_object (self->master, "map", G_CALLBACK (follow_search), self, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+  g_signal_connect_object (self->master, "map", G_CALLBACK (follow_search), self,
+                           G_CONNECT_SWAPPED | G_CONNECT_AFTER);
   watch (self, run, "search-changed", G_CALLBACK (follow_search));
   watch (self, run, "search-step", G_CALLBACK (on_search_step));
   return GTK_WIDGET (self);

@@ -60,7 +60,8 @@ hv_timeline_get_coloring (HvTimeline *self)
     colors[i].color = (HvColor) HV_RGB (rgb);
   }
 
-  HvColoringSpec spec = {by, hv_timeline_get_depth (self), hv_run_get_search_text (self->run), colors, n_colors};
+  HvColoringSpec spec = {by, hv_timeline_get_depth (self), hv_run_get_search_text (self->run), colors,
+                         n_colors};
   self->coloring = hv_coloring_new (hv_run_get_db (self->run), hv_run_get_grouping (self->run), &spec);
   return self->coloring;
 }
