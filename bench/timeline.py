@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 from harness import Bench, BenchError, count, report
-from profile_window import read_line, running, work
+from profile_window import Step, read_line, running, work
 from trace_import import check_answers, generate
 
 # For each question, the wall and CPU seconds of its slowest zoom.
@@ -52,7 +52,7 @@ def report_window(bench: Bench, database: Path) -> None:
     environment = {**os.environ, "GTK_A11Y": "none", "GSETTINGS_BACKEND": "memory", "GDK_BACKEND": "x11",
                    "XDG_STATE_HOME": str(bench.scratch / "state")}
     screen = ["Xvfb", "-displayfd", "1", "-screen", "0", "1920x1080x24", "-nolisten", "tcp", "-noreset"]
-    steps = [("", "alt+Next"), ("", "w w w w w w"), *((f"{name} {i}", key) for i in range(5) for name, key in MOVES)]
+    steps = [Step("alt+Next"), Step("w w w w w w"), *(Step(key, f"{name} {i}") for i in range(5) for name, key in MOVES)]
     with running(screen, environment) as server:
         environment["DISPLAY"] = f":{read_line(server).strip()}"
         timings = work(bench, database, steps, environment)

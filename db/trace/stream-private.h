@@ -50,7 +50,7 @@ struct _HvStream {
   HvPyramid *totals, *sketch;
 
   HvTrackWriter *tracks[HV_N_TRACK_KINDS];
-  GPtrArray *booked; /* an HvTrackWriter or NULL for each metric */
+  GPtrArray *booked;   /* an HvTrackWriter or NULL for each metric */
   GPtrArray *counters; /* by counter: an HvTrackWriter, or NULL */
   HvPost *post;
 };

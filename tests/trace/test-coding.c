@@ -103,7 +103,8 @@ test_raster (void)
   };
   g_auto (HvShares) shares = {0};
 
-  hv_shares_reserve (&shares, N_PATHS);
+  for (guint i = 0; i < N_PATHS; i++)
+    hv_shares_add_path (&shares, HV_GROUP_APPLICATION);
   for (guint round = 0; round < 2000; round++) {
     gint64 time[N_STRETCHES + 1] = {random_between (0, 50)}, edges[N_CELLS + 1] = {random_between (0, 50)};
     HvPath path[N_STRETCHES], winners[N_CELLS];

@@ -8,7 +8,7 @@ void complain (long value) __attribute__ ((cold));
 void
 triple (long n, const long *a) /* @triple */
 {
-  for (long i = 0; i < n; i++) {     /* @i */
+  for (long i = 0; i < n; i++) {      /* @i */
     for (long j = 0; j < a[i]; j++) { /* @j */
       for (long k = 0; k < a[j]; k++) /* @k */
         work (i * j + k);
