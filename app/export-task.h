@@ -22,6 +22,7 @@ typedef struct {
   char *path;
 } HvExportTask;
 
-void hv_export_task_free (gpointer task);
+/* `data` is an HvExportTask. */
+void hv_export_task_free (gpointer data);
 /* Returns what to tell the user. */
-gpointer hv_export_task_run (gpointer task, GCancellable *cancellable, GError **error);
+gpointer hv_export_task_run (gpointer data, GCancellable *cancellable, GError **error);

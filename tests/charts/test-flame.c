@@ -55,6 +55,14 @@ test_example (void)
                 "solve=10@0 (1)*=5@10");
 }
 
+static HvContextId
+find_frame (const HvTree *tree, HvContextId context)
+{
+  while (!hv_context_kind_is_frame (tree->kind[context]))
+    context = tree->parent[context];
+  return context;
+}
+
 /* Whether the cost of `context` belongs to the box. */
 static gboolean
 belongs (const HvTree *tree, HvContextId context, HvFlamePlace place, gboolean inverted)
@@ -62,12 +70,15 @@ belongs (const HvTree *tree, HvContextId context, HvFlamePlace place, gboolean i
   if (!inverted)
     return context >= place.context && context < tree->end[place.context];
 
-  g_autoptr (GArray) stack = dup_stack (tree, context);
-  g_autoptr (GArray) chain = dup_stack (tree, place.context);
-  for (guint i = 1; i <= place.level; i++)
-    if (i > stack->len || g_array_index (stack, HvFunctionId, stack->len - i) !=
-                              g_array_index (chain, HvFunctionId, chain->len - i))
+  HvContextId chain = place.context;
+  for (guint i = 0; i < place.level; i++) {
+    context = find_frame (tree, context);
+    chain = find_frame (tree, chain);
+    if (context == HV_ROOT || tree->function[context] != tree->function[chain])
       return FALSE;
+    context = tree->parent[context];
+    chain = tree->parent[chain];
+  }
   return TRUE;
 }
 

@@ -27,6 +27,6 @@ typedef struct {
   double total;
 } HvSourceAnswer;
 
-void hv_source_question_free (gpointer question);
-void hv_source_answer_free (gpointer answer);
-gpointer hv_source_question_answer (gpointer question, GCancellable *cancellable, GError **error);
+void hv_source_question_free (gpointer data);
+void hv_source_answer_free (gpointer data);
+gpointer hv_source_question_answer (gpointer data, GCancellable *cancellable, GError **error);

@@ -29,8 +29,8 @@ typedef struct {
 } HvSqlAnswer;
 
 HvSqlQuestion *hv_sql_question_new (HvDb *db, const char *sql);
-void hv_sql_question_free (gpointer question);
-gpointer hv_sql_question_answer (gpointer question, GCancellable *cancellable, GError **error);
+void hv_sql_question_free (gpointer data);
+gpointer hv_sql_question_answer (gpointer data, GCancellable *cancellable, GError **error);
 void hv_sql_answer_unref (gpointer answer);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvSqlAnswer, hv_sql_answer_unref)
