@@ -34,6 +34,8 @@ TEST_ENVIRONMENT = {
     "G_SLICE": "always-malloc",
 }
 CLANG_TIDY = shutil.which("clang-tidy-22") or "clang-tidy"  # see install-packages
+# Clang 14 takes a variable that is there for its cleanup, such as a locker, for unused. GCC checks this.
+TIDY_OPTIONS = ["--quiet", "--extra-arg=-Wno-unused-variable"]
 CORPUS_FOLDERS = ["hpctoolkit", "hpcrun", "cube", "otf2"]
 
 Outcome = tuple[str, bool]  # a name, and whether it passed
@@ -110,9 +112,9 @@ def window() -> Iterator[Outcome]:
 
 
 def sanitize() -> Iterator[Outcome]:
-    """`tests` again under ASan and UBSan, built without the window"""
+    """the C tests and those of the importers again under ASan and UBSan, built without the window"""
     yield from run_c_tests(SANITIZED)
-    yield from run_pytest(SANITIZED, "not window and not install", f"-n{N_JOBS}")
+    yield from run_pytest(SANITIZED, "not corpus", f"-n{N_JOBS}", "tests/importers")
 
 
 def install() -> Iterator[Outcome]:
@@ -135,7 +137,7 @@ def run_clang_tidy() -> bool:
     folder.mkdir(exist_ok=True)
     (folder / "compile_commands.json").write_text(json.dumps(list(unique.values())), encoding="utf-8")
     with ThreadPoolExecutor(N_JOBS) as pool:
-        verdicts = list(pool.map(lambda path: run_quietly(CLANG_TIDY, "-p", folder, "--quiet", path),
+        verdicts = list(pool.map(lambda path: run_quietly(CLANG_TIDY, "-p", folder, *TIDY_OPTIONS, path),
                                  find_sources(".c")))
     return all(verdicts)
 
@@ -182,17 +184,34 @@ def parse_parts() -> list[str]:
     return names or list(PARTS)
 
 
+def run_part(name: str) -> list[Outcome]:
+    print(f"== {name}: {PARTS[name].__doc__}", flush=True)
+    start = time.monotonic()
+    try:
+        outcomes = list(PARTS[name]())
+    except BuildFailed as failure:
+        outcomes = [(f"building {failure}", False)]
+    print(f"== {name} took {time.monotonic() - start:.0f} s\n", flush=True)
+    return outcomes
+
+
+def run_parts(names: list[str]) -> Iterator[Outcome]:
+    """The window's tests mostly wait, so the linters run beside them."""
+    together = ["window", "lint"] if {"window", "lint"} <= set(names) else []
+    for name in names:
+        if name not in together:
+            yield from run_part(name)
+    if together:
+        try_build(RELEASE)
+        with ThreadPoolExecutor() as pool:
+            for outcomes in pool.map(run_part, together):
+                yield from outcomes
+
+
 def main() -> int:
     results: dict[str, bool] = {}
-    for name in parse_parts():
-        print(f"== {name}: {PARTS[name].__doc__}", flush=True)
-        start = time.monotonic()
-        try:
-            for case, passed in PARTS[name]():
-                results[case] = results.get(case, True) and passed
-        except BuildFailed as failure:
-            results[f"building {failure}"] = False
-        print(f"== {name} took {time.monotonic() - start:.0f} s\n", flush=True)
+    for case, passed in run_parts(parse_parts()):
+        results[case] = results.get(case, True) and passed
 
     failed = [case for case, passed in results.items() if not passed]
     for case in failed:

@@ -55,10 +55,12 @@ test_times (void)
 static void
 test_in_full (void)
 {
-  g_assert_cmpstr (hv_format_in_full (11.865762000000007).text, ==, "11.865762");
-  g_assert_cmpstr (hv_format_in_full (-9007199254740991).text, ==, "-9007199254740991");
-  g_assert_cmpstr (hv_format_in_full (1e300).text, ==, "1e+300");
-  g_assert_cmpstr (hv_format_in_full (NAN).text, ==, "");
+  const HvNumberText found[] = {hv_format_in_full (11.865762000000007), hv_format_in_full (-9007199254740991),
+                                hv_format_in_full (1e300), hv_format_in_full (NAN)};
+  static const char *const expected[] = {"11.865762", "-9007199254740991", "1e+300", ""};
+
+  for (gsize i = 0; i < G_N_ELEMENTS (found); i++)
+    g_assert_cmpstr (found[i].text, ==, expected[i]);
 }
 
 int

@@ -5,6 +5,16 @@ void abort (void) __attribute__ ((noreturn));
 void give_up (long code) __attribute__ ((noreturn));
 void complain (long value) __attribute__ ((cold));
 
+void triple (long n, const long *a);
+void host (long **rows, long n);
+void skipping (long n);
+void dispatch (const unsigned char *code, long n);
+void interpret (const unsigned char *code);
+void two_entries (long n);
+long checked (long n);
+void rarely (long n);
+void scale (double *restrict a, const float *restrict b, const int *restrict c, long n);
+
 void
 triple (long n, const long *a) /* @triple */
 {
