@@ -107,7 +107,7 @@ hv_trace_sample_contexts (HvDb *db, HvLocationId location, const HvPixels *pixel
     hv_shares_add_path (&shares, functions[tree->function[hv_chunk_get_context (paths, path)]].group);
   raster = hv_raster (&shares, edges, contexts, pixels->n);
   while (walk.next < walk.end) {
-    if (!walk_step (&walk, has_fine_cells, edges[1] - edges[0], error))
+    if (!walk_step (&walk, has_fine_cells, edges[pixels->coarse && pixels->n > 1 ? 2 : 1] - edges[0], error))
       return FALSE;
     hv_raster_add (&raster, walk.piece->changes.time, walk.piece->changes.path, walk.piece->changes.n);
   }

@@ -36,6 +36,7 @@ gboolean hv_trace_sum_contexts (HvDb *db, const HvLocationSet *locations, gint64
 typedef struct {
   gint64 from, to;
   guint n;
+  gboolean coarse; /* for contexts: cells of two pixels will do, which halves the most that a row costs */
 } HvPixels;
 
 /* Fills `contexts` with what the location did most in each pixel: of the group of functions that took

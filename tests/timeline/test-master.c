@@ -343,10 +343,11 @@ static void
 assert_ticks (gint64 from, gint64 to, gint64 base, const char *first, const char *last)
 {
   HvTicks ticks = hv_ticks_choose ((HvTimeRange){from, to}, 1000);
+  HvNumberText labels[] = {hv_ticks_format (&ticks, ticks.first), hv_ticks_format (&ticks, ticks.last)};
 
   g_assert_cmpint (ticks.base, ==, base);
-  g_assert_cmpstr (hv_ticks_format (&ticks, ticks.first).text, ==, first);
-  g_assert_cmpstr (hv_ticks_format (&ticks, ticks.last).text, ==, last);
+  g_assert_cmpstr (labels[0].text, ==, first);
+  g_assert_cmpstr (labels[1].text, ==, last);
 }
 
 static void

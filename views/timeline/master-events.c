@@ -1,9 +1,10 @@
 /* Chooses which events are drawn one by one. Those of a row are first counted in cells, from summaries where
  * they are many; cells that touch make a burst. The smallest bursts are then opened, as many as the picture
  * has room for. */
+#include "base/job.h"
 #include "views/timeline/master-private.h"
 
-#include <string.h>
+#include <stdatomic.h>
 
 #define CELL_WIDTH 6
 #define PIXELS_PER_EVENT 1500
@@ -22,9 +23,10 @@ typedef struct {
   HvEventKind kind;
   guint budget;
   GArray *bursts; /* HvBandBurst, by band and time */
-  gint64 total;
+  _Atomic gint64 total;
   GArray *events;
   GCancellable *cancellable;
+  GArray **by_band; /* the bursts, while they are counted */
 } Reader;
 
 static void
@@ -37,33 +39,50 @@ add_bursts (Reader *self, guint band, const HvBurst *cells, guint n)
       hv_burst_add (&burst.burst, &cells[i]);
     if (burst.burst.count > 0) {
       self->total += MIN (burst.burst.count, G_MAXINT32);
-      g_array_append_val (self->bursts, burst);
+      g_array_append_val (self->by_band[band], burst);
     }
   }
 }
 
 static gboolean
+count_band (gsize index, guint worker G_GNUC_UNUSED, gpointer data, GError **error)
+{
+  Reader *self = data;
+  const HvMaster *master = self->master;
+  const HvBand *band = hv_master_get_band (master, (guint) index);
+  HvPixels pixels = {master->pixels.from, master->pixels.to, MAX (master->pixels.n / CELL_WIDTH, 1)};
+
+  /* They could be drawn neither one by one nor as bursts. */
+  if (band->height < HV_MIN_BURST_BAND && self->total > self->budget)
+    return TRUE;
+
+  g_autofree HvBurst *cells = g_new0 (HvBurst, pixels.n);
+  for (guint32 i = band->first; i < band->end; i += hv_master_get_stride (master, band))
+    if (g_cancellable_set_error_if_cancelled (self->cancellable, error) ||
+        !hv_trace_sample_events (self->question->db, master->layout.lanes->locations[i], self->kind, &pixels,
+                                 cells, error))
+      return FALSE;
+  add_bursts (self, (guint) index, cells, pixels.n);
+  return TRUE;
+}
+
+static gboolean
 count_events (Reader *self, GError **error)
 {
-  const HvMaster *master = self->master;
-  HvPixels pixels = {master->pixels.from, master->pixels.to, MAX (master->pixels.n / CELL_WIDTH, 1)};
-  g_autofree HvBurst *cells = g_new (HvBurst, pixels.n);
+  g_autoptr (HvJob) job = hv_job_new (0, self->cancellable);
+  guint n = self->master->bands->len;
 
-  for (guint b = 0; b < master->bands->len; b++) {
-    const HvBand *band = hv_master_get_band (master, b);
+  self->by_band = g_new (GArray *, n + 1);
+  for (guint b = 0; b < n; b++)
+    self->by_band[b] = g_array_new (FALSE, FALSE, sizeof (HvBandBurst));
 
-    /* They could be drawn neither one by one nor as bursts. */
-    if (band->height < HV_MIN_BURST_BAND && self->total > self->budget)
-      continue;
-    memset (cells, 0, pixels.n * sizeof *cells);
-    for (guint32 i = band->first; i < band->end; i += hv_master_get_stride (master, band))
-      if (g_cancellable_set_error_if_cancelled (self->cancellable, error) ||
-          !hv_trace_sample_events (self->question->db, master->layout.lanes->locations[i], self->kind,
-                                   &pixels, cells, error))
-        return FALSE;
-    add_bursts (self, b, cells, pixels.n);
+  gboolean ok = hv_job_parallel_limited (job, HV_MASTER_THREADS, n, count_band, self, error);
+  for (guint b = 0; b < n; b++) {
+    g_array_append_vals (self->bursts, self->by_band[b]->data, self->by_band[b]->len);
+    g_array_unref (self->by_band[b]);
   }
-  return TRUE;
+  g_clear_pointer (&self->by_band, g_free);
+  return ok;
 }
 
 /* The largest burst to open. All of one size go together, or a regular pattern would look irregular. */

@@ -9,7 +9,6 @@
 #define DRAFT_LOCATIONS 768
 /* Up to this many changes, even a draft looks for every call that the search found. */
 #define DRAFT_SEARCH_CHANGES 2000000
-#define MAX_THREADS 8
 #define PICK_DISTANCE 3.0
 
 static void
@@ -163,6 +162,7 @@ answer (HvStrip *strip, GCancellable *cancellable, GError **error)
 
   self->layout = hv_master_lay_out (question);
   self->pixels = hv_strip_question_get_pixels (question);
+  self->pixels.coarse = TRUE;
   strip->extent = self->layout.extent;
   make_bands (self);
 
@@ -173,7 +173,7 @@ answer (HvStrip *strip, GCancellable *cancellable, GError **error)
     strip->is_draft |= hv_master_get_stride (self, hv_master_get_band (self, i)) > 1;
 
   g_autoptr (HvJob) job = hv_job_new (0, cancellable);
-  if (!hv_job_parallel_limited (job, MAX_THREADS, self->bands->len, read_band, &reading, error) ||
+  if (!hv_job_parallel_limited (job, HV_MASTER_THREADS, self->bands->len, read_band, &reading, error) ||
       !hv_master_read_events (self, cancellable, error))
     return FALSE;
   summarise (self);
