@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 from harness import Bench, BenchError, count, report
-from profile_window import Step, read_line, running, work
+from profile_window import Scene, Step, read_line, running, work
 from trace_import import check_answers, generate
 
 # For each question, the wall and CPU seconds of its slowest zoom.
@@ -47,12 +47,17 @@ def report_pictures(small: Slowest, large: Slowest) -> None:
         report("  large / small", wall / small[question][0], "x", at_most=2)
 
 
+def has_moved(before: Scene, after: Scene) -> object:
+    return before["from"] != after["from"]
+
+
 def report_window(bench: Bench, database: Path) -> None:
     """The probe counts a frame's drawing, which under Xvfb is done in software."""
     environment = {**os.environ, "GTK_A11Y": "none", "GSETTINGS_BACKEND": "memory", "GDK_BACKEND": "x11",
                    "XDG_STATE_HOME": str(bench.scratch / "state")}
     screen = ["Xvfb", "-displayfd", "1", "-screen", "0", "1920x1080x24", "-nolisten", "tcp", "-noreset"]
-    steps = [Step("alt+Next"), Step("w w w w w w"), *(Step(key, f"{name} {i}") for i in range(5) for name, key in MOVES)]
+    steps = [Step("alt+Next"), Step("w w w w w w", worked=has_moved),
+             *(Step(key, f"{name} {i}", has_moved) for i in range(5) for name, key in MOVES)]
     with running(screen, environment) as server:
         environment["DISPLAY"] = f":{read_line(server).strip()}"
         timings = work(bench, database, steps, environment)

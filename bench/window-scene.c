@@ -3,6 +3,7 @@
 #include "views/common/chart-area-private.h"
 #include "views/common/tree/columns.h"
 #include "views/common/tree/pane-private.h"
+#include "views/timeline/strip-area-private.h"
 
 #include <math.h>
 
@@ -58,9 +59,13 @@ hv_window_describe_scene (GtkWidget *window)
     const char *type, *name;
   } graphs[] = {{"HvFlameView", "flame"}, {"HvCallGraphView", "call-graph"}};
   GtkWidget *tree = find_mapped (window, HV_TYPE_TREE_PANE);
+  GtkWidget *strip = find_mapped (window, HV_TYPE_STRIP_AREA);
 
   if (tree != NULL)
     return describe_tree (HV_TREE_PANE (tree));
+  if (strip != NULL)
+    return g_strdup_printf ("{\"view\": \"timeline\", \"from\": %" G_GINT64_FORMAT "}",
+                            HV_STRIP_AREA (strip)->board->range.from);
   for (guint i = 0; i < G_N_ELEMENTS (graphs); i++) {
     GtkWidget *view = find_mapped (window, g_type_from_name (graphs[i].type));
 
