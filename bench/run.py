@@ -10,7 +10,6 @@ import hpcrun_import
 import profile_window
 import timeline
 import trace_import
-import trace_queries
 from harness import Bench, BenchError, Benchmark
 
 BENCHMARKS: dict[str, Benchmark] = {
@@ -18,7 +17,6 @@ BENCHMARKS: dict[str, Benchmark] = {
     "profile-window": profile_window,
     "timeline": timeline,
     "trace-import": trace_import,
-    "trace-queries": trace_queries,
 }
 
 
