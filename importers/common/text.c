@@ -1,0 +1,231 @@
+#include "importers/common/text.h"
+
+#include "base/error.h"
+#include "base/file.h"
+
+#include <string.h>
+#include <zlib.h>
+
+#define BLOCK_SIZE ((gsize) 64 * 1024)
+#define MAX_LINE_MIB 256
+#define HEAD_SIZE 4096
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+struct _HvText {
+  HvFile *file;
+  gzFile stream; /* reads plain files too */
+  HvJob *job;
+  guint64 n_reported; /* bytes of the file that the job knows of */
+  GError *error;
+  gboolean allows_nul;
+  gboolean input_ended;
+  gboolean cut;
+  guint64 line_number;
+
+  char *buffer;
+  gsize capacity;
+  gsize start; /* of the next line */
+  gsize end;
+};
+
+HvText *
+hv_text_open (const char *path, HvJob *job, GError **error)
+{
+  g_autoptr (HvText) self = g_new0 (HvText, 1);
+
+  self->job = job;
+  self->file = hv_file_open (path, error);
+  if (self->file == NULL)
+    return NULL;
+  self->stream = gzopen (path, "rbe");
+  if (self->stream == NULL) {
+    hv_fail_errno (error, path, "open");
+    return NULL;
+  }
+  self->capacity = 2 * BLOCK_SIZE;
+  self->buffer = g_malloc (self->capacity);
+  return g_steal_pointer (&self);
+}
+
+void
+hv_text_close (HvText *self)
+{
+  g_clear_pointer (&self->stream, gzclose);
+  g_clear_pointer (&self->file, hv_file_close);
+  g_clear_error (&self->error);
+  g_free (self->buffer);
+  g_free (self);
+}
+
+void
+hv_text_allow_nul (HvText *self)
+{
+  self->allows_nul = TRUE;
+}
+
+static gboolean
+check_stream (HvText *self)
+{
+  const char *path = hv_text_get_path (self);
+  int status;
+
+  gzerror (self->stream, &status);
+  if (status == Z_ERRNO)
+    return hv_fail_errno (&self->error, path, "read");
+  if (status == Z_BUF_ERROR)
+    return hv_fail_corrupt (&self->error, path, "truncated: the compressed text ends early");
+  return status == Z_OK || hv_fail_corrupt (&self->error, path, "the compressed text is damaged");
+}
+
+static gboolean
+report_progress (HvText *self)
+{
+  guint64 offset = (guint64) MAX (gzoffset (self->stream), (gint64) self->n_reported);
+
+  if (self->job == NULL)
+    return TRUE;
+  hv_job_advance (self->job, offset - self->n_reported);
+  self->n_reported = offset;
+  return hv_job_check (self->job, &self->error);
+}
+
+/* Moves the unfinished line to the buffer's start, and reads a block after it. */
+static gboolean
+read_block (HvText *self)
+{
+  self->end -= self->start;
+  if (self->start > 0)
+    memmove (self->buffer, self->buffer + self->start, self->end);
+  self->start = 0;
+  if (self->end > (gsize) MAX_LINE_MIB << 20)
+    return hv_fail (&self->error, HV_ERROR_UNSUPPORTED,
+                    "%s: line %" G_GUINT64_FORMAT ": longer than the limit of %d MiB",
+                    hv_text_get_path (self), self->line_number + 1, MAX_LINE_MIB);
+  if (self->end + BLOCK_SIZE >= self->capacity) {
+    self->capacity *= 2;
+    self->buffer = g_realloc (self->buffer, self->capacity);
+  }
+
+  int size = gzread (self->stream, self->buffer + self->end, BLOCK_SIZE);
+
+  self->end += (gsize) MAX (size, 0);
+  self->input_ended = size <= 0;
+  return check_stream (self) && report_progress (self);
+}
+
+/* Where the next line ends, or NULL when there is none. */
+static char *
+find_line_end (HvText *self)
+{
+  for (gsize n_searched = 0; self->error == NULL;) {
+    gsize size = self->end - self->start;
+    char *found = memchr (self->buffer + self->start + n_searched, '\n', size - n_searched);
+
+    if (found != NULL)
+      return found;
+    if (self->input_ended)
+      return size > 0 ? self->buffer + self->end : NULL;
+    n_searched = size;
+    read_block (self);
+  }
+  return NULL;
+}
+
+static char *
+skip_byte_order_mark (char *text)
+{
+  return g_str_has_prefix (text, BYTE_ORDER_MARK) ? text + strlen (BYTE_ORDER_MARK) : text;
+}
+
+char *
+hv_text_next (HvText *self)
+{
+  char *end = find_line_end (self);
+  if (end == NULL)
+    return NULL;
+
+  char *line = self->buffer + self->start;
+
+  self->line_number++;
+  self->cut = end == self->buffer + self->end;
+  self->start = (gsize) (end - self->buffer) + !self->cut;
+  for (char *nul = line; (nul = memchr (nul, '\0', (gsize) (end - nul))) != NULL; *nul = ' ')
+    if (!self->allows_nul) {
+      hv_text_fail (self, &self->error, "damaged, or not text: it holds a NUL byte");
+      return NULL;
+    }
+  while (end > line && g_ascii_isspace (end[-1]))
+    end--;
+  *end = '\0';
+  return self->line_number == 1 ? skip_byte_order_mark (line) : line;
+}
+
+gboolean
+hv_text_finish (HvText *self, GError **error)
+{
+  if (self->error == NULL)
+    return TRUE;
+  g_propagate_error (error, g_error_copy (self->error));
+  return FALSE;
+}
+
+const char *
+hv_text_get_path (const HvText *self)
+{
+  return hv_file_get_path (self->file);
+}
+
+guint64
+hv_text_get_line_number (const HvText *self)
+{
+  return self->line_number;
+}
+
+gboolean
+hv_text_is_cut (const HvText *self)
+{
+  return self->cut;
+}
+
+gboolean
+hv_text_fail (const HvText *self, GError **error, const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_autofree char *cause = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+
+  g_autofree char *valid = g_utf8_make_valid (cause, -1);
+  return hv_fail_corrupt (error, hv_text_get_path (self), "line %" G_GUINT64_FORMAT ": %s", self->line_number,
+                          valid);
+}
+
+static void
+unpack_head (const guint8 *head, gsize size, char *out)
+{
+  z_stream stream = {
+      .next_in = (Bytef *) head, .avail_in = (uInt) size, .next_out = (Bytef *) out, .avail_out = HEAD_SIZE};
+
+  if (inflateInit2 (&stream, MAX_WBITS + 16) != Z_OK)
+    return;
+  inflate (&stream, Z_SYNC_FLUSH);
+  inflateEnd (&stream);
+}
+
+char *
+hv_text_dup_head (const guint8 *head, gsize size)
+{
+  char *text = g_malloc0 (HEAD_SIZE + 1);
+  char *out = text;
+
+  if (size >= 2 && head[0] == 0x1f && head[1] == 0x8b)
+    unpack_head (head, size, text);
+  else
+    memcpy (text, head, MIN (size, HEAD_SIZE));
+  for (const char *at = skip_byte_order_mark (text); *at != '\0'; at++)
+    if (*at != '\r')
+      *out++ = *at;
+  *out = '\0';
+  return text;
+}
