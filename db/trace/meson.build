@@ -12,6 +12,7 @@ db_sources += files(
   'match.c',
   'noise.c',
   'paths.c',
+  'pyramid.c',
   'ranges.c',
   'raster.c',
   'reader.c',
