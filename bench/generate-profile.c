@@ -2,7 +2,8 @@
  *
  * Calls favour a few functions, so some have many callers and some recurse. Each function has its own loops
  * and lines. Costs lie on lines, are whole numbers so that totals are exact, and have a long tail. Most lines
- * were sampled on a few ranks, and some on all. "main" calls "dispatch", which has the many children. */
+ * were sampled on a few ranks, and some on all. "main" calls "dispatch", which has the many children; with
+ * --depth, through so many recursive calls. */
 #include "db/writer.h"
 
 #include <stdio.h>
@@ -12,6 +13,7 @@
 #define FILES_PER_MODULE 40
 
 static int n_contexts = 1000000, n_metrics = 50, n_locations = 1000, n_functions = 20000, n_siblings = 100000;
+static int n_recursive;
 
 typedef struct {
   HvContextId context;
@@ -96,7 +98,14 @@ add_contexts (Generator *self)
   Open root = {HV_ROOT, 0, 0, n_contexts - 1};
 
   stack[0] = add_child (self, &root, HV_CONTEXT_FUNCTION, 0, 0, root.room - 1);
-  Open dispatch = add_child (self, &stack[0], HV_CONTEXT_FUNCTION, 1, 0, 2 * n_siblings);
+  Open caller = stack[0];
+  stack[0].room -= 2 * n_recursive + 2 * n_siblings + 1;
+  for (int i = 0; i < n_recursive; i++) {
+    caller = add_child (self, &caller, HV_CONTEXT_FUNCTION, 2 + i % 3 % (n_functions - 2), 2, 0);
+    add_child (self, &caller, HV_CONTEXT_LINE, 0, 1, 0);
+  }
+
+  Open dispatch = add_child (self, &caller, HV_CONTEXT_FUNCTION, 1, 0, 0);
   for (int i = 0; i < n_siblings; i++) {
     Open callee = add_child (self, &dispatch, HV_CONTEXT_FUNCTION, 2 + i % (n_functions - 2), i, 1);
     add_child (self, &callee, HV_CONTEXT_LINE, 0, 1, 0);
@@ -202,6 +211,7 @@ main (int argc, char **argv)
       {"locations", 0, 0, G_OPTION_ARG_INT, &n_locations, "Ranks (1000)", "N"},
       {"functions", 0, 0, G_OPTION_ARG_INT, &n_functions, "Functions (20000)", "N"},
       {"siblings", 0, 0, G_OPTION_ARG_INT, &n_siblings, "Children of the widest context (100000)", "N"},
+      {"depth", 0, 0, G_OPTION_ARG_INT, &n_recursive, "Recursive calls above that context (0)", "N"},
       {NULL},
   };
   g_autoptr (GOptionContext) context = g_option_context_new ("FILE.hpcdb");
@@ -209,11 +219,12 @@ main (int argc, char **argv)
 
   g_option_context_add_main_entries (context, options, NULL);
   if (!g_option_context_parse (context, &argc, &argv, &error) || argc != 2 || n_contexts < 3 ||
-      n_metrics < 1 || n_locations < 1 || n_functions < 3 || n_siblings < 0) {
+      n_metrics < 1 || n_locations < 1 || n_functions < 3 || n_siblings < 0 || n_recursive < 0) {
     g_printerr ("%s\n", error != NULL ? error->message : "Give one file, and sizes above 0; see --help");
     return 2;
   }
-  n_siblings = MIN (n_siblings, (n_contexts - 3) / 2);
+  n_recursive = MIN (n_recursive, (n_contexts - 3) / 2);
+  n_siblings = MIN (n_siblings, (n_contexts - 3) / 2 - n_recursive);
   if (!generate (argv[1], &error)) {
     g_printerr ("%s\n", error->message);
     return 1;

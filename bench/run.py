@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import deep_wide
 import hpcrun_import
 import profile_window
 import timeline
@@ -13,6 +14,7 @@ import trace_import
 from harness import Bench, BenchError, Benchmark
 
 BENCHMARKS: dict[str, Benchmark] = {
+    "deep-wide": deep_wide,
     "hpcrun-import": hpcrun_import,
     "profile-window": profile_window,
     "timeline": timeline,
