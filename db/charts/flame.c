@@ -7,8 +7,10 @@
 
 /* Inverted: some cost on its way up the stack. */
 typedef struct {
-  HvContextId origin; /* where it was spent */
+  HvContextId origin; /* where the first of it was spent */
   HvContextId frame;  /* how far it has come; HV_ROOT when there is no further caller */
+  double cost;
+  double size;
 } Stack;
 
 typedef struct {
@@ -147,11 +149,26 @@ get_caller_node (Builder *self, Stack stack, guint32 level)
   return &g_array_index (self->children, Node, self->child_of_function[function]);
 }
 
+/* Neighbours that meet in one frame go on as one, so that many siblings do not each climb a deep stack. */
+static void
+pass_stack_on (Builder *self, Stack stack, Node *node)
+{
+  Stack *end = &self->stacks[node->first_stack + node->n_stacks];
+
+  stack.frame = self->callers[stack.frame];
+  if (node->n_stacks > 0 && end[-1].frame == stack.frame) {
+    end[-1].cost += stack.cost;
+    end[-1].size += stack.size;
+  } else {
+    *end = stack;
+    node->n_stacks++;
+  }
+}
+
 /* Groups the parent's stacks by their next function, and moves each on by one frame. */
 static void
 list_callers (Builder *self, const Node *parent)
 {
-  const HvFrames *frames = self->frames;
   guint32 level = parent->box.place.level + 1;
   guint32 next = parent->first_stack;
   guint32 n = 0;
@@ -163,12 +180,11 @@ list_callers (Builder *self, const Node *parent)
       continue;
 
     Node *child = get_caller_node (self, stack, level);
-    double cost = frames->own[stack.origin];
 
     child->n_stacks++;
-    child->size += fabs (cost);
-    child->box.value += cost;
-    child->box.own += self->callers[stack.frame] == HV_ROOT ? cost : 0;
+    child->size += stack.size;
+    child->box.value += stack.cost;
+    child->box.own += self->callers[stack.frame] == HV_ROOT ? stack.cost : 0;
     self->scratch[n++] = stack;
   }
   for (guint i = 0; i < self->children->len; i++) {
@@ -178,12 +194,8 @@ list_callers (Builder *self, const Node *parent)
     next += child->n_stacks;
     child->n_stacks = 0;
   }
-  for (guint32 i = 0; i < n; i++) {
-    Stack stack = self->scratch[i];
-    Node *child = get_caller_node (self, stack, level);
-
-    self->stacks[child->first_stack + child->n_stacks++] = (Stack){stack.origin, self->callers[stack.frame]};
-  }
+  for (guint32 i = 0; i < n; i++)
+    pass_stack_on (self, self->scratch[i], get_caller_node (self, self->scratch[i], level));
   for (guint i = 0; i < self->children->len; i++)
     self->child_of_function[g_array_index (self->children, Node, i).box.function] = HV_NONE;
 }
@@ -299,7 +311,7 @@ start_stacks (Builder *self)
     self->child_of_function[f] = HV_NONE;
   for (HvContextId c = 1; c < frames->tree->n; c++)
     if (frames->own[c] != 0 && hv_context_kind_is_frame (frames->tree->kind[c]))
-      self->stacks[root.n_stacks++] = (Stack){c, c};
+      self->stacks[root.n_stacks++] = (Stack){c, c, frames->own[c], fabs (frames->own[c])};
   return root;
 }
 
