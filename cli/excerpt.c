@@ -38,48 +38,44 @@ stays (const Rule *rule, const HvPage *page, gsize row)
   return page->n_columns == 0;
 }
 
-/* Moves `position` on, to the end of the page or past the first row that has to be unfolded. */
-static HvRowId
-scan_page (HvExcerpt *self, const Rule *rule, const HvPage *page, guint32 *position)
+static gboolean
+shows_children (const HvPage *page, gsize row, gconstpointer data)
+{
+  const Rule *rule = data;
+
+  return page->rows[row].depth < rule->max_depth && stays (rule, page, row);
+}
+
+static void
+scan_page (HvExcerpt *self, const Rule *rule, const HvPage *page)
 {
   for (guint32 i = 0; i < page->n_rows; i++) {
-    const HvRow *row = &page->rows[i];
-    guint32 here = (*position)++;
+    guint32 position = page->first + i;
 
-    if (row->depth > rule->max_depth)
+    if (page->rows[i].depth > rule->max_depth)
       continue;
     if (!stays (rule, page, i)) {
       self->has_left_out = TRUE;
       continue;
     }
-    g_array_append_val (self->positions, here);
-    g_array_append_val (self->depths, row->depth);
-    if (!rule->only_hot && row->expandable && !row->expanded && row->depth < rule->max_depth)
-      return row->id;
+    g_array_append_val (self->positions, position);
+    g_array_append_val (self->depths, page->rows[i].depth);
   }
-  return HV_NONE;
 }
 
 static HvExcerpt *
 excerpt_new (const Rule *rule, GCancellable *cancellable, GError **error)
 {
   g_autoptr (HvExcerpt) self = g_new0 (HvExcerpt, 1);
-  guint32 n_rows = 1;
 
   self->positions = g_array_new (FALSE, FALSE, sizeof (guint32));
   self->depths = g_array_new (FALSE, FALSE, sizeof (guint32));
-  for (guint32 position = 0; position < hv_outline_get_n_rows (rule->outline);) {
-    g_autoptr (HvPage) page = hv_outline_read_page (
-        rule->outline, position, MIN (n_rows, hv_outline_get_n_rows (rule->outline) - position),
-        rule->columns, rule->n_columns, cancellable, error);
+  for (guint32 first = 0; first < hv_outline_get_n_rows (rule->outline); first += MAX_PAGE_ROWS) {
+    g_autoptr (HvPage) page = hv_outline_read_page (rule->outline, first, MAX_PAGE_ROWS, rule->columns,
+                                                    rule->n_columns, cancellable, error);
     if (page == NULL)
       return NULL;
-
-    HvRowId folded = scan_page (self, rule, page, &position);
-    if (folded != HV_NONE && !hv_outline_expand (rule->outline, folded, 1, cancellable, error))
-      return NULL;
-    /* Unfolding wastes the rest of a page, so pages grow only while none is needed. */
-    n_rows = folded != HV_NONE ? 1 : MIN (2 * n_rows, MAX_PAGE_ROWS);
+    scan_page (self, rule, page);
   }
   return g_steal_pointer (&self);
 }
@@ -90,7 +86,7 @@ hv_excerpt_new_by_share (HvOutline *outline, guint max_depth, const HvColumn *co
 {
   Rule rule = {outline, max_depth, FALSE, columns, n_columns, share};
 
-  if (n_columns == 0 && !hv_outline_expand (outline, 0, max_depth, cancellable, error))
+  if (!hv_outline_expand_chosen (outline, columns, n_columns, shows_children, &rule, cancellable, error))
     return NULL;
   return excerpt_new (&rule, cancellable, error);
 }

@@ -105,6 +105,33 @@ hv_outline_read_page (HvOutline *self, guint32 first, guint32 n_rows, const HvCo
   return NULL;
 }
 
+gboolean
+hv_outline_expand_chosen (HvOutline *self, const HvColumn *columns, guint n_columns, HvRowFunc func,
+                          gconstpointer data, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GArray) chosen = hv_row_ids_new ();
+
+  g_array_append_val (chosen, self->zoom.top);
+  for (guint next = 0, depth = 1; next < chosen->len; depth++) {
+    Page *page = page_new (self, 0);
+    g_autoptr (HvPage) level = &page->page;
+
+    for (; next < chosen->len; next++) {
+      HvSiblings siblings = *hv_outline_list_children (self, g_array_index (chosen, HvRowId, next));
+
+      for (guint32 i = 0; i < siblings.n; i++)
+        if (hv_outline_has_children (self, hv_outline_get_ids (self, siblings)[i]))
+          page_add (page, self, (HvLine){hv_outline_get_ids (self, siblings)[i], depth});
+    }
+    if (!page_fill (page, self, columns, n_columns, cancellable, error))
+      return FALSE;
+    for (guint32 i = 0; i < level->n_rows; i++)
+      if (func (level, i, data))
+        g_array_append_val (chosen, level->rows[i].id);
+  }
+  return hv_outline_unfold (self, self->zoom.top, chosen, cancellable, error);
+}
+
 /* A row whose children a walk is going through. */
 typedef struct {
   HvRowId number; /* its id in the pages */
