@@ -1,6 +1,7 @@
 db_sources += files(
   'branches.c',
   'find.c',
+  'function-spreads.c',
   'items.c',
   'order.c',
   'outline.c',

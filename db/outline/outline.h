@@ -110,10 +110,19 @@ HvTarget *hv_outline_dup_target (HvOutline *self, HvRowId row);
  * with no value come last. */
 gboolean hv_outline_sort (HvOutline *self, const HvColumn *column, gboolean descending,
                           GCancellable *cancellable, GError **error);
+/* Sorting all functions by a statistic reads every location's values. This does that ahead of time, on any
+ * thread, for all outlines of the profile. */
+gboolean hv_outline_prepare_statistics (HvProfile *profile, const HvColumn *columns, guint n_columns,
+                                        GCancellable *cancellable, GError **error);
 /* Unfolds `levels` levels from the row down; G_MAXUINT for all. The bottom-up tree can be vast, so one call
  * makes at most some two million rows of it. */
 gboolean hv_outline_expand (HvOutline *self, HvRowId row, guint levels, GCancellable *cancellable,
                             GError **error);
+/* Whether a row of a page is to be unfolded. */
+typedef gboolean (*HvRowFunc) (const HvPage *page, gsize row, gconstpointer data);
+/* Unfolds the top row, and below it each row that `func` chooses by its values in `columns`. */
+gboolean hv_outline_expand_chosen (HvOutline *self, const HvColumn *columns, guint n_columns, HvRowFunc func,
+                                   gconstpointer data, GCancellable *cancellable, GError **error);
 void hv_outline_collapse (HvOutline *self, HvRowId row);
 /* From `row`, unfolds the costliest child for as long as it has `threshold` (0.5 by custom) of its parent's
  * inclusive cost; the bottom-up view follows an exclusive measure too. `last` is where it stops. */

@@ -15,6 +15,7 @@
 #define MAX_THREADS 8
 /* A row of so few contexts has values on few locations as a rule, so only those are looked at. */
 #define SMALL_ROW 16
+#define LANES 8
 
 typedef struct {
   HvProfile *profile;
@@ -25,6 +26,7 @@ typedef struct {
   GCancellable *cancellable;
   HvItem *rows; /* indices into `spans`, in the order of the file as far as rows have one */
   guint32 n;
+  GArray *sums[MAX_THREADS]; /* each worker's, kept from piece to piece since fresh memory is slow */
 } Request;
 
 /* For one piece of a request. */
@@ -54,31 +56,81 @@ reader_clear (Reader *self)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Reader, reader_clear)
 
+/* `values` are those that are not left out, but for `n_zeros` that are 0. Independent lanes let the compiler
+ * use vector instructions, which it may not for one running sum. */
+static HvSpread
+describe (const double *values, guint32 n, guint32 n_zeros)
+{
+  double first = n_zeros > 0 || n == 0 ? 0 : values[0];
+  double mins[LANES], maxs[LANES], sums[LANES] = {0}, squares[LANES] = {0};
+  guint32 whole = n - n % LANES, count = n + n_zeros;
+
+  if (count == 0)
+    return (HvSpread){{NAN, NAN, NAN, NAN, NAN, NAN}};
+  for (guint k = 0; k < LANES; k++)
+    mins[k] = maxs[k] = first;
+  for (const double *v = values; v < values + whole; v += LANES)
+    for (guint k = 0; k < LANES; k++) {
+      mins[k] = MIN (mins[k], v[k]);
+      maxs[k] = MAX (maxs[k], v[k]);
+      sums[k] += v[k];
+    }
+
+  double min = first, max = first, sum = 0;
+  for (guint k = 0; k < LANES; k++) {
+    min = MIN (min, mins[k]);
+    max = MAX (max, maxs[k]);
+    sum += sums[k];
+  }
+  for (guint32 i = whole; i < n; i++) {
+    min = MIN (min, values[i]);
+    max = MAX (max, values[i]);
+    sum += values[i];
+  }
+
+  /* Rounding must not make equal values look unbalanced. */
+  double mean = CLAMP (sum / count, min, max);
+  double square = n_zeros * mean * mean;
+  for (const double *v = values; v < values + whole; v += LANES)
+    for (guint k = 0; k < LANES; k++)
+      squares[k] += (v[k] - mean) * (v[k] - mean);
+  for (guint k = 0; k < LANES; k++)
+    square += squares[k];
+  for (guint32 i = whole; i < n; i++)
+    square += (values[i] - mean) * (values[i] - mean);
+  return (HvSpread){{sum, min, mean, max, sqrt (square / count), max > 0 ? (max - mean) / max : 0}};
+}
+
 /* Of the `n` values in `found`, and 0 on all other locations. */
 static HvSpread
 summarise (const Reader *self, guint32 n)
 {
-  guint32 n_zeros = self->zero_is_none ? 0 : self->profile->locations->n - n, count = n_zeros;
-  double min = n_zeros > 0 ? 0 : INFINITY, max = n_zeros > 0 ? 0 : -INFINITY, sum = 0;
-  const double *values = self->found;
+  guint32 n_defined = 0;
 
   for (guint32 i = 0; i < n; i++)
-    if (!isnan (values[i])) {
-      min = MIN (min, values[i]);
-      max = MAX (max, values[i]);
-      sum += values[i];
-      count++;
-    }
-  if (count == 0)
-    return (HvSpread){{NAN, NAN, NAN, NAN, NAN, NAN}};
+    if (!isnan (self->found[i]))
+      self->found[n_defined++] = self->found[i];
+  return describe (self->found, n_defined, self->zero_is_none ? 0 : self->profile->locations->n - n);
+}
 
-  /* Rounding must not make equal values look unbalanced. */
-  double mean = CLAMP (sum / count, min, max);
-  double squares = n_zeros * mean * mean;
-  for (guint32 i = 0; i < n; i++)
-    if (!isnan (values[i]))
-      squares += (values[i] - mean) * (values[i] - mean);
-  return (HvSpread){{sum, min, mean, max, sqrt (squares / count), max > 0 ? (max - mean) / max : 0}};
+/* `values` has one for each location of the database. */
+static HvSpread
+summarise_dense (const Reader *self, const double *values)
+{
+  const HvLocationSet *locations = self->profile->locations;
+  guint32 n = 0;
+
+  if (locations->n == self->n_locations && !self->zero_is_none) {
+    HvSpread spread = describe (values, locations->n, 0);
+
+    if (!isnan (spread.of[HV_STATISTIC_TOTAL]))
+      return spread;
+  }
+  for (guint32 i = 0; i < locations->n; i++) {
+    self->found[n] = values[locations->ids[i]];
+    n += self->found[n] != 0;
+  }
+  return summarise (self, n);
 }
 
 static void
@@ -179,28 +231,20 @@ sum_batch (HvMetricId metric, HvFlavour flavour, double *out, gpointer data, GEr
 static gboolean
 read_batch (Reader *self, HvMeasure measure, double *sums, GError **error)
 {
-  const HvLocationSet *locations = self->profile->locations;
-
   if (!hv_db_evaluate (self->profile->db, measure, (gsize) self->batch->len * self->n_locations, sum_batch,
                        self, sums, error))
     return FALSE;
-  for (guint32 slot = 0; slot < self->batch->len; slot++, sums += self->n_locations) {
-    guint32 n = 0;
-
-    for (guint32 i = 0; i < locations->n; i++) {
-      self->found[n] = sums[locations->ids[i]];
-      n += self->found[n] != 0;
-    }
-    self->out[g_array_index (self->batch, guint32, slot)] = summarise (self, n);
-  }
+  for (guint32 slot = 0; slot < self->batch->len; slot++, sums += self->n_locations)
+    self->out[g_array_index (self->batch, guint32, slot)] = summarise_dense (self, sums);
   return TRUE;
 }
 
 static gboolean
-read_in_batches (Reader *self, HvMeasure measure, const HvItem *rows, guint32 n, GError **error)
+read_in_batches (Reader *self, HvMeasure measure, const HvItem *rows, guint32 n, GArray *scratch,
+                 GError **error)
 {
   guint32 batch_size = CLAMP (BATCH_CELLS / MAX (self->n_locations, 1), 1, MAX (n, 1));
-  g_autofree double *sums = g_new (double, (gsize) batch_size * self->n_locations + 1);
+  double *sums = (double *) g_array_set_size (scratch, batch_size * self->n_locations + 1)->data;
 
   for (guint32 first = 0; first < n; first += batch_size) {
     g_array_set_size (self->batch, 0);
@@ -275,7 +319,7 @@ read_small_rows (Reader *self, HvMeasure measure, HvItem *rows, guint32 *n, GErr
 }
 
 static gboolean
-read_piece (gsize piece, G_GNUC_UNUSED guint worker, gpointer data, GError **error)
+read_piece (gsize piece, guint worker, gpointer data, GError **error)
 {
   const Request *request = data;
   HvProfile *profile = request->profile;
@@ -298,7 +342,7 @@ read_piece (gsize piece, G_GNUC_UNUSED guint worker, gpointer data, GError **err
       metric->formula == NULL && !measure.own && hv_profile_has_cells (profile, measure.metric);
   if (self.members == NULL && is_stored && !read_small_rows (&self, measure, rows, &n, error))
     return FALSE;
-  return read_in_batches (&self, measure, rows, n, error);
+  return read_in_batches (&self, measure, rows, n, request->sums[worker], error);
 }
 
 gboolean
@@ -312,6 +356,12 @@ hv_spreads_read (HvProfile *profile, HvMeasure measure, const HvMember *members,
   for (guint32 i = 0; i < n; i++)
     rows[i] = (HvItem){spans[i].first, i};
   hv_items_sort (rows, n);
-  return hv_job_parallel_limited (job, MAX_THREADS, ((gsize) n + PIECE_ROWS - 1) / PIECE_ROWS, read_piece,
-                                  &request, error);
+  for (guint i = 0; i < MAX_THREADS; i++)
+    request.sums[i] = g_array_new (FALSE, FALSE, sizeof (double));
+
+  gboolean done = hv_job_parallel_limited (job, MAX_THREADS, ((gsize) n + PIECE_ROWS - 1) / PIECE_ROWS,
+                                           read_piece, &request, error);
+  for (guint i = 0; i < MAX_THREADS; i++)
+    g_array_unref (request.sums[i]);
+  return done;
 }

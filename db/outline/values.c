@@ -117,24 +117,39 @@ read_stored (HvMetricId metric, HvFlavour flavour, double *out, gpointer data, G
   return TRUE;
 }
 
+/* Figures that need not be read, or NULL. `prepared` may be NULL. */
+static const HvSpread *
+recall_spread (HvOutline *self, HvSpan span, HvMeasure measure, const HvSpread *prepared)
+{
+  guint32 function_level = self->view == HV_VIEW_FLAT ? HV_FLAT_FUNCTION_LEVEL : 1;
+
+  if (prepared != NULL && self->branches != NULL && span.level == function_level)
+    return &prepared[self->tree->function[hv_branches_get_members (self->branches)[span.first].context]];
+
+  const Kept *kept = look_up (self, &(Key){span, measure, TRUE});
+  return kept != NULL ? &kept->figures : NULL;
+}
+
 static gboolean
 read_statistic (const Request *request, const HvColumn *column, double *out, GError **error)
 {
   HvOutline *self = request->outline;
   g_autofree HvSpan *missing = g_new (HvSpan, request->n);
   g_autofree guint32 *places = g_new (guint32, request->n);
+  HvSpread *prepared = hv_function_spreads_lookup (self->profile, column->measure);
   guint32 n = 0;
 
   for (guint32 i = 0; i < request->n; i++) {
-    const Kept *kept = look_up (self, &(Key){request->spans[i], column->measure, TRUE});
+    const HvSpread *known = recall_spread (self, request->spans[i], column->measure, prepared);
 
-    if (kept != NULL) {
-      out[i] = kept->figures.of[column->statistic];
+    if (known != NULL) {
+      out[i] = known->of[column->statistic];
     } else {
       missing[n] = request->spans[i];
       places[n++] = i;
     }
   }
+  g_clear_pointer (&prepared, hv_function_spreads_unref);
   if (n == 0)
     return TRUE;
 

@@ -181,7 +181,11 @@ test_random_run (gconstpointer data)
 {
   guint32 seed = GPOINTER_TO_UINT (data);
   g_autoptr (Oracle) oracle = oracle_new (seed);
+  g_autoptr (GArray) columns = list_columns ();
 
+  if (seed % 5 == 0)
+    g_assert_true (hv_outline_prepare_statistics (oracle->profile, (const HvColumn *) columns->data,
+                                                  columns->len, NULL, NULL));
   for (HvTreeView view = HV_VIEW_TOP_DOWN; view <= HV_VIEW_FLAT; view++)
     check_view (oracle, view, seed / 12 % 2);
   check_functions (oracle, HV_VIEW_BOTTOM_UP);

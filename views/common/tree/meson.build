@@ -7,6 +7,7 @@ view_sources += files(
   'header.c',
   'heading.c',
   'layout.c',
+  'look-ahead.c',
   'pane.c',
   'positions.c',
   'row-text.c',

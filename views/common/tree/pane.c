@@ -1,6 +1,7 @@
 #include "views/common/tree/pane-private.h"
 
 #include "views/common/exportable.h"
+#include "views/common/tree/look-ahead.h"
 #include "views/common/widgets.h"
 
 #define BUSY_DELAY_MS 400
@@ -415,6 +416,7 @@ hv_tree_pane_new (HvRun *run, const HvTreeSpec *spec)
   hv_tree_pane_add_actions (self);
   sort_by_measure (self);
   prepare (self);
+  hv_look_ahead_start (run);
 
   watch (self, self->table, "command", G_CALLBACK (on_table_command));
   watch (self, self->table, "header-clicked", G_CALLBACK (hv_tree_pane_sort_by));
