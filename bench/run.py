@@ -8,6 +8,7 @@ from pathlib import Path
 
 import deep_wide
 import hpcrun_import
+import profile_import
 import profile_window
 import timeline
 import trace_import
@@ -16,6 +17,7 @@ from harness import Bench, BenchError, Benchmark
 BENCHMARKS: dict[str, Benchmark] = {
     "deep-wide": deep_wide,
     "hpcrun-import": hpcrun_import,
+    "profile-import": profile_import,
     "profile-window": profile_window,
     "timeline": timeline,
     "trace-import": trace_import,

@@ -177,19 +177,25 @@ class Database:
                 context = self.parents[context]
         return stored
 
+    def pack_costs(self, costs):
+        """A profile's values, and its index."""
+        values, index = [], []
+        for context, by_id in sorted(self.propagate(costs).items()):
+            index.append(struct.pack("<IQ", context, len(values)))
+            values += [struct.pack("<Hd", *pair) for pair in sorted(by_id.items())]
+        return b"".join(values), b"".join(index)
+
     def write_profiles(self, path, threads):
         image = Image(b"prof", 2)
         records = []
-        everything = Thread({}, {key: cost for thread in threads for key, cost in thread.costs.items()}, summary=True)
+        everything = Thread({}, {}, summary=True)
+        for costs in {id(thread.costs): thread.costs for thread in threads}.values():
+            everything.costs.update(costs)
         for thread in [everything, *threads]:
-            values, index = [], []
-            for context, by_id in sorted(self.propagate(thread.costs).items()):
-                index.append(struct.pack("<IQ", context, len(values)))
-                values += [struct.pack("<Hd", *pair) for pair in sorted(by_id.items())]
+            values, index = self.pack_costs(thread.costs)
             ids = [struct.pack("<BxHIQ", ID_KINDS.index(kind), kind == "NODE", 0 if kind == "NODE" else number, number)
                    for kind, number in thread.ids.items()]
-            records.append(struct.pack("<QQQQQ", len(values), image.add(b"".join(values)), len(index),
-                                       image.add(b"".join(index)),
+            records.append(struct.pack("<QQQQQ", len(values) // 10, image.add(values), len(index) // 12, image.add(index),
                                        image.add(struct.pack("<Q", len(ids)) + b"".join(ids)) if ids else 0)
                            + (b"" if self.draft else struct.pack("<Q", thread.summary) + self.padding))
         image.section(0, struct.pack("<QIBxxx", image.add(b"".join(records)), len(records), len(records[0])))
