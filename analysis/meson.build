@@ -7,6 +7,8 @@ analysis_sources = files(
   'remap/remap.c',
   'remap/rules.c',
 )
+subdir('score')
+subdir('summary')
 
-analysis_lib = static_library('hv-analysis', analysis_sources, dependencies: db_dep)
+analysis_lib = static_library('hv-analysis', analysis_sources, dependencies: [db_dep, otf2])
 analysis_dep = declare_dependency(link_with: analysis_lib, dependencies: db_dep)

@@ -19,6 +19,7 @@ static const HvCommand *const commands[] = {
     &hv_report_command,
     &hv_export_command,
     &hv_render_command,
+    &hv_score_command,
 };
 /* clang-format on */
 

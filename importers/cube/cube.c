@@ -105,7 +105,10 @@ set_properties (const HvCubeImport *self)
   static const char *const keys[][2] = {
       {"Creator", "creator"},
       {"description", "description"},
-      {"Score-P::ProgramArguments::numberOfArguments", "program_arguments"},
+      {HV_CUBE_PROGRAM_ARGUMENTS, "program_arguments"},
+      {"Score-P::DefinitionCounters::Parameter", "defined_parameters"},
+      {"Score-P::DefinitionCounters::CallingContext", "defined_calling_contexts"},
+      {"Score-P::DefinitionCounters::InterruptGenerator", "defined_interrupt_generators"},
   };
   g_autofree char *format = g_strconcat ("Cube ", self->report->version, NULL);
   g_autofree char *n_regions = g_strdup_printf ("%u", self->report->regions->len);
@@ -143,4 +146,4 @@ import (const char *path, HvWriter *writer, GError **error)
   return ok;
 }
 
-const HvImporter hv_cube_importer = {.name = "Cube", .version = 2, .recognise = recognise, .import = import};
+const HvImporter hv_cube_importer = {.name = "Cube", .version = 3, .recognise = recognise, .import = import};

@@ -359,7 +359,10 @@ add_attribute (Parser *self, const HvXmlElement *element, Frame owner)
   const char *key = hv_xml_get (element, "key");
   const char *value = hv_xml_get (element, "value");
 
-  if (owner.state == IN_CUBE && keep (self, key) != NULL)
+  /* Score-P says this of the program's region. */
+  gboolean is_of_run = owner.state == IN_CUBE || g_strcmp0 (key, HV_CUBE_PROGRAM_ARGUMENTS) == 0;
+
+  if (is_of_run && keep (self, key) != NULL)
     g_hash_table_insert (self->report->attributes, keep (self, key), keep (self, value));
   else if (owner.state == IN_PLACE && g_strcmp0 (key, "Creating location group") == 0)
     hv_cube_place (self->report, owner.index)->creator = keep (self, value);

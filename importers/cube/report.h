@@ -5,6 +5,8 @@
 #include "db/model.h"
 #include "importers/common/xml.h"
 
+#define HV_CUBE_PROGRAM_ARGUMENTS "Score-P::ProgramArguments::numberOfArguments"
+
 typedef enum {
   HV_CUBE_EXCLUSIVE,
   HV_CUBE_INCLUSIVE,
