@@ -6,9 +6,7 @@ A build or a linter that fails counts as one failure.
 
 import argparse
 import functools
-import json
 import os
-import shutil
 import subprocess
 import sys
 import time
@@ -16,6 +14,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
+
+import tidy
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = Path(os.environ.get("HPCVIEW_SHARED", ROOT.parent / "shared")).resolve()
@@ -33,9 +33,6 @@ TEST_ENVIRONMENT = {
     "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1",
     "G_SLICE": "always-malloc",
 }
-CLANG_TIDY = shutil.which("clang-tidy-22") or "clang-tidy"  # see install-packages
-# Clang 14 takes a variable that is there for its cleanup, such as a locker, for unused. GCC checks this.
-TIDY_OPTIONS = ["--quiet", "--extra-arg=-Wno-unused-variable"]
 CORPUS_FOLDERS = ["hpctoolkit", "hpcrun", "cube", "otf2"]
 
 Outcome = tuple[str, bool]  # a name, and whether it passed
@@ -128,20 +125,6 @@ def find_sources(*suffixes: str) -> list[Path]:
                   if path.suffix in suffixes and ROOT / "data/example" not in path.parents)
 
 
-def run_clang_tidy() -> bool:
-    build(RELEASE)
-    commands = json.loads((RELEASE / "compile_commands.json").read_text(encoding="utf-8"))
-    # It would look at a file once for each program that the file is part of.
-    unique = {(RELEASE / command["file"]).resolve(): command for command in commands}
-    folder = RELEASE / "tidy"
-    folder.mkdir(exist_ok=True)
-    (folder / "compile_commands.json").write_text(json.dumps(list(unique.values())), encoding="utf-8")
-    with ThreadPoolExecutor(N_JOBS) as pool:
-        verdicts = list(pool.map(lambda path: run_quietly(CLANG_TIDY, "-p", folder, *TIDY_OPTIONS, path),
-                                 find_sources(".c")))
-    return all(verdicts)
-
-
 def lint() -> Iterator[Outcome]:
     """clang-format, mypy and clang-tidy"""
     if not run("clang-format", "--dry-run", "--Werror", *find_sources(".c", ".h")):
@@ -149,7 +132,8 @@ def lint() -> Iterator[Outcome]:
     scripts = [path for path in find_sources(".py") if path.parts[0] != "tests"]
     if not run_quietly(sys.executable, "-m", "mypy", "--strict", *scripts):
         yield "mypy", False
-    if not run_clang_tidy():
+    build(RELEASE)
+    if not tidy.check(RELEASE, find_sources(".c"), N_JOBS):
         yield "clang-tidy", False
 
 
