@@ -1,28 +1,18 @@
 #include "importers/otf2/archive.h"
 
-#include "base/cursor.h"
 #include "base/error.h"
-#include "base/file.h"
+#include "importers/otf2/decoder.h"
 
 #include <errno.h>
-#include <math.h>
 #include <sys/stat.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (OTF2_DefReaderCallbacks, OTF2_DefReaderCallbacks_Delete)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (OTF2_EvtReaderCallbacks, OTF2_EvtReaderCallbacks_Delete)
 
-/* Every file is a series of equal chunks, the last one shorter. A chunk starts with CHUNK_MARK, the byte
- * order, and the numbers of its first and last event. The last chunk ends with END_MARK. */
 enum {
-  CHUNK_MARK = 0x03,
-  LITTLE_ENDIAN_MARK = 0x42,
-  BIG_ENDIAN_MARK = 0x23,
-  TIMESTAMP_MARK = 0x05,
-  CHUNK_HEADER_SIZE = 18,
-  EMPTY_FILE_SIZE = CHUNK_HEADER_SIZE + 2,
   BATCH = 65536,
   RECORD_BATCH = 256,
 };
-static const guint8 END_MARK[] = {0x02, 0x01};
 
 /* The library reports one fault several times on its way out; the first report has the cause. */
 static _Thread_local char complaint[200];
@@ -66,39 +56,6 @@ open_reader (const char *anchor, GError **error)
   return g_steal_pointer (&reader);
 }
 
-/* An anchor has a zero after the mark, and a file that went through an editor may have gained a line end. */
-static gboolean
-is_padding (guint8 byte)
-{
-  return byte == '\0' || byte == '\r' || byte == '\n';
-}
-
-static gboolean
-check_end (const HvFile *file, guint64 *size, GError **error)
-{
-  guint8 tail[8];
-  gsize length = sizeof tail;
-
-  *size = hv_file_get_size (file);
-  if (*size < EMPTY_FILE_SIZE)
-    return hv_fail_corrupt (error, hv_file_get_path (file), "the file is %s", *size ? "truncated" : "empty");
-  if (!hv_file_read (file, *size - length, tail, length, error))
-    return FALSE;
-  for (; length > sizeof END_MARK && is_padding (tail[length - 1]); length--)
-    (*size)--;
-  if (memcmp (tail + length - sizeof END_MARK, END_MARK, sizeof END_MARK) != 0)
-    return hv_fail_corrupt (error, hv_file_get_path (file), "the file is truncated: it has no end mark");
-  return TRUE;
-}
-
-static gboolean
-check_whole (const char *path, guint64 *size, GError **error)
-{
-  g_autoptr (HvFile) file = hv_file_open (path, error);
-
-  return file != NULL && check_end (file, size, error);
-}
-
 static gboolean
 is_absent (const char *path)
 {
@@ -110,8 +67,9 @@ is_absent (const char *path)
 gboolean
 hv_otf2_is_anchor (const guint8 *head, gsize size)
 {
-  return size >= 7 && head[0] == CHUNK_MARK &&
-         (head[1] == LITTLE_ENDIAN_MARK || head[1] == BIG_ENDIAN_MARK) && memcmp (head + 2, "OTF2", 5) == 0;
+  return size >= 7 && head[0] == HV_OTF2_CHUNK_MARK &&
+         (head[1] == HV_OTF2_LITTLE_ENDIAN || head[1] == HV_OTF2_BIG_ENDIAN) &&
+         memcmp (head + 2, "OTF2", 5) == 0;
 }
 
 static gboolean
@@ -123,7 +81,20 @@ check_anchor (const char *path, GError **error)
 
   if (n_read == sizeof head && !hv_otf2_is_anchor (head, n_read))
     return hv_fail_corrupt (error, path, "the file is damaged, or is no OTF2 anchor file");
-  return check_whole (path, &size, error);
+  return hv_otf2_check_whole (path, &size, error);
+}
+
+/* Whether the library must decode the events. The variable is there to compare the two decoders. */
+static gboolean
+needs_library (OTF2_Reader *reader)
+{
+  OTF2_Compression compression = OTF2_COMPRESSION_UNDEFINED;
+  uint8_t version[3] = {0};
+
+  OTF2_Reader_GetCompression (reader, &compression);
+  OTF2_Reader_GetVersion (reader, &version[0], &version[1], &version[2]);
+  return compression != OTF2_COMPRESSION_NONE || version[0] * 256 + version[1] > HV_OTF2_NEWEST_DECODED ||
+         g_strcmp0 (g_getenv ("HPCVIEW_OTF2_DECODER"), "libotf2") == 0;
 }
 
 gboolean
@@ -131,7 +102,6 @@ hv_otf2_archive_open (HvOtf2Archive *self, const char *anchor, HvJob *job, GErro
 {
   static gsize silenced;
   OTF2_FileSubstrate substrate = OTF2_SUBSTRATE_UNDEFINED;
-  guint64 definition_chunk_size = 0;
 
   if (g_once_init_enter (&silenced)) {
     OTF2_Error_RegisterCallback (keep_complaint, NULL);
@@ -155,10 +125,11 @@ hv_otf2_archive_open (HvOtf2Archive *self, const char *anchor, HvJob *job, GErro
     return hv_fail (error, HV_ERROR_UNSUPPORTED,
                     "%s: the trace is not stored as a file per location; SION containers are not supported",
                     anchor);
-  OTF2_Reader_GetChunkSize (self->reader, &self->event_chunk_size, &definition_chunk_size);
-  if (MIN (self->event_chunk_size, definition_chunk_size) < OTF2_CHUNK_SIZE_MIN ||
-      MAX (self->event_chunk_size, definition_chunk_size) > OTF2_CHUNK_SIZE_MAX)
+  OTF2_Reader_GetChunkSize (self->reader, &self->event_chunk_size, &self->definition_chunk_size);
+  if (MIN (self->event_chunk_size, self->definition_chunk_size) < OTF2_CHUNK_SIZE_MIN ||
+      MAX (self->event_chunk_size, self->definition_chunk_size) > OTF2_CHUNK_SIZE_MAX)
     return hv_fail_corrupt (error, anchor, "the file is damaged: it gives an impossible chunk size");
+  self->needs_library = needs_library (self->reader);
   return TRUE;
 }
 
@@ -229,7 +200,7 @@ hv_otf2_archive_read_definitions (HvOtf2Archive *self, const OTF2_GlobalDefReade
   g_autofree char *path = hv_otf2_archive_dup_path (self, "def");
   Records records = {.path = path, .reader = self->reader};
 
-  if (!check_whole (path, &records.max_records, error))
+  if (!hv_otf2_check_whole (path, &records.max_records, error))
     return FALSE;
   *room = (gint64) records.max_records;
   complaint[0] = '\0';
@@ -252,7 +223,7 @@ hv_otf2_archive_read_markers (HvOtf2Archive *self, const OTF2_MarkerReaderCallba
 
   if (is_absent (path))
     return TRUE;
-  if (!check_whole (path, &records.max_records, error))
+  if (!hv_otf2_check_whole (path, &records.max_records, error))
     return FALSE;
   *room = (gint64) records.max_records;
   complaint[0] = '\0';
@@ -266,48 +237,16 @@ hv_otf2_archive_read_markers (HvOtf2Archive *self, const OTF2_MarkerReaderCallba
   return done;
 }
 
-/* The number of the chunk's last event, and the time of its first. */
-static gboolean
-read_chunk_header (const HvFile *file, guint64 offset, guint64 *last_event, guint64 *first_time,
-                   GError **error)
-{
-  guint8 bytes[CHUNK_HEADER_SIZE + 9] = {0};
-  gsize size = CLAMP (hv_file_get_size (file) - offset, CHUNK_HEADER_SIZE, sizeof bytes);
-
-  if (!hv_file_read (file, offset, bytes, size, error))
-    return FALSE;
-  if (bytes[0] != CHUNK_MARK)
-    return hv_fail_corrupt (error, hv_file_get_path (file),
-                            "the file is damaged: no chunk of events starts at byte %" G_GUINT64_FORMAT,
-                            offset);
-
-  HvCursor cursor = {.data = bytes, .size = sizeof bytes, .big_endian = bytes[1] == BIG_ENDIAN_MARK};
-  hv_cursor_seek (&cursor, CHUNK_HEADER_SIZE - sizeof (guint64));
-  *last_event = hv_cursor_read_u64 (&cursor);
-  *first_time = hv_cursor_read_u8 (&cursor) == TIMESTAMP_MARK ? hv_cursor_read_u64 (&cursor) : G_MAXUINT64;
-  return TRUE;
-}
-
 gboolean
 hv_otf2_archive_inspect (const HvOtf2Archive *self, guint64 location, HvOtf2Files *files, GError **error)
 {
   g_autofree char *events = hv_otf2_archive_dup_location_path (self, location, "evt");
   g_autofree char *definitions = hv_otf2_archive_dup_location_path (self, location, "def");
-  g_autoptr (HvFile) file = hv_file_open (events, error);
-  guint64 size = 0;
-  guint64 last_time = 0;
 
   *files = (HvOtf2Files){.location = location};
-  if (file == NULL || !check_end (file, &size, error) ||
-      !read_chunk_header (file, 0, &files->n_events, &files->first_time, error))
+  if (!hv_otf2_inspect_events (events, self->event_chunk_size, &files->events, error))
     return FALSE;
-
-  guint64 last_chunk = (size - 1) / self->event_chunk_size * self->event_chunk_size;
-  if (last_chunk > 0 && !read_chunk_header (file, last_chunk, &files->n_events, &last_time, error))
-    return FALSE;
-  if (files->n_events > size)
-    return hv_fail_corrupt (error, events, "the file is damaged: it counts more events than it has bytes");
-  return is_absent (definitions) || check_whole (definitions, &files->definitions_size, error);
+  return is_absent (definitions) || hv_otf2_check_whole (definitions, &files->definitions_size, error);
 }
 
 /* They need no callbacks: reading them is what loads the id mappings and clock offsets. */
@@ -342,7 +281,7 @@ open_location (const HvOtf2Archive *self, const HvOtf2Files *files, const char *
   if (reader == NULL)
     return NULL;
   OTF2_Reader_SelectLocation (reader, files->location);
-  if (files->definitions_size > EMPTY_FILE_SIZE &&
+  if (files->definitions_size > HV_OTF2_EMPTY_FILE_SIZE &&
       !read_local_definitions (self, reader, files, NULL, NULL, error))
     return NULL;
   OTF2_Reader_OpenEvtFiles (reader);
@@ -354,81 +293,119 @@ open_location (const HvOtf2Archive *self, const HvOtf2Files *files, const char *
   return g_steal_pointer (&reader);
 }
 
+static gboolean
+is_for_library (const HvOtf2Archive *self, const HvOtf2Files *files)
+{
+  return self->needs_library || files->events.is_big_endian;
+}
+
+static gboolean
+read_own_definitions (const HvOtf2Archive *self, const HvOtf2Files *files, HvOtf2Local *local, GError **error)
+{
+  if (files->definitions_size <= HV_OTF2_EMPTY_FILE_SIZE)
+    return TRUE;
+
+  g_autofree char *path = hv_otf2_archive_dup_location_path (self, files->location, "def");
+  return hv_otf2_local_read (local, path, self->definition_chunk_size, error);
+}
+
+/* One of the two is set. */
+typedef struct {
+  const char *path;
+  HvOtf2Decoder *own;
+  OTF2_EvtReader *library;
+} Events;
+
+static gboolean
+read_some_events (const Events *events, guint64 n, guint64 *n_read, GError **error)
+{
+  if (events->own != NULL)
+    return hv_otf2_decoder_read (events->own, n, n_read, error);
+  return OTF2_EvtReader_ReadEvents (events->library, n, n_read) == OTF2_SUCCESS ||
+         fail_with_complaint (error, events->path);
+}
+
+static gboolean
+read_all_events (const Events *events, guint64 n_events, const HvOtf2Listener *listener, HvJob *job,
+                 GError **error)
+{
+  guint64 total = 0;
+
+  for (guint64 n_read = BATCH; n_read == BATCH;) {
+    if (!read_some_events (events, MIN (BATCH, n_events - total + 1), &n_read, error))
+      return FALSE;
+    total += n_read;
+    if (total > n_events)
+      return fail_endless (error, events->path);
+    if (!hv_job_check (job, error) ||
+        (listener->after_batch != NULL && !listener->after_batch (listener->data, n_read, error)))
+      return FALSE;
+  }
+  if (total < n_events)
+    return hv_fail_corrupt (error, events->path,
+                            "the file is damaged: it ends after %" G_GUINT64_FORMAT
+                            " of its %" G_GUINT64_FORMAT " events",
+                            total, n_events);
+  return TRUE;
+}
+
+#define SET_CALLBACK(name, ...)                                                                              \
+  OTF2_EvtReaderCallbacks_Set##name##Callback (callbacks, listener->callbacks->name);
+
 gboolean
 hv_otf2_archive_read_events (const HvOtf2Archive *self, const HvOtf2Files *files,
                              const HvOtf2Listener *listener, GError **error)
 {
   g_autofree char *path = hv_otf2_archive_dup_location_path (self, files->location, "evt");
-  OTF2_EvtReader *events = NULL;
-  g_autoptr (OTF2_Reader) reader = open_location (self, files, path, &events, error);
-  guint64 total = 0;
-  uint64_t n_read = BATCH;
+  Events events = {path};
 
+  if (!is_for_library (self, files)) {
+    g_auto (HvOtf2Decoder) decoder = {files->location, listener};
+
+    events.own = &decoder;
+    return read_own_definitions (self, files, &decoder.local, error) &&
+           hv_otf2_decoder_open (&decoder, path, self->event_chunk_size, error) &&
+           read_all_events (&events, files->events.n, listener, self->job, error);
+  }
+
+  g_autoptr (OTF2_EvtReaderCallbacks) callbacks = OTF2_EvtReaderCallbacks_New ();
+  g_autoptr (OTF2_Reader) reader = open_location (self, files, path, &events.library, error);
   if (reader == NULL)
     return FALSE;
-  OTF2_Reader_RegisterEvtCallbacks (reader, events, listener->callbacks, listener->data);
-  while (n_read == BATCH) {
-    if (OTF2_Reader_ReadLocalEvents (reader, events, MIN (BATCH, files->n_events - total + 1), &n_read) !=
-        OTF2_SUCCESS)
-      return fail_with_complaint (error, path);
-    total += n_read;
-    if (total > files->n_events)
-      return fail_endless (error, path);
-    if (!hv_job_check (self->job, error) ||
-        (listener->after_batch != NULL && !listener->after_batch (listener->data, n_read, error)))
-      return FALSE;
-  }
-  if (total < files->n_events)
-    return hv_fail_corrupt (error, path,
-                            "the file is damaged: it ends after %" G_GUINT64_FORMAT
-                            " of its %" G_GUINT64_FORMAT " events",
-                            total, files->n_events);
-  return TRUE;
+  HV_OTF2_EVENTS (SET_CALLBACK);
+  OTF2_Reader_RegisterEvtCallbacks (reader, events.library, callbacks, listener->data);
+  return read_all_events (&events, files->events.n, listener, self->job, error);
 }
 
-typedef struct {
-  guint64 raw; /* the time to correct */
-  guint n_offsets;
-  guint64 times[2];
-  gint64 offsets[2];
-} Correction;
-
-/* Keeps the two clock offsets around the time, or the nearest two. */
 static OTF2_CallbackCode
-on_clock_offset (void *data, OTF2_TimeStamp time, int64_t offset, G_GNUC_UNUSED double deviation)
+on_clock_offset (void *local, OTF2_TimeStamp time, int64_t offset, G_GNUC_UNUSED double deviation)
 {
-  Correction *self = data;
-
-  if (self->n_offsets >= 2 && self->times[1] >= self->raw)
-    return OTF2_CALLBACK_SUCCESS;
-  *self = (Correction){self->raw, self->n_offsets + 1, {self->times[1], time}, {self->offsets[1], offset}};
+  hv_otf2_local_add_offset (local, time, offset);
   return OTF2_CALLBACK_SUCCESS;
 }
 
-gboolean
-hv_otf2_archive_correct_first_time (const HvOtf2Archive *self, HvOtf2Files *files, GError **error)
+static gboolean
+read_offsets (const HvOtf2Archive *self, const HvOtf2Files *files, HvOtf2Local *local, GError **error)
 {
+  if (!is_for_library (self, files) || files->definitions_size <= HV_OTF2_EMPTY_FILE_SIZE)
+    return read_own_definitions (self, files, local, error);
+
   g_autoptr (OTF2_DefReaderCallbacks) callbacks = OTF2_DefReaderCallbacks_New ();
-  Correction line = {.raw = files->first_time};
-
-  if (files->definitions_size <= EMPTY_FILE_SIZE)
-    return TRUE;
-
   g_autoptr (OTF2_Reader) reader = open_reader (self->anchor, error);
   if (reader == NULL)
     return FALSE;
   OTF2_Reader_SelectLocation (reader, files->location);
   OTF2_DefReaderCallbacks_SetClockOffsetCallback (callbacks, on_clock_offset);
-  if (!read_local_definitions (self, reader, files, callbacks, &line, error))
+  return read_local_definitions (self, reader, files, callbacks, local, error);
+}
+
+gboolean
+hv_otf2_archive_correct_first_time (const HvOtf2Archive *self, HvOtf2Files *files, GError **error)
+{
+  g_auto (HvOtf2Local) local = {0};
+
+  if (!read_offsets (self, files, &local, error))
     return FALSE;
-
-  /* The library interpolates in the same way, and ignores a lone offset. */
-  if (line.n_offsets >= 2 && line.times[1] > line.times[0]) {
-    double slope = (double) (gint64) ((guint64) line.offsets[1] - (guint64) line.offsets[0]) /
-                   (double) (line.times[1] - line.times[0]);
-    double drift = slope * (double) (gint64) (line.raw - line.times[0]);
-
-    files->first_time += (guint64) line.offsets[0] + (guint64) llrint (CLAMP (drift, -0x1p62, 0x1p62));
-  }
+  files->events.first_time = hv_otf2_local_correct (&local, files->events.first_time);
   return TRUE;
 }

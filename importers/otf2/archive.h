@@ -1,21 +1,22 @@
-/* The files of an archive, read through libotf2 in a way that always ends and names the file at fault.
+/* The files of an archive, read in a way that always ends and names the file at fault. Global definitions
+ * and markers go through libotf2; so do the files of a location where decoder.h cannot read them.
  *
  * libotf2 does not notice where a file stops: past a cut it decodes whatever its buffers still hold, for
  * ever. So each file's frame is checked first, and reading is bounded by what the file can contain. */
 #pragma once
 
 #include "base/job.h"
-
-#include <otf2/otf2.h>
+#include "importers/otf2/chunks.h"
+#include "importers/otf2/events.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (OTF2_Reader, OTF2_Reader_Close)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (OTF2_EvtReaderCallbacks, OTF2_EvtReaderCallbacks_Delete)
 
 typedef struct {
   char *anchor;
   char *stem;          /* the anchor's path without ".otf2" */
   OTF2_Reader *reader; /* for what is not a location's */
-  guint64 event_chunk_size;
+  guint64 event_chunk_size, definition_chunk_size;
+  gboolean needs_library; /* for the files of all locations */
   HvJob *job;
 } HvOtf2Archive;
 
@@ -43,8 +44,7 @@ gboolean hv_otf2_archive_read_markers (HvOtf2Archive *self, const OTF2_MarkerRea
 /* What the frames of a location's files say. */
 typedef struct {
   guint64 location;
-  guint64 n_events;
-  guint64 first_time;       /* before clock correction; G_MAXUINT64 when there is none */
+  HvOtf2Contents events;
   guint64 definitions_size; /* 0 when there are no local definitions */
 } HvOtf2Files;
 
@@ -54,13 +54,6 @@ gboolean hv_otf2_archive_inspect (const HvOtf2Archive *self, guint64 location, H
                                   GError **error);
 /* Applies the location's clock offsets to `first_time`. */
 gboolean hv_otf2_archive_correct_first_time (const HvOtf2Archive *self, HvOtf2Files *files, GError **error);
-
-typedef struct {
-  const OTF2_EvtReaderCallbacks *callbacks;
-  void *data;
-  /* May be NULL. Called after every batch of events; FALSE ends the reading. */
-  gboolean (*after_batch) (void *data, guint64 n_events, GError **error);
-} HvOtf2Listener;
 
 /* Delivers a location's events, with its id mappings and clock offsets applied. */
 gboolean hv_otf2_archive_read_events (const HvOtf2Archive *self, const HvOtf2Files *files,

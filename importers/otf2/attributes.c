@@ -136,9 +136,9 @@ on_unsigned (HV_OTF2_EVENT, OTF2_ParameterRef id, uint64_t number)
 }
 
 void
-hv_otf2_listen_to_parameters (OTF2_EvtReaderCallbacks *callbacks)
+hv_otf2_listen_to_parameters (HvOtf2Callbacks *callbacks)
 {
-  HV_OTF2_LISTEN (callbacks, ParameterString, on_string);
-  HV_OTF2_LISTEN (callbacks, ParameterInt, on_signed);
-  HV_OTF2_LISTEN (callbacks, ParameterUnsignedInt, on_unsigned);
+  callbacks->ParameterString = on_string;
+  callbacks->ParameterInt = on_signed;
+  callbacks->ParameterUnsignedInt = on_unsigned;
 }

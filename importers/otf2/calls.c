@@ -232,11 +232,11 @@ on_sample (HV_OTF2_EVENT, OTF2_CallingContextRef context, G_GNUC_UNUSED uint32_t
 }
 
 void
-hv_otf2_listen_to_calls (OTF2_EvtReaderCallbacks *callbacks)
+hv_otf2_listen_to_calls (HvOtf2Callbacks *callbacks)
 {
-  HV_OTF2_LISTEN (callbacks, Enter, on_enter);
-  HV_OTF2_LISTEN (callbacks, Leave, on_leave);
-  HV_OTF2_LISTEN (callbacks, CallingContextEnter, on_context_enter);
-  HV_OTF2_LISTEN (callbacks, CallingContextLeave, on_context_leave);
-  HV_OTF2_LISTEN (callbacks, CallingContextSample, on_sample);
+  callbacks->Enter = on_enter;
+  callbacks->Leave = on_leave;
+  callbacks->CallingContextEnter = on_context_enter;
+  callbacks->CallingContextLeave = on_context_leave;
+  callbacks->CallingContextSample = on_sample;
 }

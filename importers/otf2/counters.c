@@ -244,7 +244,7 @@ on_metric (HV_OTF2_EVENT, OTF2_MetricRef id, uint8_t n_values, const OTF2_Type *
 }
 
 void
-hv_otf2_listen_to_counters (OTF2_EvtReaderCallbacks *callbacks)
+hv_otf2_listen_to_counters (HvOtf2Callbacks *callbacks)
 {
-  HV_OTF2_LISTEN (callbacks, Metric, on_metric);
+  callbacks->Metric = on_metric;
 }

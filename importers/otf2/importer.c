@@ -130,7 +130,7 @@ inspect_location (gsize item, G_GNUC_UNUSED guint worker, gpointer data, GError 
   if (!hv_otf2_archive_inspect (&self->archive, location->id, files, error))
     return FALSE;
   /* It costs a second look, so it is done only where the origin may depend on it. */
-  return files->first_time >= self->definitions.global_offset ||
+  return files->events.first_time >= self->definitions.global_offset ||
          hv_otf2_archive_correct_first_time (&self->archive, files, error);
 }
 
@@ -148,10 +148,10 @@ inspect_all (HvOtf2Trace *self, guint64 *n_events, GError **error)
 
   self->origin = self->definitions.global_offset;
   HV_OTF2_FOR_EACH (HvOtf2Location, location, &self->definitions.locations) {
-    if (location->files.n_events == 0)
+    if (location->files.events.n == 0)
       continue;
-    *n_events += location->files.n_events;
-    self->origin = MIN (self->origin, location->files.first_time);
+    *n_events += location->files.events.n;
+    self->origin = MIN (self->origin, location->files.events.first_time);
     n_used++;
     n_bare += location->files.definitions_size == 0;
   }
@@ -167,7 +167,6 @@ inspect_all (HvOtf2Trace *self, guint64 *n_events, GError **error)
 
 typedef struct {
   HvOtf2Trace *trace;
-  const OTF2_EvtReaderCallbacks *callbacks;
   HvOtf2Reader *readers[HV_OTF2_MAX_THREADS]; /* by worker */
   HvOtf2Location **locations;
 } Round;
@@ -179,7 +178,7 @@ read_location (gsize item, guint worker, gpointer data, GError **error)
 
   if (round->readers[worker] == NULL)
     round->readers[worker] = hv_otf2_reader_new (round->trace);
-  return hv_otf2_reader_read (round->readers[worker], round->locations[item], round->callbacks, error);
+  return hv_otf2_reader_read (round->readers[worker], round->locations[item], error);
 }
 
 static int
@@ -194,10 +193,9 @@ compare_rounds (gconstpointer a, gconstpointer b)
 static gboolean
 read_all (HvOtf2Trace *self, guint64 n_events, GError **error)
 {
-  g_autoptr (OTF2_EvtReaderCallbacks) callbacks = hv_otf2_reader_new_callbacks ();
   g_autoptr (GPtrArray) order = g_ptr_array_copy (self->locations, NULL, NULL);
   HvOtf2Location **locations = (HvOtf2Location **) order->pdata;
-  Round round = {.trace = self, .callbacks = callbacks};
+  Round round = {.trace = self};
   gboolean done = TRUE;
 
   g_ptr_array_sort (order, compare_rounds);

@@ -276,27 +276,27 @@ hv_otf2_finish_io (HvOtf2Reader *self)
 }
 
 void
-hv_otf2_listen_to_io (OTF2_EvtReaderCallbacks *callbacks)
+hv_otf2_listen_to_io (HvOtf2Callbacks *callbacks)
 {
-  HV_OTF2_LISTEN (callbacks, IoCreateHandle, on_open);
-  HV_OTF2_LISTEN (callbacks, IoDestroyHandle, on_close);
-  HV_OTF2_LISTEN (callbacks, IoDuplicateHandle, on_duplicate);
-  HV_OTF2_LISTEN (callbacks, IoSeek, on_seek);
-  HV_OTF2_LISTEN (callbacks, IoDeleteFile, on_delete);
-  HV_OTF2_LISTEN (callbacks, IoAcquireLock, on_file_lock);
-  HV_OTF2_LISTEN (callbacks, IoReleaseLock, on_file_unlock);
-  HV_OTF2_LISTEN (callbacks, IoOperationBegin, on_io_begin);
-  HV_OTF2_LISTEN (callbacks, IoOperationComplete, on_io_complete);
-  HV_OTF2_LISTEN (callbacks, IoOperationCancelled, on_io_cancel);
-  HV_OTF2_LISTEN (callbacks, RmaPut, on_put);
-  HV_OTF2_LISTEN (callbacks, RmaGet, on_get);
-  HV_OTF2_LISTEN (callbacks, RmaAtomic, on_atomic);
-  HV_OTF2_LISTEN (callbacks, RmaOpCompleteBlocking, on_transfer_complete);
-  HV_OTF2_LISTEN (callbacks, RmaOpCompleteNonBlocking, on_transfer_complete);
-  HV_OTF2_LISTEN (callbacks, RmaOpCompleteRemote, on_transfer_complete);
-  HV_OTF2_LISTEN (callbacks, RmaCollectiveEnd, on_window_collective);
-  HV_OTF2_LISTEN (callbacks, RmaGroupSync, on_window_group_sync);
-  HV_OTF2_LISTEN (callbacks, RmaRequestLock, on_window_lock);
-  HV_OTF2_LISTEN (callbacks, RmaAcquireLock, on_window_lock);
-  HV_OTF2_LISTEN (callbacks, RmaReleaseLock, on_window_unlock);
+  callbacks->IoCreateHandle = on_open;
+  callbacks->IoDestroyHandle = on_close;
+  callbacks->IoDuplicateHandle = on_duplicate;
+  callbacks->IoSeek = on_seek;
+  callbacks->IoDeleteFile = on_delete;
+  callbacks->IoAcquireLock = on_file_lock;
+  callbacks->IoReleaseLock = on_file_unlock;
+  callbacks->IoOperationBegin = on_io_begin;
+  callbacks->IoOperationComplete = on_io_complete;
+  callbacks->IoOperationCancelled = on_io_cancel;
+  callbacks->RmaPut = on_put;
+  callbacks->RmaGet = on_get;
+  callbacks->RmaAtomic = on_atomic;
+  callbacks->RmaOpCompleteBlocking = on_transfer_complete;
+  callbacks->RmaOpCompleteNonBlocking = on_transfer_complete;
+  callbacks->RmaOpCompleteRemote = on_transfer_complete;
+  callbacks->RmaCollectiveEnd = on_window_collective;
+  callbacks->RmaGroupSync = on_window_group_sync;
+  callbacks->RmaRequestLock = on_window_lock;
+  callbacks->RmaAcquireLock = on_window_lock;
+  callbacks->RmaReleaseLock = on_window_unlock;
 }

@@ -139,28 +139,28 @@ on_old_join (HV_OTF2_EVENT)
 }
 
 void
-hv_otf2_listen_to_markers (OTF2_EvtReaderCallbacks *callbacks)
+hv_otf2_listen_to_markers (HvOtf2Callbacks *callbacks)
 {
-  HV_OTF2_LISTEN (callbacks, Unknown, on_unknown);
-  HV_OTF2_LISTEN (callbacks, MeasurementOnOff, on_measurement);
-  HV_OTF2_LISTEN (callbacks, BufferFlush, on_buffer_flush);
-  HV_OTF2_LISTEN (callbacks, ProgramBegin, on_program_begin);
-  HV_OTF2_LISTEN (callbacks, ProgramEnd, on_program_end);
-  HV_OTF2_LISTEN (callbacks, ThreadFork, on_fork);
-  HV_OTF2_LISTEN (callbacks, ThreadJoin, on_join);
-  HV_OTF2_LISTEN (callbacks, ThreadAcquireLock, on_acquire);
-  HV_OTF2_LISTEN (callbacks, ThreadReleaseLock, on_release);
-  HV_OTF2_LISTEN (callbacks, ThreadCreate, on_thread_create);
-  HV_OTF2_LISTEN (callbacks, ThreadBegin, on_thread_begin);
-  HV_OTF2_LISTEN (callbacks, ThreadWait, on_thread_wait);
-  HV_OTF2_LISTEN (callbacks, ThreadEnd, on_thread_end);
-  HV_OTF2_LISTEN (callbacks, OmpFork, on_old_fork);
-  HV_OTF2_LISTEN (callbacks, OmpJoin, on_old_join);
-  HV_OTF2_LISTEN (callbacks, OmpAcquireLock, on_old_acquire);
-  HV_OTF2_LISTEN (callbacks, OmpReleaseLock, on_old_release);
-  HV_OTF2_LISTEN (callbacks, OmpTaskCreate, on_old_task_create);
-  HV_OTF2_LISTEN (callbacks, OmpTaskSwitch, on_old_task_switch);
-  HV_OTF2_LISTEN (callbacks, OmpTaskComplete, on_old_task_complete);
+  callbacks->Unknown = on_unknown;
+  callbacks->MeasurementOnOff = on_measurement;
+  callbacks->BufferFlush = on_buffer_flush;
+  callbacks->ProgramBegin = on_program_begin;
+  callbacks->ProgramEnd = on_program_end;
+  callbacks->ThreadFork = on_fork;
+  callbacks->ThreadJoin = on_join;
+  callbacks->ThreadAcquireLock = on_acquire;
+  callbacks->ThreadReleaseLock = on_release;
+  callbacks->ThreadCreate = on_thread_create;
+  callbacks->ThreadBegin = on_thread_begin;
+  callbacks->ThreadWait = on_thread_wait;
+  callbacks->ThreadEnd = on_thread_end;
+  callbacks->OmpFork = on_old_fork;
+  callbacks->OmpJoin = on_old_join;
+  callbacks->OmpAcquireLock = on_old_acquire;
+  callbacks->OmpReleaseLock = on_old_release;
+  callbacks->OmpTaskCreate = on_old_task_create;
+  callbacks->OmpTaskSwitch = on_old_task_switch;
+  callbacks->OmpTaskComplete = on_old_task_complete;
 }
 
 typedef struct {

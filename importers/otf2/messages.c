@@ -235,18 +235,18 @@ on_collective_complete (HV_OTF2_EVENT, OTF2_CollectiveOp operation, OTF2_CommRef
 }
 
 void
-hv_otf2_listen_to_messages (OTF2_EvtReaderCallbacks *callbacks)
+hv_otf2_listen_to_messages (HvOtf2Callbacks *callbacks)
 {
-  HV_OTF2_LISTEN (callbacks, MpiSend, on_send);
-  HV_OTF2_LISTEN (callbacks, MpiRecv, on_receive);
-  HV_OTF2_LISTEN (callbacks, MpiIsend, on_begin_send);
-  HV_OTF2_LISTEN (callbacks, MpiIsendComplete, on_end_send);
-  HV_OTF2_LISTEN (callbacks, MpiIrecvRequest, on_begin_receive);
-  HV_OTF2_LISTEN (callbacks, MpiIrecv, on_end_receive);
-  HV_OTF2_LISTEN (callbacks, MpiRequestTest, on_test);
-  HV_OTF2_LISTEN (callbacks, MpiRequestCancelled, on_cancel);
-  HV_OTF2_LISTEN (callbacks, MpiCollectiveBegin, on_collective_begin);
-  HV_OTF2_LISTEN (callbacks, MpiCollectiveEnd, on_collective_end);
-  HV_OTF2_LISTEN (callbacks, NonBlockingCollectiveRequest, on_collective_request);
-  HV_OTF2_LISTEN (callbacks, NonBlockingCollectiveComplete, on_collective_complete);
+  callbacks->MpiSend = on_send;
+  callbacks->MpiRecv = on_receive;
+  callbacks->MpiIsend = on_begin_send;
+  callbacks->MpiIsendComplete = on_end_send;
+  callbacks->MpiIrecvRequest = on_begin_receive;
+  callbacks->MpiIrecv = on_end_receive;
+  callbacks->MpiRequestTest = on_test;
+  callbacks->MpiRequestCancelled = on_cancel;
+  callbacks->MpiCollectiveBegin = on_collective_begin;
+  callbacks->MpiCollectiveEnd = on_collective_end;
+  callbacks->NonBlockingCollectiveRequest = on_collective_request;
+  callbacks->NonBlockingCollectiveComplete = on_collective_complete;
 }

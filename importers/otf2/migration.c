@@ -75,14 +75,11 @@ scan_thread (gsize item, G_GNUC_UNUSED guint worker, gpointer data, GError **err
 {
   Thread *thread = (Thread *) data + item;
   const HvOtf2Files *files = &hv_otf2_get_location (thread->trace, item)->files;
-  g_autoptr (OTF2_EvtReaderCallbacks) callbacks = OTF2_EvtReaderCallbacks_New ();
+  HvOtf2Callbacks callbacks = {.Enter = on_enter, .Leave = on_leave, .ThreadTaskSwitch = on_switch};
 
-  HV_OTF2_LISTEN (callbacks, Enter, on_enter);
-  HV_OTF2_LISTEN (callbacks, Leave, on_leave);
-  HV_OTF2_LISTEN (callbacks, ThreadTaskSwitch, on_switch);
   hv_job_advance (thread->trace->archive.job, 1);
-  return files->n_events == 0 || hv_otf2_archive_read_events (&thread->trace->archive, files,
-                                                              &(HvOtf2Listener){callbacks, thread}, error);
+  return files->events.n == 0 || hv_otf2_archive_read_events (&thread->trace->archive, files,
+                                                              &(HvOtf2Listener){&callbacks, thread}, error);
 }
 
 static int

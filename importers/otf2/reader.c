@@ -67,6 +67,18 @@ new_keyed_set (GDestroyNotify free_item)
   return g_hash_table_new_full (hv_otf2_key_hash, hv_otf2_key_equal, free_item, NULL);
 }
 
+static void
+listen_to_all (HvOtf2Callbacks *callbacks)
+{
+  hv_otf2_listen_to_calls (callbacks);
+  hv_otf2_listen_to_threads (callbacks);
+  hv_otf2_listen_to_messages (callbacks);
+  hv_otf2_listen_to_counters (callbacks);
+  hv_otf2_listen_to_io (callbacks);
+  hv_otf2_listen_to_markers (callbacks);
+  hv_otf2_listen_to_parameters (callbacks);
+}
+
 HvOtf2Reader *
 hv_otf2_reader_new (HvOtf2Trace *trace)
 {
@@ -74,7 +86,7 @@ hv_otf2_reader_new (HvOtf2Trace *trace)
 
   self->trace = trace;
   self->definitions = &trace->definitions;
-  self->has_attributes = trace->definitions.attributes.items->len > 0;
+  listen_to_all (&self->callbacks);
   self->capacity = 64;
   self->frames = g_new (HvOtf2Frame, self->capacity);
   self->n_open = g_new0 (guint32, trace->n_functions);
@@ -109,21 +121,6 @@ hv_otf2_reader_free (HvOtf2Reader *self)
   g_hash_table_unref (self->io);
   g_hash_table_unref (self->transfers);
   g_free (self);
-}
-
-OTF2_EvtReaderCallbacks *
-hv_otf2_reader_new_callbacks (void)
-{
-  OTF2_EvtReaderCallbacks *callbacks = OTF2_EvtReaderCallbacks_New ();
-
-  hv_otf2_listen_to_calls (callbacks);
-  hv_otf2_listen_to_threads (callbacks);
-  hv_otf2_listen_to_messages (callbacks);
-  hv_otf2_listen_to_counters (callbacks);
-  hv_otf2_listen_to_io (callbacks);
-  hv_otf2_listen_to_markers (callbacks);
-  hv_otf2_listen_to_parameters (callbacks);
-  return callbacks;
 }
 
 /* The last timestamp whose time fits the database in ticks and in nanoseconds: about 73 years on. */
@@ -231,14 +228,13 @@ finish (HvOtf2Reader *self)
 }
 
 gboolean
-hv_otf2_reader_read (HvOtf2Reader *self, const HvOtf2Location *location,
-                     const OTF2_EvtReaderCallbacks *callbacks, GError **error)
+hv_otf2_reader_read (HvOtf2Reader *self, const HvOtf2Location *location, GError **error)
 {
   g_autoptr (HvStream) stream = hv_stream_new (self->trace->writer, location->location);
-  HvOtf2Listener listener = {callbacks, self, after_batch};
+  HvOtf2Listener listener = {&self->callbacks, self, after_batch};
 
   start (self, location, stream);
-  if (location->files.n_events > 0 &&
+  if (location->files.events.n > 0 &&
       !hv_otf2_archive_read_events (&self->trace->archive, &location->files, &listener, error))
     return FALSE;
   finish (self);

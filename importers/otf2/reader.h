@@ -57,7 +57,7 @@ typedef struct {
   const HvOtf2Location *location;
   HvStream *stream;
   guint32 owner;
-  gboolean has_attributes;
+  HvOtf2Callbacks callbacks;
   guint64 oddities[HV_OTF2_N_ODDITIES];
 
   guint64 now;         /* in ticks since the origin */
@@ -92,17 +92,12 @@ typedef struct {
 /* A reader belongs to one thread, and reads any number of locations in turn, until one fails. */
 HvOtf2Reader *hv_otf2_reader_new (HvOtf2Trace *trace);
 void hv_otf2_reader_free (HvOtf2Reader *self);
-OTF2_EvtReaderCallbacks *hv_otf2_reader_new_callbacks (void);
-gboolean hv_otf2_reader_read (HvOtf2Reader *self, const HvOtf2Location *location,
-                              const OTF2_EvtReaderCallbacks *callbacks, GError **error);
+gboolean hv_otf2_reader_read (HvOtf2Reader *self, const HvOtf2Location *location, GError **error);
 
 /* The parameters that every callback starts with. */
 #define HV_OTF2_EVENT                                                                                        \
   G_GNUC_UNUSED OTF2_LocationRef location, G_GNUC_UNUSED OTF2_TimeStamp stamp,                               \
       G_GNUC_UNUSED uint64_t position, void *data, G_GNUC_UNUSED OTF2_AttributeList *attributes
-
-#define HV_OTF2_LISTEN(callbacks, record, function)                                                          \
-  OTF2_EvtReaderCallbacks_Set##record##Callback (callbacks, function)
 
 void hv_otf2_reader_advance_slowly (HvOtf2Reader *self, guint64 stamp);
 void hv_otf2_store_attributes (HvOtf2Reader *self, const OTF2_AttributeList *attributes);
@@ -125,7 +120,7 @@ hv_otf2_advance (void *data, guint64 stamp)
 static inline void
 hv_otf2_take_attributes (HvOtf2Reader *self, const OTF2_AttributeList *attributes)
 {
-  if (self->has_attributes && G_UNLIKELY (OTF2_AttributeList_GetNumberOfElements (attributes) > 0))
+  if (G_UNLIKELY (attributes != NULL))
     hv_otf2_store_attributes (self, attributes);
 }
 
@@ -147,29 +142,29 @@ hv_otf2_mark (HvOtf2Reader *self, HvOtf2Word word, HvStringId text, gint64 value
 }
 
 /* calls.c */
-void hv_otf2_listen_to_calls (OTF2_EvtReaderCallbacks *callbacks);
+void hv_otf2_listen_to_calls (HvOtf2Callbacks *callbacks);
 void hv_otf2_resume_call (HvOtf2Reader *self, HvFunctionId function);
 void hv_otf2_close_calls (HvOtf2Reader *self, guint32 depth);
 void hv_otf2_finish_calls (HvOtf2Reader *self);
 
 /* threads.c */
-void hv_otf2_listen_to_threads (OTF2_EvtReaderCallbacks *callbacks);
+void hv_otf2_listen_to_threads (HvOtf2Callbacks *callbacks);
 void hv_otf2_free_task (gpointer data);
 
 /* messages.c */
-void hv_otf2_listen_to_messages (OTF2_EvtReaderCallbacks *callbacks);
+void hv_otf2_listen_to_messages (HvOtf2Callbacks *callbacks);
 
 /* counters.c */
-void hv_otf2_listen_to_counters (OTF2_EvtReaderCallbacks *callbacks);
+void hv_otf2_listen_to_counters (HvOtf2Callbacks *callbacks);
 
 /* io.c */
-void hv_otf2_listen_to_io (OTF2_EvtReaderCallbacks *callbacks);
+void hv_otf2_listen_to_io (HvOtf2Callbacks *callbacks);
 void hv_otf2_free_transfers (gpointer data);
 void hv_otf2_finish_io (HvOtf2Reader *self);
 
 /* markers.c */
-void hv_otf2_listen_to_markers (OTF2_EvtReaderCallbacks *callbacks);
+void hv_otf2_listen_to_markers (HvOtf2Callbacks *callbacks);
 void hv_otf2_end_unobserved_time (HvOtf2Reader *self);
 
 /* attributes.c */
-void hv_otf2_listen_to_parameters (OTF2_EvtReaderCallbacks *callbacks);
+void hv_otf2_listen_to_parameters (HvOtf2Callbacks *callbacks);

@@ -215,11 +215,11 @@ on_team_end (HV_OTF2_EVENT, OTF2_CommRef id)
 }
 
 void
-hv_otf2_listen_to_threads (OTF2_EvtReaderCallbacks *callbacks)
+hv_otf2_listen_to_threads (HvOtf2Callbacks *callbacks)
 {
-  HV_OTF2_LISTEN (callbacks, ThreadTeamBegin, on_team_begin);
-  HV_OTF2_LISTEN (callbacks, ThreadTeamEnd, on_team_end);
-  HV_OTF2_LISTEN (callbacks, ThreadTaskCreate, on_task_create);
-  HV_OTF2_LISTEN (callbacks, ThreadTaskSwitch, on_task_switch);
-  HV_OTF2_LISTEN (callbacks, ThreadTaskComplete, on_task_complete);
+  callbacks->ThreadTeamBegin = on_team_begin;
+  callbacks->ThreadTeamEnd = on_team_end;
+  callbacks->ThreadTaskCreate = on_task_create;
+  callbacks->ThreadTaskSwitch = on_task_switch;
+  callbacks->ThreadTaskComplete = on_task_complete;
 }

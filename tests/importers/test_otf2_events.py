@@ -50,7 +50,7 @@ def test_deep_stack(trace, load):
 
 def test_mappings_clock_offsets_and_sparse_ids_apply(trace, load):
     (thread,) = trace.threads(1)
-    thread.region_map = [trace.region("far", number=2_000_000_000), trace.region("near", number=3)]
+    thread.mappings[otf2.MAPPING_REGION] = [trace.region("far", number=2_000_000_000), trace.region("near", number=3)]
     thread.clock_offsets = [(-100, 100), (0, 100)]
     thread.Enter(-99, 0), thread.Enter(-98, 1), thread.Leave(-97, 1), thread.Leave(-95, 0)
     run = load()

@@ -21,7 +21,7 @@ class Location:
         self.id = number
         self.events = []
         self.clock_offsets = []
-        self.region_map = None
+        self.mappings = {}  # by kind: a list, or a dict for a sparse map
 
     def __getattr__(self, record):
         return lambda time, *fields, **attributes: self.events.append((record, time, fields, attributes))
@@ -104,11 +104,15 @@ class Trace:
                 for field in fields]
 
     def _attribute_list(self, attributes):
+        """A value is a text, a number, or a pair like ("Uint8", 3)."""
         kinds = {str: ("AddStringRef", otf2.TYPE_STRING), int: ("AddInt32", otf2.TYPE_INT32),
                  float: ("AddDouble", otf2.TYPE_DOUBLE)}
         result = otf2.AttributeList_New() if attributes else None
         for name, value in attributes.items():
-            add, kind = kinds[type(value)]
+            if isinstance(value, tuple):
+                add, kind, value = f"Add{value[0]}", otf2.TYPE_NONE, value[1]
+            else:
+                add, kind = kinds[type(value)]
             if name not in self.attributes:
                 self.attributes[name] = self.define("Attribute", len(self.attributes), name, "", kind)
             getattr(otf2, f"AttributeList_{add}")(result, self.attributes[name], *self._encode([value]))
@@ -123,9 +127,12 @@ class Trace:
         writer = otf2.Archive_GetDefWriter(archive, location.id)
         for time, offset in location.clock_offsets:
             otf2.DefWriter_WriteClockOffset(writer, BIG + time, offset, 0.0)
-        if location.region_map:
-            otf2.DefWriter_WriteMappingTable(writer, otf2.MAPPING_REGION,
-                                             otf2.IdMap_CreateFromUint64Array(location.region_map, False))
+        for kind, ids in location.mappings.items():
+            is_sparse = isinstance(ids, dict)
+            mapping = otf2.IdMap_Create(otf2.ID_MAP_SPARSE if is_sparse else otf2.ID_MAP_DENSE, len(ids))
+            for pair in ids.items() if is_sparse else enumerate(ids):
+                otf2.IdMap_AddIdPair(mapping, *pair)
+            otf2.DefWriter_WriteMappingTable(writer, kind, mapping)
         otf2.Archive_CloseDefWriter(archive, writer)
 
     def _write_markers(self, archive):
