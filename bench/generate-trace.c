@@ -1,10 +1,13 @@
-/* generate-trace FOLDER EVENTS RANKS
+/* generate-trace FOLDER EVENTS RANKS [THREADS [CALLS]]
  *
  * Writes FOLDER/traces.otf2, the trace of a made-up MPI solver, and prints as JSON what an import must find
  * in it. Each step computes through a random choice of subtrees of a fixed call tree, exchanges halos with
- * blocking and non-blocking calls, and reduces. A tenth of the events are message records. Durations have a
- * jitter of a quarter either way and rare outliers, in ticks of 2.6 GHz. */
+ * blocking and non-blocking calls, and reduces. Each rank has THREADS threads, of which all but the first
+ * only compute. A step has CALLS calls of kernels and 6 messages: with the usual 54, a tenth of the events
+ * are message records; with 6, there is a message for every ten events. Durations have a jitter of a quarter
+ * either way and rare outliers, in ticks of 2.6 GHz. */
 #include <glib.h>
+#include <glib/gstdio.h>
 #include <otf2/otf2.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,7 +22,9 @@
 #define MAX_DEPTH 16
 #define N_NON_BLOCKING 2
 #define N_BLOCKING 4
-#define CALLS_PER_STEP 54
+#define USUAL_CALLS 54
+/* libotf2 looks for a location among all of its archive, so they are written in small archives and moved. */
+#define LOCATIONS_PER_ARCHIVE 16
 
 enum {
   MAIN,
@@ -47,9 +52,20 @@ typedef struct {
 } Answers;
 
 typedef struct {
+  const char *folder;
+  guint n_ranks, n_threads, n_calls;
+  guint64 n_steps;
+  guint64 chunk_size;
+  Node nodes[N_NODES];
+  guint64 *n_events; /* by thread, then rank */
+  GMutex lock;
+  Answers answers;
+} Plan;
+
+typedef struct {
   OTF2_EvtWriter *writer;
   Answers *answers;
-  guint rank, n_ranks;
+  guint rank, n_ranks, n_calls;
   guint64 random;
   guint64 now, deadline;
   guint stack[MAX_DEPTH + 2], depth;
@@ -137,8 +153,8 @@ compute (Rank *self, const Node *nodes)
   guint base = self->depth;
 
   typical[base] = 400;
-  for (guint i = 0, n_calls = 0; n_calls < CALLS_PER_STEP || self->depth > base;) {
-    gboolean finished = n_calls == CALLS_PER_STEP || i == N_NODES;
+  for (guint i = 0, n_calls = 0; n_calls < self->n_calls || self->depth > base;) {
+    gboolean finished = n_calls == self->n_calls || i == N_NODES;
 
     if (self->depth > base && (finished || self->depth > base + nodes[i].depth)) {
       work (self, typical[self->depth]);
@@ -261,24 +277,48 @@ run_step (Rank *self, const Node *nodes, guint64 start)
   leave (self);
 }
 
-static guint64
-write_rank (OTF2_Archive *archive, Rank *self, const Node *nodes, guint64 n_steps)
+static void
+run_worker_step (Rank *self, const Node *nodes, guint64 start)
 {
-  guint64 n_events;
-
-  self->writer = OTF2_Archive_GetEvtWriter (archive, self->rank);
-  self->random = self->rank + 2;
-  self->now = CLOCK_ZERO;
-  enter (self, MAIN);
-  for (guint64 step = 0; step < n_steps; step++)
-    run_step (self, nodes, CLOCK_ZERO + step * STEP_TICKS);
+  self->now = MAX (self->now, start);
+  self->deadline = start + SEND_TICKS - 1000;
+  enter (self, STEP);
+  compute (self, nodes);
+  work (self, 300);
   leave (self);
+}
 
-  check (OTF2_EvtWriter_GetNumberOfEvents (self->writer, &n_events));
-  check (OTF2_Archive_CloseEvtWriter (archive, self->writer));
-  check (OTF2_Archive_CloseDefWriter (archive, OTF2_Archive_GetDefWriter (archive, self->rank)));
-  self->answers->events += n_events;
-  return n_events;
+/* As Score-P numbers them. */
+static OTF2_LocationRef
+get_location (const Plan *plan, guint index)
+{
+  return (guint64) (index / plan->n_ranks) << 32 | index % plan->n_ranks;
+}
+
+static void
+write_location (OTF2_Archive *archive, Plan *plan, guint index, Answers *answers)
+{
+  OTF2_LocationRef location = get_location (plan, index);
+  gboolean is_master = index < plan->n_ranks;
+  Rank self = {OTF2_Archive_GetEvtWriter (archive, location),
+               answers,
+               index % plan->n_ranks,
+               plan->n_ranks,
+               plan->n_calls,
+               .random = index + 2,
+               .now = CLOCK_ZERO};
+
+  if (is_master)
+    enter (&self, MAIN);
+  for (guint64 step = 0; step < plan->n_steps; step++)
+    (is_master ? run_step : run_worker_step) (&self, plan->nodes, CLOCK_ZERO + step * STEP_TICKS);
+  if (is_master)
+    leave (&self);
+
+  check (OTF2_EvtWriter_GetNumberOfEvents (self.writer, &plan->n_events[index]));
+  check (OTF2_Archive_CloseEvtWriter (archive, self.writer));
+  check (OTF2_Archive_CloseDefWriter (archive, OTF2_Archive_GetDefWriter (archive, location)));
+  answers->events += plan->n_events[index];
 }
 
 static char *
@@ -317,16 +357,18 @@ define_regions (OTF2_GlobalDefWriter *writer, OTF2_StringRef empty)
 }
 
 static void
-write_definitions (OTF2_Archive *archive, guint n_ranks, const guint64 *n_events, guint64 n_steps)
+write_definitions (OTF2_Archive *archive, const Plan *plan)
 {
+  guint n_ranks = plan->n_ranks;
   OTF2_GlobalDefWriter *writer = OTF2_Archive_GetGlobalDefWriter (archive);
   OTF2_StringRef empty = define_string (writer, g_strdup (""));
   OTF2_StringRef machine = define_string (writer, g_strdup ("machine"));
   OTF2_StringRef thread = define_string (writer, g_strdup ("Master thread"));
+  OTF2_StringRef worker = define_string (writer, g_strdup ("Worker thread"));
   g_autofree guint64 *members = g_new (guint64, n_ranks);
 
-  check (OTF2_GlobalDefWriter_WriteClockProperties (writer, TICKS_PER_SECOND, CLOCK_ZERO,
-                                                    (n_steps + 1) * STEP_TICKS, OTF2_UNDEFINED_TIMESTAMP));
+  check (OTF2_GlobalDefWriter_WriteClockProperties (
+      writer, TICKS_PER_SECOND, CLOCK_ZERO, (plan->n_steps + 1) * STEP_TICKS, OTF2_UNDEFINED_TIMESTAMP));
   define_regions (writer, empty);
   check (OTF2_GlobalDefWriter_WriteSystemTreeNode (writer, 0, machine, machine,
                                                    OTF2_UNDEFINED_SYSTEM_TREE_NODE));
@@ -334,10 +376,12 @@ write_definitions (OTF2_Archive *archive, guint n_ranks, const guint64 *n_events
     check (OTF2_GlobalDefWriter_WriteLocationGroup (
         writer, rank, define_string (writer, g_strdup_printf ("MPI Rank %u", rank)),
         OTF2_LOCATION_GROUP_TYPE_PROCESS, 0, OTF2_UNDEFINED_LOCATION_GROUP));
-    check (OTF2_GlobalDefWriter_WriteLocation (writer, rank, thread, OTF2_LOCATION_TYPE_CPU_THREAD,
-                                               n_events[rank], rank));
     members[rank] = rank;
   }
+  for (guint i = 0; i < n_ranks * plan->n_threads; i++)
+    check (OTF2_GlobalDefWriter_WriteLocation (writer, get_location (plan, i), i < n_ranks ? thread : worker,
+                                               OTF2_LOCATION_TYPE_CPU_THREAD, plan->n_events[i],
+                                               i % n_ranks));
   check (OTF2_GlobalDefWriter_WriteGroup (writer, 0, empty, OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI,
                                           OTF2_GROUP_FLAG_NONE, n_ranks, members));
   check (OTF2_GlobalDefWriter_WriteGroup (writer, 1, empty, OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_MPI,
@@ -369,44 +413,105 @@ always_flush (G_GNUC_UNUSED void *data, G_GNUC_UNUSED OTF2_FileType type,
   return OTF2_FLUSH;
 }
 
-static void
-generate (const char *folder, guint64 n_wanted, guint n_ranks)
+static OTF2_Archive *
+open_archive (const Plan *plan, const char *name, guint64 definition_chunk_size)
 {
   static const OTF2_FlushCallbacks flushing = {always_flush, NULL};
-  /* The step, its kernels, the calls of the exchange with their records, and the reduction. */
-  const guint per_step = 2 + 2 * CALLS_PER_STEP + 8 * N_NON_BLOCKING + 2 + 6 * N_BLOCKING + 4;
-  guint64 n_steps = MAX (1, (n_wanted / n_ranks + per_step - 1) / per_step);
-  OTF2_Archive *archive = OTF2_Archive_Open (folder, "traces", OTF2_FILEMODE_WRITE, 1 << 20, 1 << 20,
-                                             OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
-  g_autofree guint64 *n_events = g_new (guint64, n_ranks);
-  Answers answers = {0};
-  Node nodes[N_NODES];
+  OTF2_Archive *archive =
+      OTF2_Archive_Open (plan->folder, name, OTF2_FILEMODE_WRITE, plan->chunk_size, definition_chunk_size,
+                         OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
 
   check (OTF2_Archive_SetFlushCallbacks (archive, &flushing, NULL));
   check (OTF2_Archive_SetSerialCollectiveCallbacks (archive));
+  return archive;
+}
+
+/* Moves the files of its locations to the trace, and removes the rest. */
+static void
+dissolve_archive (const Plan *plan, const char *name)
+{
+  g_autofree char *stem = g_build_filename (plan->folder, name, NULL);
+  g_autofree char *anchor = g_strconcat (stem, ".otf2", NULL);
+  g_autoptr (GDir) folder = g_dir_open (stem, 0, NULL);
+
+  for (const char *file; folder != NULL && (file = g_dir_read_name (folder)) != NULL;) {
+    g_autofree char *from = g_build_filename (stem, file, NULL);
+    g_autofree char *to = g_build_filename (plan->folder, "traces", file, NULL);
+
+    check (g_rename (from, to) == 0 ? OTF2_SUCCESS : OTF2_ERROR_FILE_INTERACTION);
+  }
+  check (g_rmdir (stem) == 0 && g_unlink (anchor) == 0 ? OTF2_SUCCESS : OTF2_ERROR_FILE_INTERACTION);
+}
+
+static void
+write_locations (gpointer end, gpointer data)
+{
+  Plan *plan = data;
+  guint first = GPOINTER_TO_UINT (end) - LOCATIONS_PER_ARCHIVE;
+  g_autofree char *name = g_strdup_printf ("part-%u", first);
+  OTF2_Archive *archive = open_archive (plan, name, OTF2_CHUNK_SIZE_MIN);
+  Answers answers = {0};
+
   check (OTF2_Archive_OpenEvtFiles (archive));
   check (OTF2_Archive_OpenDefFiles (archive));
-  make_tree (nodes);
-  for (guint rank = 0; rank < n_ranks; rank++)
-    n_events[rank] =
-        write_rank (archive, &(Rank){.answers = &answers, .rank = rank, .n_ranks = n_ranks}, nodes, n_steps);
+  for (guint i = first; i < MIN (GPOINTER_TO_UINT (end), plan->n_ranks * plan->n_threads); i++)
+    write_location (archive, plan, i, &answers);
   check (OTF2_Archive_CloseDefFiles (archive));
   check (OTF2_Archive_CloseEvtFiles (archive));
-  write_definitions (archive, n_ranks, n_events, n_steps);
   check (OTF2_Archive_Close (archive));
-  print_answers (&answers);
+  dissolve_archive (plan, name);
+
+  g_mutex_lock (&plan->lock);
+  plan->answers.events += answers.events;
+  plan->answers.messages += answers.messages;
+  plan->answers.bytes += answers.bytes;
+  for (guint region = 0; region < N_REGIONS; region++) {
+    plan->answers.visits[region] += answers.visits[region];
+    plan->answers.ticks[region] += answers.ticks[region];
+  }
+  g_mutex_unlock (&plan->lock);
+}
+
+static void
+generate (Plan *plan, guint64 n_wanted)
+{
+  /* The step and its kernels on each thread, the calls of the exchange with their records, and the reduction.
+   */
+  guint64 per_step =
+      (guint64) plan->n_threads * (2 + 2 * plan->n_calls) + 8 * N_NON_BLOCKING + 2 + 6 * N_BLOCKING + 4;
+  guint n_locations = plan->n_ranks * plan->n_threads;
+  g_autofree guint64 *n_events = g_new (guint64, n_locations);
+  GThreadPool *pool = g_thread_pool_new (write_locations, plan, (gint) g_get_num_processors (), FALSE, NULL);
+
+  plan->n_steps = MAX (1, (n_wanted / plan->n_ranks + per_step - 1) / per_step);
+  /* Score-P's size, unless no file would fill a smaller one: libotf2 clears a whole chunk for each. */
+  plan->chunk_size = n_wanted / n_locations > 10000 ? 1 << 20 : OTF2_CHUNK_SIZE_MIN;
+  plan->n_events = n_events;
+  make_tree (plan->nodes);
+
+  /* A group of all ranks must fit in one chunk. */
+  OTF2_Archive *archive = open_archive (plan, "traces", MAX (1 << 20, (guint64) 10 * plan->n_ranks));
+  for (guint first = 0; first < n_locations; first += LOCATIONS_PER_ARCHIVE)
+    g_thread_pool_push (pool, GUINT_TO_POINTER (first + LOCATIONS_PER_ARCHIVE), NULL);
+  g_thread_pool_free (pool, FALSE, TRUE);
+  write_definitions (archive, plan);
+  check (OTF2_Archive_Close (archive));
+  print_answers (&plan->answers);
 }
 
 int
 main (int argc, char **argv)
 {
-  guint64 n_events, n_ranks;
+  static const guint64 limits[] = {G_MAXINT64, 1000000, 1000, 100000};
+  guint64 numbers[] = {0, 0, 1, USUAL_CALLS};
+  gboolean is_valid = argc >= 4 && argc <= 6;
 
-  if (argc != 4 || !g_ascii_string_to_unsigned (argv[2], 10, 1, G_MAXINT64, &n_events, NULL) ||
-      !g_ascii_string_to_unsigned (argv[3], 10, 1, 100000, &n_ranks, NULL)) {
-    g_printerr ("usage: generate-trace FOLDER EVENTS RANKS\n");
+  for (int i = 2; is_valid && i < argc; i++)
+    is_valid = g_ascii_string_to_unsigned (argv[i], 10, 1, limits[i - 2], &numbers[i - 2], NULL);
+  if (!is_valid) {
+    g_printerr ("usage: generate-trace FOLDER EVENTS RANKS [THREADS [CALLS]]\n");
     return 2;
   }
-  generate (argv[1], n_events, (guint) n_ranks);
+  generate (&(Plan){argv[1], (guint) numbers[1], (guint) numbers[2], (guint) numbers[3]}, numbers[0]);
   return 0;
 }
