@@ -5,19 +5,8 @@
  * what ends after that is late, and goes into runs of its own. Reading merges the runs. */
 #pragma once
 
+#include "db/trace/entry-private.h"
 #include "db/trace/writer-private.h"
-
-/* One end of a message. */
-typedef struct {
-  gint64 begin, end; /* sent and completed, or posted and received */
-  gint64 bytes;
-  guint64 place : 56; /* in its ledger */
-  guint64 flags : 8;  /* HvMessageFlags */
-  gint32 peer;
-  HvCommunicatorId communicator;
-  guint32 tag;
-  guint16 begin_tie, end_tie;
-} HvEntry;
 
 /* Entries of one location and one sending process, in order. */
 typedef struct {

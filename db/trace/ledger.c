@@ -1,15 +1,17 @@
 #include "db/trace/ledger-private.h"
 
-#define WINDOW_SIZE 4096
+/* A window grows while it holds so many senders that their pieces are short. */
+#define MIN_WINDOW 4096
+#define MAX_WINDOW (1 << 18)
+#define SHORT_PIECE 32
+#define MAX_PIECE 256
 #define MAX_LATE 65536
 #define EMPTY 0xff /* as flags */
-/* Entries read at a time, for each run of a merge. */
-#define READ_SIZE 256
 
 /* Entries that lie together in the spill. */
 typedef struct {
   guint64 offset;
-  guint32 n;
+  guint32 size;
   guint32 sender;
 } Piece;
 
@@ -19,7 +21,7 @@ struct _HvLedger {
   gboolean receives;
 
   HvEntry *window;
-  guint n, capacity;
+  guint n, capacity, window_size;
   guint64 first_place; /* of the window */
   GArray *pieces;
   GArray *late;
@@ -33,6 +35,7 @@ hv_ledger_new (HvBench *bench, HvLocationId location, gboolean receives)
   self->bench = bench;
   self->location = location;
   self->receives = receives;
+  self->window_size = MIN_WINDOW;
   self->pieces = g_array_new (FALSE, FALSE, sizeof (Piece));
   self->late = g_array_new (FALSE, FALSE, sizeof (HvEntry));
   return self;
@@ -55,42 +58,61 @@ find_sender (const HvLedger *self, const HvEntry *entry)
   return self->receives ? hv_processes_find (processes, entry->peer) : processes->of_location[self->location];
 }
 
-/* Spills the entries, sorted by sender but otherwise in order, and adds a piece for each sender. */
-static void
-spill_entries (HvLedger *self, const HvEntry *entries, guint n, GArray *pieces)
+typedef struct {
+  guint32 sender;
+  guint32 end;
+} Group;
+
+/* Lists the entries by sender, and otherwise in order. Returns the number of groups. */
+static guint
+group_by_sender (HvLedger *self, const HvEntry *entries, guint n, guint32 *order, Group *groups)
 {
   guint32 *cursor = self->bench->per_process;
   g_autofree guint32 *senders = g_new (guint32, n);
-  g_autofree HvEntry *sorted = g_new (HvEntry, n);
-  guint first_piece = pieces->len, n_sorted = 0;
-  guint64 offset;
+  guint n_groups = 0;
 
   for (guint i = 0; i < n; i++) {
     senders[i] = entries[i].flags == EMPTY ? HV_NONE : find_sender (self, &entries[i]);
     if (senders[i] != HV_NONE && cursor[senders[i]]++ == 0)
-      g_array_append_vals (pieces, &(Piece){.sender = senders[i]}, 1);
+      groups[n_groups++].sender = senders[i];
   }
-  for (guint i = first_piece; i < pieces->len; i++) {
-    Piece *piece = &g_array_index (pieces, Piece, i);
-
-    piece->n = cursor[piece->sender];
-    piece->offset = n_sorted * sizeof (HvEntry);
-    cursor[piece->sender] = n_sorted;
-    n_sorted += piece->n;
+  for (guint i = 0, start = 0; i < n_groups; start = groups[i++].end) {
+    groups[i].end = start + cursor[groups[i].sender];
+    cursor[groups[i].sender] = start;
   }
-  if (n_sorted == 0)
-    return;
   for (guint i = 0; i < n; i++)
     if (senders[i] != HV_NONE)
-      sorted[cursor[senders[i]]++] = entries[i];
+      order[cursor[senders[i]]++] = i;
+  for (guint i = 0; i < n_groups; i++)
+    cursor[groups[i].sender] = 0;
+  return n_groups;
+}
 
-  offset = hv_spill_append (self->bench->trace->spill, sorted, n_sorted * sizeof (HvEntry));
-  for (guint i = first_piece; i < pieces->len; i++) {
-    Piece *piece = &g_array_index (pieces, Piece, i);
+/* Adds the pieces that it makes, and returns the number of senders. */
+static guint
+spill_entries (HvLedger *self, const HvEntry *entries, guint n, GArray *pieces)
+{
+  g_autofree guint32 *order = g_new (guint32, n);
+  g_autofree Group *groups = g_new (Group, n);
+  g_autofree guint8 *bytes = g_malloc ((gsize) n * HV_MAX_ENTRY_SIZE);
+  guint n_groups = group_by_sender (self, entries, n, order, groups);
+  guint first_piece = pieces->len;
+  guint8 *out = bytes;
 
-    piece->offset += offset;
-    cursor[piece->sender] = 0;
+  for (guint group = 0, i = 0; group < n_groups; group += i == groups[group].end) {
+    Piece piece = {(guint64) (out - bytes), 0, groups[group].sender};
+    const HvEntry *before = &(HvEntry){0};
+
+    for (guint end = MIN (groups[group].end, i + MAX_PIECE); i < end; before = &entries[order[i++]])
+      out = hv_entry_pack (&entries[order[i]], before, out);
+    piece.size = (guint32) (out - bytes - piece.offset);
+    g_array_append_val (pieces, piece);
   }
+
+  guint64 offset = hv_spill_append (self->bench->trace->spill, bytes, (gsize) (out - bytes));
+  for (guint i = first_piece; i < pieces->len; i++)
+    g_array_index (pieces, Piece, i).offset += offset;
+  return n_groups;
 }
 
 static int
@@ -142,7 +164,8 @@ spill_late (HvLedger *self)
 static void
 spill_window (HvLedger *self)
 {
-  spill_entries (self, self->window, self->n, self->pieces);
+  if (spill_entries (self, self->window, self->n, self->pieces) * SHORT_PIECE > self->n)
+    self->window_size = MIN (self->window_size * 8, MAX_WINDOW);
   self->first_place += self->n;
   self->n = 0;
 }
@@ -150,7 +173,7 @@ spill_window (HvLedger *self)
 guint64
 hv_ledger_reserve (HvLedger *self)
 {
-  if (G_UNLIKELY (self->n == WINDOW_SIZE)) {
+  if (G_UNLIKELY (self->n == self->window_size)) {
     spill_window (self);
   } else if (G_UNLIKELY (self->n == self->capacity)) {
     self->capacity = MAX (64, self->capacity * 8);
@@ -183,11 +206,11 @@ hv_ledger_finish (HvLedger *self)
 }
 
 typedef struct {
-  const HvEntry *next, *end;
+  HvEntry entry;
   HvLocationId location;
-  HvEntry *buffer;
+  const guint8 *at, *end; /* the rest of the piece */
+  guint8 *buffer;
   guint32 capacity;
-  Piece piece;      /* what is left of the current one */
   guint64 pieces;   /* where the others are listed */
   guint32 n_pieces; /* and how many they are */
 } Reader;
@@ -202,43 +225,44 @@ struct _HvMerge {
   GError *error;
 };
 
-/* FALSE at the run's end. */
 static gboolean
-refill (HvMerge *self, Reader *reader)
+read_piece (HvMerge *self, Reader *reader)
 {
-  guint32 n;
+  Piece piece;
 
-  if (self->error != NULL)
+  if (self->error != NULL || reader->n_pieces == 0 ||
+      !hv_spill_read (self->spill, reader->pieces, &piece, sizeof piece, &self->error))
     return FALSE;
-  if (reader->piece.n == 0) {
-    if (reader->n_pieces == 0 ||
-        !hv_spill_read (self->spill, reader->pieces, &reader->piece, sizeof (Piece), &self->error))
-      return FALSE;
-    reader->pieces += sizeof (Piece);
-    reader->n_pieces--;
+  reader->pieces += sizeof piece;
+  reader->n_pieces--;
+  if (piece.size > reader->capacity) {
+    reader->capacity = piece.size;
+    reader->buffer = g_realloc (reader->buffer, piece.size + sizeof (guint64));
   }
-  n = MIN (reader->piece.n, READ_SIZE);
-  if (n > reader->capacity) {
-    reader->capacity = n;
-    reader->buffer = g_renew (HvEntry, reader->buffer, n);
-  }
-  if (!hv_spill_read (self->spill, reader->piece.offset, reader->buffer, n * sizeof (HvEntry), &self->error))
+  reader->entry = (HvEntry){0};
+  reader->at = reader->buffer;
+  reader->end = reader->buffer + piece.size;
+  return hv_spill_read (self->spill, piece.offset, reader->buffer, piece.size, &self->error);
+}
+
+/* FALSE at the run's end. */
+static inline gboolean
+read_entry (HvMerge *self, Reader *reader)
+{
+  if (reader->at == reader->end && !read_piece (self, reader))
     return FALSE;
-  reader->piece.offset += n * sizeof (HvEntry);
-  reader->piece.n -= n;
-  reader->next = reader->buffer;
-  reader->end = reader->buffer + n;
+  reader->at = hv_entry_unpack (&reader->entry, reader->at);
   return TRUE;
 }
 
 static inline gboolean
 comes_before (const Reader *a, const Reader *b)
 {
-  if (a->next->begin != b->next->begin)
-    return a->next->begin < b->next->begin;
+  if (a->entry.begin != b->entry.begin)
+    return a->entry.begin < b->entry.begin;
   if (a->location != b->location)
     return a->location < b->location;
-  return a->next->place < b->next->place;
+  return a->entry.place < b->entry.place;
 }
 
 static inline void
@@ -268,7 +292,7 @@ hv_merge_new (HvSpill *spill, const HvRun *runs, gsize n_runs)
   for (gsize i = 0; i < n_runs; i++) {
     self->readers[i] =
         (Reader){.location = runs[i].location, .pieces = runs[i].pieces, .n_pieces = runs[i].n_pieces};
-    if (refill (self, &self->readers[i]))
+    if (read_entry (self, &self->readers[i]))
       self->heap[self->n++] = &self->readers[i];
   }
   for (gsize i = self->n / 2; i > 0; i--)
@@ -293,7 +317,7 @@ hv_merge_next (HvMerge *self, HvLocationId *location)
   if (self->started && self->n > 0) {
     Reader *reader = self->heap[0];
 
-    if (++reader->next == reader->end && !refill (self, reader))
+    if (!read_entry (self, reader))
       self->heap[0] = self->heap[--self->n];
     sift_down (self, 0);
   }
@@ -301,7 +325,7 @@ hv_merge_next (HvMerge *self, HvLocationId *location)
   if (self->n == 0)
     return NULL;
   *location = self->heap[0]->location;
-  return self->heap[0]->next;
+  return &self->heap[0]->entry;
 }
 
 gboolean
