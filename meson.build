@@ -26,6 +26,7 @@ sqlite = dependency('sqlite3', version: '>= 3.38', include_type: 'system')
 zstd = dependency('libzstd', include_type: 'system')
 zlib = dependency('zlib', include_type: 'system')
 lzma = dependency('liblzma', include_type: 'system')
+libarchive = dependency('libarchive', version: '>= 3.3.3', include_type: 'system')
 libxml = dependency('libxml-2.0', include_type: 'system')
 otf2 = dependency('otf2', version: '>= 3.0', include_type: 'system')
 binary_readers = [

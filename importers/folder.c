@@ -3,6 +3,7 @@
 #include "base/error.h"
 
 #include <dirent.h>
+#include <stdlib.h>
 #include <string.h>
 
 static int
@@ -36,6 +37,18 @@ hv_folder_dup_parent (const char *folder)
   g_autofree char *absolute = g_canonicalize_filename (folder, NULL);
 
   return g_path_get_dirname (absolute);
+}
+
+char *
+hv_path_dup_absolute (const char *path)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+  g_autofree char *name = g_path_get_basename (path);
+  g_autofree char *real_folder = realpath (folder, NULL);
+
+  if (g_str_equal (name, ".") || g_str_equal (name, ".."))
+    return g_canonicalize_filename (name, real_folder);
+  return g_build_filename (real_folder != NULL ? real_folder : folder, name, NULL);
 }
 
 double

@@ -9,6 +9,9 @@ GPtrArray *hv_folder_list (const char *folder, GError **error);
 
 /* The folder that holds `folder`, by the way that its path takes. */
 char *hv_folder_dup_parent (const char *folder);
+/* The same file by one name from any working folder. The last step stays, even when it is a link: an importer
+ * looks for the run's other files beside it. */
+char *hv_path_dup_absolute (const char *path);
 /* When the file was last written, in seconds since 1970; 0 when it cannot be found. */
 double hv_path_get_time (const char *path);
 /* The path with its start replaced by a rule "OLD=NEW". NULL when the rule does not apply, or when the rest

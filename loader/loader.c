@@ -3,131 +3,116 @@
 #include "analysis/passes.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "base/replacement.h"
 #include "importers/discovery.h"
 #include "importers/folder.h"
+#include "loader/archived-run.h"
 #include "loader/cache.h"
 #include "loader/output.h"
 #include "loader/sources.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 #define COPY_STEP (1 << 20)
 
-/* The same file by one name from any working folder. The last step stays, even when it is a link: an importer
- * looks for the run's other files beside it. */
-static char *
-dup_absolute (const char *path)
-{
-  g_autofree char *folder = g_path_get_dirname (path);
-  g_autofree char *name = g_path_get_basename (path);
-  g_autofree char *real_folder = realpath (folder, NULL);
+/* What the user's paths lead to. */
+typedef struct {
+  HvFoundRun *run;
+  GStrv merged;        /* NULL, or the main files of `run` and of those to merge with it */
+  GPtrArray *archives; /* those that are unpacked for it */
+} Input;
 
-  if (g_str_equal (name, ".") || g_str_equal (name, ".."))
-    return g_canonicalize_filename (name, real_folder);
-  return g_build_filename (real_folder != NULL ? real_folder : folder, name, NULL);
+static Input
+input_init (void)
+{
+  return (Input){.archives = g_ptr_array_new_with_free_func ((GDestroyNotify) hv_archive_free)};
 }
 
-/* `merged` is NULL, or the main files of `run` and of those to merge with it. `consulted` gets the other
- * files that the result depends on. */
-static gboolean
-write_runs (const HvFoundRun *run, const char *const *merged, HvWriter *writer, const HvLoadOptions *options,
-            GPtrArray *consulted, GError **error)
+static void
+input_clear (Input *self)
 {
-  static const HvLoadOptions no_options;
+  g_clear_pointer (&self->run, hv_found_run_free);
+  g_strfreev (self->merged);
+  g_ptr_array_unref (self->archives);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Input, input_clear)
+
+static HvFoundRun *
+discover (Input *input, const char *path, HvJob *job, GStrv *others, GError **error)
+{
+  HvArchive *archive = hv_archive_find (path);
+
+  if (archive == NULL)
+    return hv_discover_run (path, others, hv_job_get_cancellable (job), error);
+  g_ptr_array_add (input->archives, archive);
+  return hv_archive_discover_run (archive, job, others, error);
+}
+
+static void
+name_members (const Input *input, GError **error)
+{
+  for (guint i = 0; i < input->archives->len; i++)
+    hv_archive_rename_in_error (input->archives->pdata[i], error);
+}
+
+/* What was unpacked will be gone, and is the same for as long as its archive is. */
+static void
+forget_unpacked (const HvArchive *archive, GPtrArray *consulted)
+{
+  for (guint i = consulted->len; i-- > 0;)
+    if (g_str_has_prefix (consulted->pdata[i], hv_archive_get_folder (archive)))
+      g_ptr_array_remove_index (consulted, i);
+}
+
+/* The user's folders, and then all of each archive. */
+static GStrv
+list_source_folders (const Input *input, const HvLoadOptions *options)
+{
+  g_autoptr (GStrvBuilder) folders = g_strv_builder_new ();
+
+  if (options->include_dirs == NULL && input->archives->len == 0)
+    return NULL;
+  if (options->include_dirs != NULL)
+    g_strv_builder_addv (folders, (const char **) options->include_dirs);
+  for (guint i = 0; i < input->archives->len; i++) {
+    g_autofree char *below = g_build_filename (hv_archive_get_folder (input->archives->pdata[i]), "+", NULL);
+
+    g_strv_builder_add (folders, below);
+  }
+  return g_strv_builder_end (folders);
+}
+
+/* `consulted` gets the other files that the result depends on. */
+static gboolean
+write_runs (const Input *input, HvWriter *writer, const HvLoadOptions *options, GPtrArray *consulted,
+            GError **error)
+{
+  const HvFoundRun *run = input->run;
   const HvImporter *importer = run->importer;
   gboolean is_raw = importer->import_request != NULL;
   const char *const alone[] = {run->main_file, NULL};
-  g_autofree char *input = dup_absolute (run->main_file);
+  g_autofree char *absolute = hv_path_dup_absolute (run->main_file);
+  HvLoadOptions own = options != NULL ? *options : (HvLoadOptions){0};
+  g_auto (GStrv) source_folders = list_source_folders (input, &own);
 
-  if (options == NULL)
-    options = &no_options;
-  hv_writer_set_property (writer, "input", input);
-  if (!is_raw && options->structure_files != NULL)
+  own.include_dirs = (const char *const *) source_folders;
+  hv_writer_set_property (writer, "input", absolute);
+  if (!is_raw && own.structure_files != NULL)
     hv_writer_note (writer, HV_SEVERITY_WARNING, "unused_structure", 1, "-S has no effect on %s runs",
                     importer->name);
 
-  HvImportRequest request = {merged != NULL ? merged : alone, options->structure_files, options->replacements,
-                             consulted};
-  return (is_raw ? importer->import_request (&request, writer, error)
-                 : importer->import (run->main_file, writer, error)) &&
-         hv_carry_sources (writer, options, is_raw, error) && hv_analysis_run_passes (writer, error) &&
+  HvImportRequest request = {input->merged != NULL ? (const char *const *) input->merged : alone,
+                             own.structure_files, own.replacements, consulted};
+  if (is_raw ? !importer->import_request (&request, writer, error)
+             : !importer->import (run->main_file, writer, error))
+    return FALSE;
+  for (guint i = 0; i < input->archives->len; i++) {
+    hv_archive_describe (input->archives->pdata[i], writer);
+    forget_unpacked (input->archives->pdata[i], consulted);
+  }
+  return hv_carry_sources (writer, &own, is_raw, error) && hv_analysis_run_passes (writer, error) &&
          hv_writer_commit (writer, error);
-}
-
-static gboolean
-write_database (const HvFoundRun *run, const char *const *merged, const char *path,
-                const HvLoadOptions *options, HvJob *job, GError **error)
-{
-  g_autoptr (HvWriter) writer = hv_writer_new (path, job, error);
-  g_autoptr (GPtrArray) consulted = g_ptr_array_new_with_free_func (g_free);
-
-  return writer != NULL && write_runs (run, merged, writer, options, consulted, error);
-}
-
-static HvDb *
-import_temporarily (const HvFoundRun *run, const HvLoadOptions *options, HvJob *job, GError **error)
-{
-  g_autofree char *path = hv_cache_dup_temporary (error);
-
-  if (path == NULL || !write_database (run, NULL, path, options, job, error))
-    return NULL;
-  return hv_db_open (path, error);
-}
-
-static HvDb *
-load_through_cache (const HvFoundRun *run, const HvLoadOptions *options, HvJob *job, GError **error)
-{
-  g_autofree char *absolute = dup_absolute (run->main_file);
-  HvFoundRun keyed = {.importer = run->importer, .main_file = absolute};
-  g_autofree char *entry = hv_cache_dup_entry (&keyed, options, hv_job_get_cancellable (job), error);
-  if (entry == NULL)
-    return NULL;
-
-  HvDb *db = hv_cache_open (entry);
-  if (db != NULL)
-    return db;
-
-  hv_cache_prepare (entry);
-  g_autoptr (HvWriter) writer = hv_writer_new (entry, job, NULL);
-  if (writer == NULL)
-    return import_temporarily (run, options, job, error);
-
-  g_autoptr (GPtrArray) consulted = g_ptr_array_new_with_free_func (g_free);
-  if (!write_runs (run, NULL, writer, options, consulted, error))
-    return NULL;
-  db = hv_db_open (entry, error);
-  hv_cache_admit (entry, consulted);
-  return db;
-}
-
-HvDb *
-hv_load (const char *path, const HvLoadOptions *options, HvJob *job, GStrv *others, GError **error)
-{
-  g_autoptr (HvFoundRun) run = hv_discover_run (path, others, hv_job_get_cancellable (job), error);
-
-  if (run == NULL)
-    return NULL;
-  if (run->importer == NULL)
-    return hv_db_open (run->main_file, error);
-  return load_through_cache (run, options, job, error);
-}
-
-static gboolean
-check_output (const HvFoundRun *run, const char *output, GError **error)
-{
-  struct stat existing;
-  struct stat input;
-
-  if (stat (output, &existing) != 0)
-    return errno == ENOENT || hv_fail_errno (error, output, "write");
-  if (stat (run->main_file, &input) == 0 && input.st_dev == existing.st_dev &&
-      input.st_ino == existing.st_ino)
-    return hv_fail (error, HV_ERROR_IO, "%s: is the input, which is never written to", output);
-  if (!S_ISREG (existing.st_mode) || !hv_db_recognise (output))
-    return hv_fail (error, HV_ERROR_IO, "%s: exists and is not an hpcview database, so it is not replaced",
-                    output);
-  return TRUE;
 }
 
 static gboolean
@@ -153,15 +138,119 @@ copy_database (const char *path, const char *copy, HvJob *job, GError **error)
   return hv_output_finish (output, error);
 }
 
-/* The main files of `first`, which is the run of paths[0], and of the other runs that `paths` lead to. */
-static GStrv
-list_runs (const HvFoundRun *first, const char *const *paths, GCancellable *cancellable, GError **error)
+static gboolean
+write_database (const Input *input, const char *path, const HvLoadOptions *options, HvJob *job,
+                GPtrArray *consulted, GError **error)
 {
+  if (input->run->importer == NULL)
+    return copy_database (input->run->main_file, path, job, error);
+
+  g_autoptr (HvWriter) writer = hv_writer_new (path, job, error);
+  return writer != NULL && write_runs (input, writer, options, consulted, error);
+}
+
+static gboolean
+can_create (const char *path)
+{
+  g_autoptr (HvReplacement) trial = hv_replacement_new (path, NULL);
+
+  return trial != NULL;
+}
+
+static HvDb *
+import_into_cache (const Input *input, const char *entry, const HvLoadOptions *options, HvJob *job,
+                   GError **error)
+{
+  hv_cache_prepare (entry);
+
+  gboolean is_kept = can_create (entry);
+  g_autofree char *path = is_kept ? g_strdup (entry) : hv_cache_dup_temporary (error);
+  g_autoptr (GPtrArray) consulted = g_ptr_array_new_with_free_func (g_free);
+
+  if (path == NULL || !write_database (input, path, options, job, consulted, error))
+    return NULL;
+
+  HvDb *db = hv_db_open (path, error);
+  if (is_kept)
+    hv_cache_admit (entry, consulted);
+  return db;
+}
+
+static HvDb *
+load_archive (const HvArchive *archive, const char *path, const HvLoadOptions *options, HvJob *job,
+              GStrv *others, GError **error)
+{
+  g_autofree char *entry =
+      hv_cache_dup_entry (hv_archive_get_identity (archive), options, hv_job_get_cancellable (job), error);
+  if (entry == NULL)
+    return NULL;
+
+  HvDb *db = hv_cache_open (entry);
+  if (db != NULL) {
+    if (others != NULL)
+      *others = hv_archive_list_other_runs (archive, db);
+    return db;
+  }
+
+  g_auto (Input) input = input_init ();
+  input.run = discover (&input, path, job, others, error);
+  db = input.run != NULL ? import_into_cache (&input, entry, options, job, error) : NULL;
+  name_members (&input, error);
+  return db;
+}
+
+HvDb *
+hv_load (const char *path, const HvLoadOptions *options, HvJob *job, GStrv *others, GError **error)
+{
+  g_autoptr (HvArchive) archive = hv_archive_find (path);
+  if (archive != NULL)
+    return load_archive (archive, path, options, job, others, error);
+
+  g_auto (Input) input = input_init ();
+  input.run = hv_discover_run (path, others, hv_job_get_cancellable (job), error);
+  if (input.run == NULL)
+    return NULL;
+  if (input.run->importer == NULL)
+    return hv_db_open (input.run->main_file, error);
+
+  g_autofree char *absolute = hv_path_dup_absolute (input.run->main_file);
+  HvFoundRun keyed = {.importer = input.run->importer, .main_file = absolute};
+  g_autofree char *entry = hv_cache_dup_entry (&keyed, options, hv_job_get_cancellable (job), error);
+  if (entry == NULL)
+    return NULL;
+
+  HvDb *db = hv_cache_open (entry);
+  return db != NULL ? db : import_into_cache (&input, entry, options, job, error);
+}
+
+static gboolean
+check_output (const HvFoundRun *run, const char *output, GError **error)
+{
+  struct stat existing;
+  struct stat input;
+
+  if (stat (output, &existing) != 0)
+    return errno == ENOENT || hv_fail_errno (error, output, "write");
+  if (stat (run->main_file, &input) == 0 && input.st_dev == existing.st_dev &&
+      input.st_ino == existing.st_ino)
+    return hv_fail (error, HV_ERROR_IO, "%s: is the input, which is never written to", output);
+  if (!S_ISREG (existing.st_mode) || !hv_db_recognise (output))
+    return hv_fail (error, HV_ERROR_IO, "%s: exists and is not an hpcview database, so it is not replaced",
+                    output);
+  return TRUE;
+}
+
+/* The main files of the input's run, which is that of paths[0], and of the other runs that `paths` lead to.
+ */
+static GStrv
+list_runs (Input *input, const char *const *paths, HvJob *job, GError **error)
+{
+  const HvFoundRun *first = input->run;
   g_autoptr (GStrvBuilder) main_files = g_strv_builder_new ();
   g_autoptr (GHashTable) seen = hv_file_set_new ();
 
   for (gsize i = 0; paths[i] != NULL; i++) {
-    g_autoptr (HvFoundRun) found = i > 0 ? hv_discover_run (paths[i], NULL, cancellable, error) : NULL;
+    g_autoptr (HvFoundRun) found = i > 0 ? discover (input, paths[i], job, NULL, error) : NULL;
     const HvFoundRun *run = i > 0 ? found : first;
     struct stat status;
 
@@ -172,7 +261,7 @@ list_runs (const HvFoundRun *first, const char *const *paths, GCancellable *canc
     if (i > 0 && (run->importer != first->importer || run->importer == NULL ||
                   run->importer->import_request == NULL)) {
       hv_fail (error, HV_ERROR_UNSUPPORTED,
-               "%s: is another run than %s, and the two cannot be merged; only hpcrun's measurements can",
+               "%s: is another run than %s, and the two cannot be merged; only those of hpcrun or perf can",
                paths[i], paths[0]);
       return NULL;
     }
@@ -185,13 +274,14 @@ gboolean
 hv_import (const char *const *paths, const char *output, const HvLoadOptions *options, HvJob *job,
            GStrv *others, GError **error)
 {
-  GCancellable *cancellable = hv_job_get_cancellable (job);
-  g_autoptr (HvFoundRun) run = hv_discover_run (paths[0], others, cancellable, error);
-  g_auto (GStrv) merged = run != NULL ? list_runs (run, paths, cancellable, error) : NULL;
+  g_autoptr (GPtrArray) consulted = g_ptr_array_new_with_free_func (g_free);
+  g_auto (Input) input = input_init ();
 
-  if (merged == NULL || !check_output (run, output, error))
-    return FALSE;
-  if (run->importer == NULL)
-    return copy_database (run->main_file, output, job, error);
-  return write_database (run, (const char *const *) merged, output, options, job, error);
+  input.run = discover (&input, paths[0], job, others, error);
+  input.merged = input.run != NULL ? list_runs (&input, paths, job, error) : NULL;
+
+  gboolean ok = input.merged != NULL && check_output (input.run, output, error) &&
+                write_database (&input, output, options, job, consulted, error);
+  name_members (&input, error);
+  return ok;
 }

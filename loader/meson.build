@@ -7,13 +7,16 @@ revision = vcs_tag(
 
 loader_lib = static_library('hv-loader',
   files(
+    'archive-reader.c',
+    'archived-run.c',
     'cache.c',
     'loader.c',
     'output.c',
     'source-text.c',
     'sources.c',
+    'unpack.c',
   ),
   revision,
-  dependencies: [importers_dep, analysis_dep],
+  dependencies: [importers_dep, analysis_dep, libarchive, zlib],
 )
 loader_dep = declare_dependency(link_with: loader_lib, dependencies: [importers_dep, analysis_dep])

@@ -2,6 +2,7 @@ db_sources += files(
   'definitions.c',
   'plain-totals.c',
   'row-writer.c',
+  'scratch.c',
   'tables.c',
   'value-sink.c',
   'value-sort.c',
