@@ -1,23 +1,38 @@
-/* timeline-pictures FILE.hpcdb
+/* timeline-pictures FILE.hpcdb TRIES QUESTION...
  *
- * Prints, as JSON, the wall and CPU seconds of a master timeline of 1920x1080, read and drawn with its arrows
- * and names, of a function summary and of a communication matrix, at zooms from the whole run to a 16384th.
- * Each is the fastest of a few tries on a newly opened database, so nothing is decoded beforehand. */
+ * Prints, as JSON, the wall and CPU seconds of each question at zooms from the whole run to a 16384th.
+ * Pictures are 1920x1080, read and drawn with their arrows and names. Each figure is the fastest of some
+ * tries on a newly opened database, of which only the plain tables have been read. */
 #include "base/error.h"
 #include "db/statistics/functions.h"
 #include "db/statistics/matrix.h"
+#include "db/statistics/messages.h"
+#include "db/statistics/processes.h"
+#include "db/statistics/stacks.h"
+#include "db/trace/counters.h"
+#include "views/strips/strips.h"
 #include "views/timeline/master.h"
 #include "views/timeline/sheet.h"
 
 #include <math.h>
+#include <string.h>
 #include <time.h>
 
 #define WIDTH 1920
 #define HEIGHT 1080
 #define MAX_ZOOM 16384
-#define N_TRIES 3
+#define ROW_HEIGHT 18
+#define MAX_MESSAGES 1000
 
-typedef gboolean (*Question) (HvDb *db, const HvTraceInfo *trace, HvTimeRange range, GError **error);
+typedef struct _Question Question;
+
+struct _Question {
+  const char *name;
+  gboolean (*ask) (const Question *self, HvDb *db, HvTimeRange range, GError **error);
+  const HvStripKind *strip;
+  gboolean in_haste;
+  double row_height; /* 0: all rows fit; otherwise it is scrolled halfway */
+};
 
 static gboolean
 paint (const HvChart *sheet, GError **error)
@@ -38,13 +53,12 @@ paint (const HvChart *sheet, GError **error)
 }
 
 static gboolean
-ask_timeline (HvDb *db, const HvTraceInfo *trace, HvTimeRange range, GError **error)
+ask_strip (const Question *self, HvDb *db, HvTimeRange range, GError **error)
 {
   g_autoptr (HvLocationSet) all = hv_location_set_new_all (db);
   g_autoptr (HvColoring) coloring = hv_coloring_new (db, NULL, &(HvColoringSpec){HV_COLOR_BY_FUNCTION});
   g_autoptr (HvLanes) lanes = hv_lanes_new (db, all, &(HvArrangement){0});
   HvStripQuestion question = {.db = db,
-                              .trace = *trace,
                               .range = range,
                               .locations = all,
                               .selected = HV_NONE,
@@ -52,16 +66,20 @@ ask_timeline (HvDb *db, const HvTraceInfo *trace, HvTimeRange range, GError **er
                               .theme = hv_theme_get (FALSE),
                               .width = WIDTH,
                               .label_width = lanes->label_width,
-                              .master = {lanes, .arrow_colors = HV_ARROWS_BY_SIZE}};
+                              .top = self->row_height * lanes->n / 2,
+                              .in_haste = self->in_haste,
+                              .master = {lanes, self->row_height, .arrow_colors = HV_ARROWS_BY_SIZE}};
 
-  question.height = HEIGHT - hv_sheet_get_frame_height (&hv_master_strip, &question);
+  if (!hv_trace_get_info (db, &question.trace, error))
+    return FALSE;
+  question.height = HEIGHT - hv_sheet_get_frame_height (self->strip, &question);
 
-  g_autoptr (HvChart) sheet = hv_sheet_new (&hv_master_strip, &question, NULL, error);
+  g_autoptr (HvChart) sheet = hv_sheet_new (self->strip, &question, NULL, error);
   return sheet != NULL && paint (sheet, error);
 }
 
 static gboolean
-ask_functions (HvDb *db, const HvTraceInfo *trace G_GNUC_UNUSED, HvTimeRange range, GError **error)
+ask_functions (const Question *self G_GNUC_UNUSED, HvDb *db, HvTimeRange range, GError **error)
 {
   g_autoptr (HvProfile) profile = hv_profile_new (db, &(HvScope){.range = range}, error);
   g_autoptr (GArray) costs =
@@ -73,7 +91,7 @@ ask_functions (HvDb *db, const HvTraceInfo *trace G_GNUC_UNUSED, HvTimeRange ran
 }
 
 static gboolean
-ask_matrix (HvDb *db, const HvTraceInfo *trace G_GNUC_UNUSED, HvTimeRange range, GError **error)
+ask_matrix (const Question *self G_GNUC_UNUSED, HvDb *db, HvTimeRange range, GError **error)
 {
   g_autoptr (HvParties) ranks = hv_parties_new (db, NULL, HV_BY_RANK);
   HvMatrixSide side = hv_matrix_side (ranks, 0, HV_NONE, HEIGHT);
@@ -83,19 +101,75 @@ ask_matrix (HvDb *db, const HvTraceInfo *trace G_GNUC_UNUSED, HvTimeRange range,
 }
 
 static gboolean
-try_once (const char *path, Question question, gint64 zoom, double *wall, double *cpu, GError **error)
+ask_processes (const Question *self G_GNUC_UNUSED, HvDb *db, HvTimeRange range, GError **error)
+{
+  g_autoptr (HvProfile) profile = hv_profile_new (db, &(HvScope){.range = range}, error);
+
+  if (profile == NULL)
+    return FALSE;
+
+  HvProcessQuestion question = {hv_profile_get_time_metric (profile), NULL, HV_BY_RANK, 40, 32};
+  g_autoptr (HvProcessSummary) summary = hv_summarise_processes (profile, &question, NULL, error);
+  return summary != NULL;
+}
+
+static gboolean
+ask_classes (const Question *self G_GNUC_UNUSED, HvDb *db, HvTimeRange range, GError **error)
+{
+  g_autoptr (GArray) classes = hv_summarise_messages (db, &(HvMessageFilter){range}, HV_BY_SIZE, NULL, error);
+
+  return classes != NULL;
+}
+
+static gboolean
+ask_slowest (const Question *self G_GNUC_UNUSED, HvDb *db, HvTimeRange range, GError **error)
+{
+  g_autoptr (GArray) list =
+      hv_list_slowest_messages (db, &(HvMessageFilter){range}, MAX_MESSAGES, NULL, error);
+
+  return list != NULL;
+}
+
+static gboolean
+ask_moment (const Question *self G_GNUC_UNUSED, HvDb *db, HvTimeRange range, GError **error)
+{
+  g_autoptr (HvStacks) stacks = hv_stacks_new (db, NULL, range.from, NULL, error);
+  g_autoptr (GArray) open =
+      stacks != NULL ? hv_list_open_messages (db, NULL, range.from, MAX_MESSAGES, NULL, NULL, error) : NULL;
+
+  return open != NULL;
+}
+
+static const Question questions[] = {
+    {"timeline", ask_strip, &hv_master_strip},
+    {"timeline, draft", ask_strip, &hv_master_strip, TRUE},
+    {"scrolled timeline", ask_strip, &hv_master_strip, FALSE, ROW_HEIGHT},
+    {"scrolled timeline, draft", ask_strip, &hv_master_strip, TRUE, ROW_HEIGHT},
+    {"summary timeline", ask_strip, &hv_summary_strip},
+    {"summary timeline, draft", ask_strip, &hv_summary_strip, TRUE},
+    {"function summary", ask_functions},
+    {"process summary", ask_processes},
+    {"matrix", ask_matrix},
+    {"message summary", ask_classes},
+    {"slowest transfers", ask_slowest},
+    {"stacks and messages in flight", ask_moment},
+};
+
+static gboolean
+try_once (const char *path, const Question *question, gint64 zoom, double *wall, double *cpu, GError **error)
 {
   g_autoptr (HvDb) db = hv_db_open (path, error);
+  g_autoptr (GArray) counters = db != NULL ? hv_trace_list_counters (db, error) : NULL;
   HvTraceInfo trace;
 
-  if (db == NULL || !hv_trace_get_info (db, &trace, error))
+  if (counters == NULL || !hv_trace_get_info (db, &trace, error))
     return FALSE;
 
   gint64 length = MAX ((trace.end + 1 - trace.start) / zoom, 1);
   gint64 from = trace.start + (trace.end + 1 - trace.start - length) / 3;
   gint64 start = g_get_monotonic_time ();
   clock_t start_cpu = clock ();
-  if (!question (db, &trace, (HvTimeRange){from, from + length}, error))
+  if (!question->ask (question, db, (HvTimeRange){from, from + length}, error))
     return FALSE;
   *wall = fmin (*wall, (double) (g_get_monotonic_time () - start) / G_USEC_PER_SEC);
   *cpu = fmin (*cpu, (double) (clock () - start_cpu) / CLOCKS_PER_SEC);
@@ -103,12 +177,17 @@ try_once (const char *path, Question question, gint64 zoom, double *wall, double
 }
 
 static gboolean
-print_times (const char *path, Question question, GError **error)
+print_times (const char *path, const char *name, guint64 n_tries, GError **error)
 {
+  const Question *question = questions;
+
+  while (strcmp (question->name, name) != 0)
+    if (++question == questions + G_N_ELEMENTS (questions))
+      return hv_fail (error, HV_ERROR_INVALID, "there is no question '%s'", name);
   for (gint64 zoom = 1; zoom <= MAX_ZOOM; zoom *= 2) {
     double wall = INFINITY, cpu = INFINITY;
 
-    for (guint i = 0; i < N_TRIES; i++)
+    for (guint64 i = 0; i < n_tries; i++)
       if (!try_once (path, question, zoom, &wall, &cpu, error))
         return FALSE;
     g_print ("%s[%.4f, %.4f]", zoom > 1 ? ", " : "", wall, cpu);
@@ -119,19 +198,16 @@ print_times (const char *path, Question question, GError **error)
 int
 main (int argc, char **argv)
 {
-  static const struct {
-    const char *name;
-    Question ask;
-  } questions[] = {{"timeline", ask_timeline}, {"function summary", ask_functions}, {"matrix", ask_matrix}};
   g_autoptr (GError) error = NULL;
+  guint64 n_tries;
 
-  if (argc != 2) {
-    g_printerr ("usage: timeline-pictures FILE.hpcdb\n");
+  if (argc < 4 || !g_ascii_string_to_unsigned (argv[2], 10, 1, G_MAXUINT, &n_tries, NULL)) {
+    g_printerr ("usage: timeline-pictures FILE.hpcdb TRIES QUESTION...\n");
     return 2;
   }
-  for (gsize i = 0; i < G_N_ELEMENTS (questions); i++) {
-    g_print ("%s\"%s\": [", i == 0 ? "{" : "],\n ", questions[i].name);
-    if (!print_times (argv[1], questions[i].ask, &error)) {
+  for (int i = 3; i < argc; i++) {
+    g_print ("%s\"%s\": [", i == 3 ? "{" : "],\n ", argv[i]);
+    if (!print_times (argv[1], argv[i], n_tries, &error)) {
       g_printerr ("timeline-pictures: %s\n", error->message);
       return 1;
     }

@@ -7,6 +7,7 @@ import shutil
 import statistics
 import subprocess
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from harness import Bench, BenchError, count, report
@@ -16,6 +17,7 @@ from trace_import import check_answers, generate
 # For each question, the wall and CPU seconds of its slowest zoom.
 Slowest = dict[str, tuple[float, float]]
 
+PICTURES = ("timeline", "function summary", "matrix")
 MOVES = [("zoom in", "w"), ("pan", "d"), ("zoom out", "s")]
 
 
@@ -35,8 +37,8 @@ def make_database(bench: Bench, events: int, ranks: int) -> Path:
     return database
 
 
-def time_pictures(bench: Bench, database: Path) -> Slowest:
-    times = json.loads(bench.run("bench/timeline-pictures", database).output)
+def time_pictures(bench: Bench, database: Path, questions: Sequence[str] = PICTURES, tries: int = 3) -> Slowest:
+    times = json.loads(bench.run("bench/timeline-pictures", database, tries, *questions).output)
     return {question: (max(wall for wall, _ in zooms), max(cpu for _, cpu in zooms)) for question, zooms in times.items()}
 
 

@@ -1,5 +1,6 @@
 #include "db/statistics/matrix.h"
 
+#include "db/trace/parallel.h"
 #include "db/trace/trace.h"
 
 #include <stdlib.h>
@@ -25,6 +26,9 @@ hv_matrix_side_get_span (const HvMatrixSide *self, guint32 cell, guint32 *first,
 }
 
 typedef struct {
+  HvDb *db;
+  HvTimeRange range;
+  const HvLocationId *senders;
   HvMatrix *matrix;
   GArray *cells;
   guint32 row;
@@ -65,27 +69,35 @@ compare_cells (const void *first, const void *second)
   return (a->column > b->column) - (a->column < b->column);
 }
 
-static gboolean
-add_row (Builder *self, HvDb *db, HvTimeRange range, GCancellable *cancellable, GError **error)
+static void
+finish_row (Builder *self)
 {
-  guint32 first, end, n;
-
-  hv_matrix_side_get_span (&self->matrix->senders, self->row, &first, &end);
-  self->row_start = self->cells->len;
-
-  const HvLocationId *senders = hv_parties_get_members (self->matrix->senders.parties, first, end, &n);
-  for (guint32 i = 0; i < n; i++) {
-    g_autoptr (GArray) traffic = hv_trace_sum_traffic (db, senders[i], range.from, range.to, error);
-
-    if (traffic == NULL || g_cancellable_set_error_if_cancelled (cancellable, error))
-      return FALSE;
-    for (guint k = 0; k < traffic->len; k++)
-      add_traffic (self, &g_array_index (traffic, HvTraffic, k));
-  }
   if (self->cells->len > self->row_start)
     qsort (&g_array_index (self->cells, HvMatrixCell, self->row_start), self->cells->len - self->row_start,
            sizeof (HvMatrixCell), compare_cells);
-  return TRUE;
+  self->row_start = self->cells->len;
+}
+
+static GArray *
+read_sender (gsize index, gconstpointer data, GError **error)
+{
+  const Builder *self = data;
+
+  return hv_trace_sum_traffic (self->db, self->senders[index], self->range.from, self->range.to, error);
+}
+
+static void
+add_sender (gsize index, const GArray *traffic, gpointer data)
+{
+  Builder *self = data;
+  const HvMatrixSide *side = &self->matrix->senders;
+  guint32 row = (hv_parties_find (side->parties, self->senders[index]) - side->first) / side->step;
+
+  if (row != self->row)
+    finish_row (self);
+  self->row = row;
+  for (guint i = 0; i < traffic->len; i++)
+    add_traffic (self, &g_array_index (traffic, HvTraffic, i));
 }
 
 HvMatrix *
@@ -95,15 +107,17 @@ hv_matrix_new (HvDb *db, HvTimeRange range, const HvMatrixSide *senders, const H
   g_autoptr (HvMatrix) self = g_new0 (HvMatrix, 1);
   g_autoptr (GArray) cells = g_array_new (FALSE, FALSE, sizeof (HvMatrixCell));
   g_autofree guint32 *places = g_new0 (guint32, receivers->n_cells);
-  Builder builder = {self, cells, 0, places};
+  guint32 n;
+  const HvLocationId *members = hv_parties_get_members (senders->parties, senders->first, senders->end, &n);
+  Builder builder = {db, hv_time_range_spell_out (range), members, self, cells, 0, places};
 
   self->senders = *senders;
   self->receivers = *receivers;
   hv_parties_ref (senders->parties);
   hv_parties_ref (receivers->parties);
-  for (; builder.row < senders->n_cells; builder.row++)
-    if (!add_row (&builder, db, hv_time_range_spell_out (range), cancellable, error))
-      return NULL;
+  if (!hv_trace_gather (n, read_sender, add_sender, &builder, cancellable, error))
+    return NULL;
+  finish_row (&builder);
   self->cells = g_array_steal (cells, &self->n_cells);
   return g_steal_pointer (&self);
 }

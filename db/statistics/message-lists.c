@@ -1,6 +1,7 @@
 /* Each list keeps its best entries so far, and passes over the stretches whose summaries cannot beat them. */
 #include "db/statistics/messages-private.h"
 
+#include "db/trace/parallel.h"
 #include "db/trace/trace.h"
 
 typedef enum {
@@ -18,7 +19,8 @@ typedef struct {
 
   GArray *entries;
   guint limit;
-  gint64 bar; /* an entry with a higher score cannot get in */
+  gint64 bar;                    /* an entry with a higher score cannot get in */
+  const HvMessageFilter *filter; /* or NULL */
 } Search;
 
 /* The lowest is the best. */
@@ -130,6 +132,74 @@ search_sender (Search *self, HvLocationId sender, HvTimeRange range, GError **er
   }
 }
 
+/* With no entries of its own yet. */
+static Search
+fork_search (const Search *self)
+{
+  Search own = *self;
+
+  own.entries = g_array_new (FALSE, FALSE, sizeof (HvMessageEntry));
+  return own;
+}
+
+static GArray *
+read_sender (gsize sender, gconstpointer search, GError **error)
+{
+  Search own = fork_search (search);
+
+  if (hv_is_among (own.filter->senders, (gint64) sender) &&
+      !search_sender (&own, (HvLocationId) sender, own.filter->range, error))
+    g_clear_pointer (&own.entries, g_array_unref);
+  return own.entries;
+}
+
+static void
+offer_all (G_GNUC_UNUSED gsize location, const GArray *entries, gpointer search)
+{
+  for (guint i = 0; i < entries->len; i++)
+    offer (search, g_array_index (entries, HvMessageEntry, i));
+}
+
+/* Stand-ins for the slowest message of each of the sender's sums. */
+static GArray *
+read_maximums (gsize sender, gconstpointer search, GError **error)
+{
+  const Search *self = search;
+  g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (HvMessageEntry));
+  g_auto (HvCover) cover = {0};
+  gsize first, end;
+
+  if (hv_is_among (self->filter->senders, (gint64) sender) &&
+      !hv_cover_messages (&cover, self->db, (HvLocationId) sender, HV_TRACK_TRAFFIC, self->filter->range,
+                          error))
+    return NULL;
+  for (hv_cover_skip_to_sums (&cover); hv_cover_has_more (&cover); hv_cover_skip_to_sums (&cover)) {
+    if (!hv_cover_step (&cover, error))
+      return NULL;
+    for (hv_cover_find_rows (&cover, &first, &end); first < end; first++) {
+      const HvTrafficRow *row = (const HvTrafficRow *) hv_rows_get (&cover.piece->rows, first);
+      HvMessageEntry entry = {.received = MAX (row->max_time, -G_MAXINT64 + 1)};
+
+      if (row->n_matched > 0 && hv_is_among (self->receivers, row->receiver) &&
+          get_score (self, &entry) <= self->bar)
+        g_array_append_val (entries, entry);
+    }
+  }
+  return g_steal_pointer (&entries);
+}
+
+/* The summaries alone tell how slow a message must be at least, which spares most chunks. */
+static gboolean
+raise_bar (Search *self, guint32 n_senders, GError **error)
+{
+  if (!hv_trace_gather (n_senders, read_maximums, offer_all, self, self->cancellable, error))
+    return FALSE;
+  trim (self);
+  self->bar += self->bar < G_MAXINT64;
+  g_array_set_size (self->entries, 0);
+  return TRUE;
+}
+
 static GArray *
 list (HvDb *db, Goal goal, const HvMessageFilter *filter, guint limit, GCancellable *cancellable,
       GError **error)
@@ -137,11 +207,12 @@ list (HvDb *db, Goal goal, const HvMessageFilter *filter, guint limit, GCancella
   g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (HvMessageEntry));
   guint32 n;
   Search self = {
-      db, hv_db_get_locations (db, &n), goal, filter->receivers, cancellable, entries, limit, G_MAXINT64};
+      db,    hv_db_get_locations (db, &n), goal, filter->receivers, cancellable, entries, limit, G_MAXINT64,
+      filter};
 
-  for (HvLocationId sender = 0; sender < n; sender++)
-    if (hv_is_among (filter->senders, sender) && !search_sender (&self, sender, filter->range, error))
-      return NULL;
+  if ((goal == FIND_SLOWEST && !raise_bar (&self, n, error)) ||
+      !hv_trace_gather (n, read_sender, offer_all, &self, cancellable, error))
+    return NULL;
   trim (&self);
   return g_steal_pointer (&entries);
 }
@@ -165,7 +236,9 @@ typedef struct {
   Search search;
   const HvLocationSet *chosen;
   gint64 time;
+  gboolean has_lost;
   gint64 count;
+  _Atomic gint64 *total; /* of all locations' counts */
 } Moment;
 
 static void
@@ -198,6 +271,9 @@ offer_open (Moment *self, const HvTrack *track, gconstpointer row)
 static gboolean
 scan_track (Moment *self, HvTrace *trace, const HvTrack *track, GError **error)
 {
+  if (track == NULL)
+    return TRUE;
+
   g_autoptr (HvDirectory) directory = hv_trace_load_directory (trace, track, error);
   gboolean in_flight = track->kind == HV_TRACK_MESSAGES;
   guint32 first, end;
@@ -216,12 +292,23 @@ scan_track (Moment *self, HvTrace *trace, const HvTrack *track, GError **error)
       continue;
     }
 
-    g_autoptr (HvChunk) chunk = hv_trace_load_chunk (trace, directory, first, error);
+    g_autoptr (HvChunk) chunk = hv_trace_read_chunk (trace, directory, first, error);
     if (chunk == NULL || g_cancellable_set_error_if_cancelled (self->search.cancellable, error))
       return FALSE;
     for (gsize i = 0; i < chunk->rows.n; i++)
       offer_open (self, track, hv_rows_get (&chunk->rows, i));
   }
+  return TRUE;
+}
+
+static gboolean
+scan_receives (Moment *self, HvTrace *trace, HvLocationId location, GError **error)
+{
+  for (guint i = hv_trace_seek_track (trace, &(HvTrack){location, HV_TRACK_RECEIVES}),
+             end = hv_trace_seek_track (trace, &(HvTrack){location, HV_TRACK_RECEIVES + 1});
+       i < end; i++)
+    if (!scan_track (self, trace, &g_array_index (trace->tracks, HvTrack, i), error))
+      return FALSE;
   return TRUE;
 }
 
@@ -242,31 +329,43 @@ find_lost (Moment *self, HvLocationId sender, GError **error)
   return search_sender (&self->search, sender, (HvTimeRange){0, self->time + 1}, error);
 }
 
+static GArray *
+read_open (gsize index, gconstpointer moment, GError **error)
+{
+  HvLocationId location = (HvLocationId) index;
+  Moment own = *(const Moment *) moment;
+  HvTrace *trace = hv_trace_get (own.search.db, error);
+
+  own.search = fork_search (&own.search);
+  if (trace == NULL ||
+      !scan_track (&own, trace, hv_trace_find_track (trace, location, HV_TRACK_MESSAGES, 0, 0), error) ||
+      (own.has_lost && !find_lost (&own, location, error)) || !scan_receives (&own, trace, location, error))
+    g_clear_pointer (&own.search.entries, g_array_unref);
+  *own.total += own.count;
+  return own.search.entries;
+}
+
 GArray *
 hv_list_open_messages (HvDb *db, const HvLocationSet *locations, gint64 time, guint limit, gint64 *n_open,
                        GCancellable *cancellable, GError **error)
 {
   g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (HvMessageEntry));
-  Moment self = {
-      {db, hv_db_get_locations (db, NULL), FIND_LOST, NULL, cancellable, entries, limit, G_MAXINT64},
-      locations,
-      CLAMP (time, 0, G_MAXINT64 - 1)};
-  HvTrace *trace = hv_trace_get (db, error);
+  _Atomic gint64 total = 0;
   HvTraceInfo info;
+  guint32 n;
 
-  if (trace == NULL || !hv_trace_get_info (db, &info, error))
+  if (!hv_trace_get_info (db, &info, error))
     return NULL;
-  for (guint i = 0; i < trace->tracks->len; i++) {
-    const HvTrack *track = &g_array_index (trace->tracks, HvTrack, i);
-    gboolean has_sends = track->kind == HV_TRACK_MESSAGES;
 
-    if ((has_sends || track->kind == HV_TRACK_RECEIVES) && !scan_track (&self, trace, track, error))
-      return NULL;
-    if (has_sends && info.n_unmatched_sends > 0 && !find_lost (&self, track->location, error))
-      return NULL;
-  }
+  Moment self = {{db, hv_db_get_locations (db, &n), FIND_LOST, NULL, cancellable, entries, limit, G_MAXINT64},
+                 locations,
+                 CLAMP (time, 0, G_MAXINT64 - 1),
+                 info.n_unmatched_sends > 0,
+                 .total = &total};
+  if (!hv_trace_gather (n, read_open, offer_all, &self, cancellable, error))
+    return NULL;
   trim (&self.search);
   if (n_open != NULL)
-    *n_open = self.count;
+    *n_open = total;
   return g_steal_pointer (&entries);
 }

@@ -4,11 +4,14 @@
 #include "db/trace/digest-private.h"
 #include "db/trace/hooks-private.h"
 #include "db/trace/map-private.h"
+#include "db/trace/parallel.h"
 
 G_STATIC_ASSERT ((int) HV_BY_SIZE == HV_CLASS_SIZE && (int) HV_BY_TAG == HV_CLASS_TAG &&
                  (int) HV_BY_COMMUNICATOR == HV_CLASS_COMMUNICATOR);
 
 typedef struct {
+  HvDb *db;
+  GCancellable *cancellable;
   const HvMessageFilter *filter;
   HvMessageKey by;
   GArray *classes;
@@ -24,22 +27,27 @@ hv_traffic_reaches (const HvRows *summary, gpointer receivers)
   return FALSE;
 }
 
+static HvFlow *
+find_class (Summary *self, gint64 key)
+{
+  guint32 place = hv_map_lookup (&self->places, (guint64) key);
+
+  if (place == HV_NONE) {
+    place = self->classes->len;
+    hv_map_insert (&self->places, (guint64) key, place);
+    g_array_append_vals (self->classes, &(HvMessageClass){key}, 1);
+  }
+  return &g_array_index (self->classes, HvMessageClass, place).flow;
+}
+
 static void
 add_to_class (Summary *self, gint64 class, const HvTrafficRow *traffic)
 {
   guint32 key = (guint32) class;
-  guint32 place = hv_map_lookup (&self->places, key);
   HvFlow flow = hv_flow_of_row (traffic);
 
-  if (place == HV_NONE) {
-    gboolean is_power = self->by == HV_BY_SIZE && key > 0;
-
-    place = self->classes->len;
-    hv_map_insert (&self->places, key, place);
-    g_array_append_vals (self->classes, &(HvMessageClass){is_power ? (gint64) 1 << MIN (key - 1, 62) : key},
-                         1);
-  }
-  hv_flow_add (&g_array_index (self->classes, HvMessageClass, place).flow, &flow);
+  hv_flow_add (find_class (self, self->by == HV_BY_SIZE && key > 0 ? (gint64) 1 << MIN (key - 1, 62) : key),
+               &flow);
 }
 
 static void
@@ -64,16 +72,16 @@ add_piece (Summary *self, const HvCover *cover)
 /* The summaries of classes do not tell receivers apart, so a choice of those takes the chunks that have any.
  */
 static gboolean
-add_sender (Summary *self, HvDb *db, HvLocationId sender, GCancellable *cancellable, GError **error)
+add_sender (Summary *self, HvLocationId sender, GError **error)
 {
   HvLocationSet *receivers = self->filter->receivers;
   g_auto (HvCover) cover = {0};
 
-  if (!hv_cover_messages (&cover, db, sender, receivers != NULL ? HV_TRACK_TRAFFIC : HV_TRACK_CLASSES,
+  if (!hv_cover_messages (&cover, self->db, sender, receivers != NULL ? HV_TRACK_TRAFFIC : HV_TRACK_CLASSES,
                           self->filter->range, error))
     return FALSE;
   for (;;) {
-    if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
+    if (g_cancellable_set_error_if_cancelled (self->cancellable, error) ||
         (receivers != NULL && !hv_cover_skip (&cover, hv_traffic_reaches, receivers, error)))
       return FALSE;
     if (!hv_cover_has_more (&cover))
@@ -81,6 +89,29 @@ add_sender (Summary *self, HvDb *db, HvLocationId sender, GCancellable *cancella
     if (receivers != NULL ? !hv_cover_step_to_chunk (&cover, error) : !hv_cover_step (&cover, error))
       return FALSE;
     add_piece (self, &cover);
+  }
+}
+
+static GArray *
+read_sender (gsize sender, gconstpointer data, GError **error)
+{
+  Summary own = *(const Summary *) data;
+
+  own.classes = g_array_new (FALSE, FALSE, sizeof (HvMessageClass));
+  hv_map_init (&own.places);
+  if (hv_is_among (own.filter->senders, (gint64) sender) && !add_sender (&own, (HvLocationId) sender, error))
+    g_clear_pointer (&own.classes, g_array_unref);
+  hv_map_clear (&own.places);
+  return own.classes;
+}
+
+static void
+merge_classes (G_GNUC_UNUSED gsize sender, const GArray *classes, gpointer summary)
+{
+  for (guint i = 0; i < classes->len; i++) {
+    const HvMessageClass *class = &g_array_index (classes, HvMessageClass, i);
+
+    hv_flow_add (find_class (summary, class->key), &class->flow);
   }
 }
 
@@ -97,14 +128,13 @@ hv_summarise_messages (HvDb *db, const HvMessageFilter *filter, HvMessageKey by,
                        GError **error)
 {
   g_autoptr (GArray) classes = g_array_new (FALSE, FALSE, sizeof (HvMessageClass));
-  Summary self = {filter, by, classes};
-  gboolean ok = TRUE;
+  Summary self = {db, cancellable, filter, by, classes};
   guint32 n;
 
   hv_db_get_locations (db, &n);
   hv_map_init (&self.places);
-  for (HvLocationId sender = 0; ok && sender < n; sender++)
-    ok = !hv_is_among (filter->senders, sender) || add_sender (&self, db, sender, cancellable, error);
+
+  gboolean ok = hv_trace_gather (n, read_sender, merge_classes, &self, cancellable, error);
   hv_map_clear (&self.places);
   g_array_sort (classes, compare_classes);
   return ok ? g_steal_pointer (&classes) : NULL;

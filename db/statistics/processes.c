@@ -122,6 +122,17 @@ check_metric (HvProfile *profile, HvMetricId id, GError **error)
                                          "the run has '%s' only as sums over all its threads", metric->name);
 }
 
+/* Reading a range's cells also gives their sums, but not the other way round. */
+static gboolean
+read_ahead (const Request *self, HvMetricId metric, GError **error)
+{
+  if (hv_db_get_metrics (hv_profile_get_db (self->profile), NULL)[metric].formula != NULL)
+    return TRUE;
+
+  g_autoptr (HvCells) cells = hv_profile_open_cells (self->profile, metric, self->cancellable, error);
+  return cells != NULL;
+}
+
 HvProcessSummary *
 hv_summarise_processes (HvProfile *profile, const HvProcessQuestion *question, GCancellable *cancellable,
                         GError **error)
@@ -137,7 +148,8 @@ hv_summarise_processes (HvProfile *profile, const HvProcessQuestion *question, G
   g_autofree guint32 *column_of = g_new (guint32, n_functions);
   Request request = {profile, self, column_of, 0, cancellable};
 
-  if (!check_metric (profile, question->metric, error) || !choose_columns (&request, question, error))
+  if (!check_metric (profile, question->metric, error) || !read_ahead (&request, question->metric, error) ||
+      !choose_columns (&request, question, error))
     return NULL;
   request.n_values = (gsize) n_parties * self->n_columns;
   if (request.n_values > MAX_VALUES) {

@@ -2,6 +2,7 @@
 
 #include "db/statistics/parties.h"
 #include "db/trace/map-private.h"
+#include "db/trace/parallel.h"
 #include "db/trace/ranges.h"
 
 #define MAX_LABEL_LENGTH 120
@@ -133,6 +134,22 @@ keep_context (G_GNUC_UNUSED gint64 time, HvContextId now, gpointer context, G_GN
   return TRUE;
 }
 
+typedef struct {
+  HvDb *db;
+  const HvLocationId *locations;
+  HvTimeRange instant;
+  HvContextId *contexts;
+} Reading;
+
+static gboolean
+read_context (gsize index, G_GNUC_UNUSED guint worker, gpointer data, GError **error)
+{
+  const Reading *self = data;
+
+  return hv_trace_walk_changes (self->db, self->locations[index], self->instant, keep_context,
+                                &self->contexts[index], error);
+}
+
 HvStacks *
 hv_stacks_new (HvDb *db, const HvLocationSet *locations, gint64 time, GCancellable *cancellable,
                GError **error)
@@ -144,10 +161,8 @@ hv_stacks_new (HvDb *db, const HvLocationSet *locations, gint64 time, GCancellab
   g_autofree HvContextId *contexts = g_new0 (HvContextId, n);
   HvTimeRange instant = {CLAMP (time, 0, G_MAXINT64 - 1), CLAMP (time, 0, G_MAXINT64 - 1) + 1};
 
-  for (guint32 i = 0; i < n; i++)
-    if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
-        !hv_trace_walk_changes (db, ids[i], instant, keep_context, &contexts[i], error))
-      return NULL;
+  if (!hv_trace_parallel (n, read_context, &(Reading){db, ids, instant, contexts}, cancellable, error))
+    return NULL;
 
   HvStacks *self = g_new0 (HvStacks, 1);
   self->time = time;

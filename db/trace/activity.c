@@ -1,15 +1,13 @@
 #include "db/trace/activity.h"
 
-#include "db/trace/cover-private.h"
 #include "db/trace/pixels-private.h"
-
-#define MAX_STRETCHES 512
+#include "db/trace/totals-private.h"
 
 typedef struct {
   HvActivity *activity;
   gint64 *edges;
   guint pixel; /* no time is still to come before it */
-  HvChunk *paths;
+  HvTotals totals;
   HvContextId *dominant;  /* for each pixel; NULL until it is needed */
   double *wanted, *shown; /* for each kind, of one stretch */
 } Row;
@@ -18,7 +16,7 @@ static void
 row_clear (Row *self)
 {
   g_free (self->edges);
-  g_clear_pointer (&self->paths, hv_chunk_unref);
+  hv_totals_clear (&self->totals);
   g_free (self->dominant);
   g_free (self->wanted);
   g_free (self->shown);
@@ -29,7 +27,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Row, row_clear)
 static guint32
 get_kind (const Row *self, gint64 path)
 {
-  return self->activity->kinds[hv_chunk_get_context (self->paths, path)];
+  return self->activity->kinds[hv_chunk_get_context (self->totals.paths, path)];
 }
 
 /* The pixels that a stretch touches start at `self->pixel`; returns their end. */
@@ -52,13 +50,12 @@ get_overlap (const Row *self, guint pixel, gint64 from, gint64 to)
 }
 
 static void
-add_changes (Row *self, const HvCover *cover)
+add_changes (Row *self, const HvChanges *changes)
 {
-  const HvChanges *changes = &cover->piece->changes;
   HvActivity *activity = self->activity;
 
-  for (gsize i = MAX (hv_times_seek (changes->time, changes->n + 1, 1, cover->from), 1);
-       i <= changes->n && changes->time[i - 1] < cover->to; i++) {
+  for (gsize i = MAX (hv_times_seek (changes->time, changes->n + 1, 1, self->edges[0]), 1);
+       i <= changes->n && changes->time[i - 1] < self->edges[activity->pixels.n]; i++) {
     gint64 from = changes->time[i - 1], to = changes->time[i];
     guint end = find_pixels (self, from, to);
     double *time = activity->time + get_kind (self, changes->path[i - 1]);
@@ -68,8 +65,9 @@ add_changes (Row *self, const HvCover *cover)
   }
 }
 
+/* Uses up the totals, which are those of the stretch. */
 static void
-add_stretch (Row *self, const HvRows *totals, gint64 from, gint64 to)
+add_stretch (Row *self, gint64 from, gint64 to)
 {
   const HvActivity *activity = self->activity;
   const guint32 n_kinds = activity->n_kinds;
@@ -78,11 +76,10 @@ add_stretch (Row *self, const HvRows *totals, gint64 from, gint64 to)
 
   memset (self->wanted, 0, n_kinds * sizeof (double));
   memset (self->shown, 0, n_kinds * sizeof (double));
-  for (gsize i = 0; i < totals->n; i++) {
-    const HvTotalRow *total = (const HvTotalRow *) hv_rows_get (totals, i);
-
-    self->wanted[get_kind (self, total->path)] += (double) total->time;
-    unbooked -= (double) total->time;
+  for (HvPath path = 0; path < self->totals.paths->rows.n; path++) {
+    self->wanted[get_kind (self, path)] += (double) self->totals.time[path];
+    unbooked -= (double) self->totals.time[path];
+    self->totals.time[path] = 0;
   }
   self->wanted[activity->kinds[HV_ROOT]] += MAX (unbooked, 0);
   for (guint pixel = self->pixel; pixel < end; pixel++)
@@ -111,8 +108,6 @@ add_stretch (Row *self, const HvRows *totals, gint64 from, gint64 to)
 static gboolean
 find_dominant (Row *self, HvDb *db, HvLocationId location, GError **error)
 {
-  if (self->dominant != NULL)
-    return TRUE;
   self->dominant = g_new (HvContextId, self->activity->pixels.n);
   self->wanted = g_new (double, self->activity->n_kinds);
   self->shown = g_new (double, self->activity->n_kinds);
@@ -120,36 +115,58 @@ find_dominant (Row *self, HvDb *db, HvLocationId location, GError **error)
   return hv_trace_sample_contexts (db, location, &self->activity->pixels, self->dominant, error);
 }
 
+static gboolean
+add_chunks (Row *self, guint32 first, guint32 end, GError **error)
+{
+  for (; first < end; first++) {
+    g_autoptr (HvChunk) chunk = hv_trace_read_chunk (self->totals.trace, self->totals.chunks, first, error);
+
+    if (chunk == NULL)
+      return FALSE;
+    add_changes (self, &chunk->changes);
+  }
+  return TRUE;
+}
+
+/* Between two marks. */
+static gboolean
+add_stretches (Row *self, guint32 first, guint32 end, GError **error)
+{
+  const HvChunkInfo *chunks = self->totals.chunks->chunks;
+  guint32 step = (end - first - 1) / self->activity->max_stretches + 1, before, next;
+
+  for (; first < end; first = next) {
+    if (!hv_totals_find_marks (&self->totals, first + MIN (step, end - first), &before, &next, error) ||
+        !hv_totals_add_marked (&self->totals, first, next, error))
+      return FALSE;
+    add_stretch (self, chunks[first].first, chunks[next - 1].last);
+  }
+  return TRUE;
+}
+
 gboolean
 hv_activity_add_location (HvActivity *self, HvDb *db, HvLocationId location, GError **error)
 {
   g_auto (Row) row = {self, hv_pixels_dup_edges (&self->pixels)};
-  g_auto (HvCover) cover = {0};
-  guint top = 0;
+  gint64 from = row.edges[0], to = row.edges[self->pixels.n];
 
-  if (!hv_cover_start (&cover, db, &(HvTrack){location, HV_TRACK_CHANGES}, HV_TRACK_TOTALS, row.edges[0],
-                       row.edges[self->pixels.n], error))
+  if (!hv_totals_open (&row.totals, db, location, error))
     return FALSE;
-  if (!hv_cover_has_more (&cover))
+  if (row.totals.chunks == NULL)
     return TRUE;
-  if ((row.paths = hv_trace_load_paths (cover.trace, location, error)) == NULL)
+
+  const HvDirectory *chunks = row.totals.chunks;
+  guint32 first = hv_directory_seek_last (chunks, from), end = hv_directory_seek_first (chunks, to);
+  guint32 first_mark, last_mark, unused;
+
+  if (end <= first + self->exact_chunks)
+    return add_chunks (&row, first, end, error);
+  if (!hv_totals_find_marks (&row.totals, hv_directory_seek_first (chunks, from), &unused, &first_mark,
+                             error) ||
+      !hv_totals_find_marks (&row.totals, hv_directory_seek_last (chunks, to), &last_mark, &unused, error))
     return FALSE;
-
-  guint64 n_chunks = cover.end - cover.next;
-  while (n_chunks >> (top * HV_FAN_OUT_BITS) > MAX_STRETCHES)
-    top++;
-  while (hv_cover_has_more (&cover)) {
-    const HvChunkInfo *chunks = cover.levels.levels[0]->chunks;
-    gint64 from = chunks[cover.next].first;
-
-    if (!(n_chunks > self->exact_chunks ? hv_cover_step_up_to (&cover, top, error)
-                                        : hv_cover_step_to_chunk (&cover, error)) ||
-        (cover.is_summary && !find_dominant (&row, db, location, error)))
-      return FALSE;
-    if (cover.is_summary)
-      add_stretch (&row, &cover.piece->rows, from, chunks[MIN (cover.next, cover.end) - 1].last);
-    else
-      add_changes (&row, &cover);
-  }
-  return TRUE;
+  if (first_mark >= last_mark)
+    return add_chunks (&row, first, end, error);
+  return find_dominant (&row, db, location, error) && add_chunks (&row, first, first_mark, error) &&
+         add_stretches (&row, first_mark, last_mark, error) && add_chunks (&row, last_mark, end, error);
 }

@@ -83,6 +83,48 @@ hv_trace_check_counter_grows (HvDb *db, HvLocationId location, guint32 counter, 
   return TRUE;
 }
 
+static HvExtremesRow
+get_group (const HvCover *cover, gsize index)
+{
+  const gint64 *row = hv_rows_get (&cover->piece->rows, index);
+
+  return cover->is_summary ? *(const HvExtremesRow *) row
+                           : hv_extremes_of_reading ((const HvCounterRow *) row);
+}
+
+gboolean
+hv_trace_sample_counter (HvDb *db, HvLocationId location, guint32 counter, const HvPixels *pixels,
+                         HvReadings *readings, GError **error)
+{
+  if (pixels->n == 0)
+    return TRUE;
+
+  g_autofree gint64 *edges = hv_pixels_dup_edges (pixels);
+  g_autofree HvExtremesRow *sums = g_new0 (HvExtremesRow, pixels->n);
+  g_auto (HvCover) cover = {0};
+  guint pixel = 0;
+  gsize first, end;
+
+  if (!hv_cover_start (&cover, db, &(HvTrack){location, HV_TRACK_COUNTER, counter}, HV_TRACK_EXTREMES,
+                       edges[0], edges[pixels->n], error))
+    return FALSE;
+  while (hv_cover_has_more (&cover)) {
+    if (!hv_cover_step_finely (&cover, edges[1] - edges[0], FALSE, error))
+      return FALSE;
+    for (hv_cover_find_rows (&cover, &first, &end); first < end; first++) {
+      HvExtremesRow group = get_group (&cover, first);
+
+      while (pixel + 1 < pixels->n && edges[pixel + 1] <= group.first)
+        pixel++;
+      hv_extremes_add (&sums[pixel], &group);
+    }
+  }
+  for (guint i = 0; i < pixels->n; i++)
+    readings[i] = (HvReadings){sums[i].count, hv_real_from_bits (sums[i].min),
+                               hv_real_from_bits (sums[i].max), hv_real_from_bits (sums[i].sum)};
+  return TRUE;
+}
+
 /* Goes along a curve from one known point to the next. Until the end, `mean` is a weighted sum. */
 typedef struct {
   HvCurveSpec spec;
@@ -171,27 +213,10 @@ draw_piece (Pen *self, const HvCover *cover)
   /* With the readings on either side of the range, which the curve runs to. */
   hv_cover_find_rows (cover, &first, &end);
   for (gsize i = first - (first > 0); i < MIN (end + 1, rows->n); i++) {
-    const gint64 *row = hv_rows_get (rows, i);
-    HvExtremesRow group = cover->is_summary ? *(const HvExtremesRow *) row
-                                            : hv_extremes_of_reading ((const HvCounterRow *) row);
+    HvExtremesRow group = get_group (cover, i);
 
     draw_group (self, &group);
   }
-}
-
-/* The highest summary of the next chunk that lies within the range, and whose groups fit a pixel. */
-static guint
-choose_level (const HvCover *cover, gint64 pixel_width)
-{
-  guint level = cover->levels.n_levels - 1;
-
-  for (; level > 0; level--) {
-    const HvChunkInfo *node = &cover->levels.levels[level]->chunks[cover->next >> (level * HV_FAN_OUT_BITS)];
-
-    if (node->first >= cover->from && node->last < cover->to && node->grain <= pixel_width)
-      break;
-  }
-  return level;
 }
 
 static gboolean
@@ -209,7 +234,7 @@ draw_curve (Pen *self, HvDb *db, HvLocationId location, GError **error)
   cover.next -= cover.next > 0 && cover.next < chunks->n && chunks->chunks[cover.next].first >= cover.from;
   cover.end += cover.end > 0 && cover.end < chunks->n && chunks->chunks[cover.end - 1].last < cover.to;
   while (hv_cover_has_more (&cover)) {
-    if (!hv_cover_step_at (&cover, choose_level (&cover, self->edges[1] - self->edges[0]), error))
+    if (!hv_cover_step_finely (&cover, self->edges[1] - self->edges[0], FALSE, error))
       return FALSE;
     draw_piece (self, &cover);
   }

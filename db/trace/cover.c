@@ -1,12 +1,10 @@
 #include "db/trace/cover-private.h"
 
-#define INFO_STRIDE (sizeof (HvChunkInfo) / sizeof (gint64))
-
 void
 hv_cover_clear (HvCover *self)
 {
-  g_clear_pointer (&self->piece, hv_chunk_unref);
-  g_clear_pointer (&self->digests, hv_directory_unref);
+  for (guint level = 0; level < self->levels.n_levels; level++)
+    g_clear_pointer (&self->held[level], hv_chunk_unref);
   hv_levels_clear (&self->levels);
 }
 
@@ -17,7 +15,7 @@ hv_cover_shorten (HvCover *self, gint64 to)
   if (self->from >= self->to)
     self->end = 0;
   else if (self->end > 0)
-    self->end = hv_times_seek (&self->levels.levels[0]->chunks->first, self->end, INFO_STRIDE, self->to);
+    self->end = hv_directory_seek_first (self->levels.levels[0], self->to);
 }
 
 gboolean
@@ -33,102 +31,148 @@ hv_cover_start (HvCover *self, HvDb *db, const HvTrack *track, HvTrackKind summa
     return TRUE;
   if (!hv_trace_load_levels (self->trace, track, summary, &self->levels, error))
     return FALSE;
-
-  const HvDirectory *chunks = self->levels.levels[0];
-  const HvTrack *digests = hv_trace_find_track (self->trace, track->location, summary, track->key, 0);
-
-  self->next = hv_times_seek (&chunks->chunks->last, chunks->n, INFO_STRIDE, from);
-  self->end = chunks->n;
+  self->next = hv_directory_seek_last (self->levels.levels[0], from);
+  self->end = self->levels.levels[0]->n;
   hv_cover_shorten (self, to);
-  if (digests == NULL)
-    return TRUE;
-  if (digests->n_chunks != track->n_chunks)
-    return hv_store_fail_damaged (self->trace->store, "a summary does not fit its track", error);
-  self->digests = hv_trace_load_directory (self->trace, digests, error);
-  return self->digests != NULL;
+  return TRUE;
 }
 
+/* The chunks in a node of that level. */
+static guint64
+get_size (guint level)
+{
+  return G_GUINT64_CONSTANT (1) << (level * HV_FAN_OUT_BITS);
+}
+
+/* Of the node of that level which holds the next chunk. */
 static guint32
 get_index (const HvCover *self, guint level)
 {
   return (guint32) (self->next >> (level * HV_FAN_OUT_BITS));
 }
 
-static void
-pass (HvCover *self, guint level)
+static const HvChunkInfo *
+get_node (const HvCover *self, guint level)
 {
-  self->next = ((guint64) get_index (self, level) + 1) << (level * HV_FAN_OUT_BITS);
-}
-
-/* The directory of the summary that starts with or holds the next chunk; NULL when it was not kept. */
-static const HvDirectory *
-find_summary (const HvCover *self, guint level)
-{
-  const HvDirectory *directory = level > 0 ? self->levels.levels[level] : self->digests;
-
-  return directory != NULL && directory->chunks[get_index (self, level)].grain != HV_GRAIN_NOT_KEPT
-             ? directory
-             : NULL;
+  return &self->levels.levels[level]->chunks[get_index (self, level)];
 }
 
 static gboolean
-load (HvCover *self, const HvDirectory *directory, guint level, GError **error)
+load (HvCover *self, guint level, GError **error)
 {
-  g_clear_pointer (&self->piece, hv_chunk_unref);
-  self->piece = hv_trace_load_chunk (self->trace, directory, get_index (self, level), error);
-  self->is_summary = directory != self->levels.levels[0];
-  pass (self, level);
+  guint32 index = get_index (self, level);
+
+  if (self->held[level] == NULL || self->held_index[level] != index) {
+    g_clear_pointer (&self->held[level], hv_chunk_unref);
+    self->held[level] = hv_trace_read_chunk (self->trace, self->levels.levels[level], index, error);
+    self->held_index[level] = index;
+  }
+  self->piece = self->held[level];
+  self->is_summary = level > 0;
   return self->piece != NULL;
+}
+
+static gboolean
+step_at (HvCover *self, guint level, GError **error)
+{
+  if (!load (self, level, error))
+    return FALSE;
+  self->first_row = 0;
+  self->end_row = self->piece->rows.n;
+  self->next = (get_index (self, level) + G_GUINT64_CONSTANT (1)) * get_size (level);
+  return TRUE;
 }
 
 gboolean
 hv_cover_step_to_chunk (HvCover *self, GError **error)
 {
-  return load (self, self->levels.levels[0], 0, error);
+  return step_at (self, 0, error);
 }
 
 gboolean
-hv_cover_step_at (HvCover *self, guint level, GError **error)
+hv_cover_step_finely (HvCover *self, gint64 grain, gboolean may_overhang, GError **error)
 {
-  return load (self, self->levels.levels[level], level, error);
+  guint level = self->levels.n_levels - 1;
+
+  for (; level > 0; level--) {
+    const HvChunkInfo *node = get_node (self, level);
+
+    if (node->grain <= grain && (may_overhang || (node->first >= self->from && node->last < self->to)))
+      break;
+  }
+  return step_at (self, level, error);
+}
+
+/* Whether a child of the parted node of that level starts at the next chunk, and has its sums there. */
+static gboolean
+has_part (const HvCover *self, guint level)
+{
+  return self->next % get_size (level - 1) == 0 &&
+         (get_node (self, level)->kept >> get_index (self, level - 1) % HV_FAN_OUT & 1) != 0;
+}
+
+static gboolean
+has_part_within (const HvCover *self, guint level)
+{
+  const HvDirectory *chunks = self->levels.levels[0];
+
+  return hv_cover_has_more (self) && has_part (self, level) &&
+         chunks->chunks[self->next].first >= self->from &&
+         chunks->chunks[MIN (self->next + get_size (level - 1), chunks->n) - 1].last < self->to;
+}
+
+/* The highest level with such a part, or 0. */
+static guint
+find_part_within (const HvCover *self)
+{
+  guint level = self->levels.n_levels - 1;
+
+  while (level > 0 && !has_part_within (self, level))
+    level--;
+  return level;
+}
+
+void
+hv_cover_skip_to_sums (HvCover *self)
+{
+  while (hv_cover_has_more (self) && find_part_within (self) == 0)
+    self->next++;
 }
 
 gboolean
 hv_cover_step (HvCover *self, GError **error)
 {
-  return hv_cover_step_up_to (self, HV_MAX_LEVELS, error);
-}
+  guint level = find_part_within (self);
 
-gboolean
-hv_cover_step_up_to (HvCover *self, guint top, GError **error)
-{
-  for (guint level = MIN (self->levels.n_levels, top + 1); level-- > 0;) {
-    const HvDirectory *directory = find_summary (self, level);
-    const HvChunkInfo *node = directory != NULL ? &directory->chunks[get_index (self, level)] : NULL;
+  if (level == 0)
+    return hv_cover_step_to_chunk (self, error);
+  if (!load (self, level, error))
+    return FALSE;
 
-    if (node != NULL && node->first >= self->from && node->last < self->to)
-      return load (self, directory, level, error);
-  }
-  return hv_cover_step_to_chunk (self, error);
+  guint child = get_index (self, level - 1) % HV_FAN_OUT;
+  self->first_row = self->piece->parts[child];
+  do
+    self->next += get_size (level - 1);
+  while (++child < HV_FAN_OUT && has_part_within (self, level));
+  self->end_row = self->piece->parts[child];
+  return TRUE;
 }
 
 gboolean
 hv_cover_skip (HvCover *self, gboolean (*wants) (const HvRows *summary, gpointer data), gpointer data,
                GError **error)
 {
-  for (guint level = self->levels.n_levels; hv_cover_has_more (self) && level-- > 0;) {
-    const HvDirectory *directory = find_summary (self, level);
-    gboolean starts_here = (guint64) get_index (self, level) << (level * HV_FAN_OUT_BITS) == self->next;
-
-    if (directory == NULL || !starts_here)
+  for (guint level = self->levels.n_levels; hv_cover_has_more (self) && --level > 0;) {
+    if (!has_part (self, level))
       continue;
-
-    g_autoptr (HvChunk) summary =
-        hv_trace_load_chunk (self->trace, directory, get_index (self, level), error);
-    if (summary == NULL)
+    if (!load (self, level, error))
       return FALSE;
-    if (!wants (&summary->rows, data)) {
-      pass (self, level);
+
+    const guint32 *part = &self->piece->parts[get_index (self, level - 1) % HV_FAN_OUT];
+    HvRows sums = {hv_rows_get (&self->piece->rows, part[0]), part[1] - part[0],
+                   .width = self->piece->rows.width};
+    if (!wants (&sums, data)) {
+      self->next += get_size (level - 1);
       level = self->levels.n_levels;
     }
   }
@@ -140,7 +184,8 @@ hv_cover_find_rows (const HvCover *self, gsize *first, gsize *end)
 {
   const HvRows *rows = &self->piece->rows;
 
-  *first = self->is_summary ? 0 : hv_times_seek (rows->values, rows->n, rows->width, self->from);
-  *end = self->is_summary ? rows->n : hv_times_seek (rows->values, rows->n, rows->width, self->to);
+  *first =
+      self->is_summary ? self->first_row : hv_times_seek (rows->values, rows->n, rows->width, self->from);
+  *end = self->is_summary ? self->end_row : hv_times_seek (rows->values, rows->n, rows->width, self->to);
   *end = MAX (*first, *end);
 }

@@ -179,25 +179,25 @@ hv_digest_changes (HvRows *digest, const HvChanges *changes, HvShares *shares)
 {
   gint64 first = changes->time[0], last = changes->time[changes->n];
   gint64 edges[MAX_CELLS + 1];
-  HvPath winners[MAX_CELLS];
+  HvPixelSpan spans[MAX_CELLS + 1];
   guint shift = 0, n;
-  HvRaster raster;
 
   while ((last >> shift) - (first >> shift) >= MAX_CELLS)
     shift++;
   n = (guint) ((last >> shift) - (first >> shift)) + 1;
   for (guint i = 0; i <= n; i++)
     edges[i] = ((first >> shift) + i) << shift;
-  raster = hv_raster (shares, edges, winners, n);
+
+  HvRaster raster = hv_raster (shares, edges, spans, n);
   hv_raster_add (&raster, changes->time, changes->path, changes->n);
 
-  for (guint start = 0, end; start + 1 < n; start = end) {
-    for (end = start + 1; end + 1 < n && winners[end] == winners[start];)
-      end++;
-    *(HvSketchRow *) hv_rows_add (digest) = (HvSketchRow){shift, end - start, winners[start]};
-  }
+  guint n_spans = hv_raster_finish (&raster);
+  for (guint i = 0, start = 0; start + 1 < n; start = spans[i++].end)
+    *(HvSketchRow *) hv_rows_add (digest) =
+        (HvSketchRow){shift, MIN (spans[i].end, n - 1) - start, spans[i].value};
   /* The last cell is cut off where the chunk ends. */
-  *(HvSketchRow *) hv_rows_add (digest) = (HvSketchRow){0, last - MAX (edges[n - 1], first), winners[n - 1]};
+  *(HvSketchRow *) hv_rows_add (digest) =
+      (HvSketchRow){0, last - MAX (edges[n - 1], first), spans[n_spans - 1].value};
   return G_GINT64_CONSTANT (1) << shift;
 }
 
@@ -284,6 +284,7 @@ hv_digest_join (HvTrackKind kind, HvRows *rows)
 {
   g_auto (HvMap) by_key = {0};
   gsize row_size = rows->width * sizeof (gint64);
+  gboolean ascends = TRUE;
 
   if (!hv_track_kind_is_keyed (kind) || rows->n == 0)
     return;
@@ -297,12 +298,14 @@ hv_digest_join (HvTrackKind kind, HvRows *rows)
     if (known != HV_NONE) {
       add_row (kind, hv_rows_get (rows, known), row);
     } else {
+      ascends &= by_key.n == 0 || *hv_rows_get (rows, by_key.n - 1) < row[0];
       memmove (hv_rows_get (rows, by_key.n), row, row_size);
       hv_map_insert (&by_key, key, (guint32) by_key.n);
     }
   }
   rows->n = by_key.n;
-  qsort (rows->values, rows->n, row_size, compare_first_column);
+  if (!ascends)
+    qsort (rows->values, rows->n, row_size, compare_first_column);
 }
 
 void

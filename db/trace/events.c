@@ -1,8 +1,8 @@
 #include "db/trace/events.h"
 
 #include "db/trace/bursts-private.h"
+#include "db/trace/cover-private.h"
 #include "db/trace/pixels-private.h"
-#include "db/trace/reader-private.h"
 
 /* Events that cross a range are looked for in this many chunks on each side, the nearest first. */
 #define MAX_CROSSING_CHUNKS 4
@@ -75,34 +75,6 @@ hv_trace_count_events (const HvTraceInfo *info, HvEventKind kind)
   return counts[kind];
 }
 
-/* With no such track, `levels` stays empty. */
-static HvTrace *
-load_levels (HvDb *db, HvLocationId location, HvEventKind kind, HvTrackKind summary, HvLevels *levels,
-             GError **error)
-{
-  HvTrace *trace = hv_trace_get (db, error);
-
-  return trace != NULL &&
-                 hv_trace_load_levels (trace, hv_trace_find_track (trace, location, track_kinds[kind], 0, 0),
-                                       summary, levels, error)
-             ? trace
-             : NULL;
-}
-
-/* The chunks with an event that counts within the range. */
-static void
-find_chunks (const HvLevels *levels, HvTimeRange range, guint32 *first, guint32 *end)
-{
-  const HvDirectory *directory = levels->levels[0];
-  gsize stride = sizeof (HvChunkInfo) / sizeof (gint64);
-
-  *first = *end = 0;
-  if (levels->n_levels == 0)
-    return;
-  *first = (guint32) hv_times_seek (&directory->chunks->last, directory->n, stride, range.from);
-  *end = (guint32) hv_times_seek (&directory->chunks->first, directory->n, stride, range.to);
-}
-
 /* `kind` is that of the rows: a track of events, or their bursts. */
 static void
 add_rows (const HvRows *rows, HvTrackKind kind, const gint64 *edges, guint n, HvBurst *bursts)
@@ -124,105 +96,105 @@ gboolean
 hv_trace_sample_events (HvDb *db, HvLocationId location, HvEventKind kind, const HvPixels *pixels,
                         HvBurst *bursts, GError **error)
 {
-  g_auto (HvLevels) levels = {0};
-  HvTrace *trace = load_levels (db, location, kind, HV_TRACK_BURSTS, &levels, error);
-  guint32 first, end;
-
-  if (trace == NULL || levels.n_levels == 0 || pixels->n == 0)
-    return trace != NULL;
+  if (pixels->n == 0)
+    return TRUE;
 
   g_autofree gint64 *edges = hv_pixels_dup_edges (pixels);
-  find_chunks (&levels, (HvTimeRange){edges[0], edges[pixels->n]}, &first, &end);
-  for (guint64 next = first; next < end;) {
-    guint level = levels.n_levels - 1;
+  g_auto (HvCover) cover = {0};
 
-    while (level > 0 &&
-           levels.levels[level]->chunks[next >> (level * HV_FAN_OUT_BITS)].grain > edges[1] - edges[0])
-      level--;
-
-    guint64 index = next >> (level * HV_FAN_OUT_BITS);
-    g_autoptr (HvChunk) piece = hv_trace_load_chunk (trace, levels.levels[level], (guint32) index, error);
-    if (piece == NULL)
+  if (!hv_cover_start (&cover, db, &(HvTrack){location, track_kinds[kind]}, HV_TRACK_BURSTS, edges[0],
+                       edges[pixels->n], error))
+    return FALSE;
+  while (hv_cover_has_more (&cover)) {
+    if (!hv_cover_step_finely (&cover, edges[1] - edges[0], TRUE, error))
       return FALSE;
-    add_rows (&piece->rows, levels.levels[level]->track->kind, edges, pixels->n, bursts);
-    next = (index + 1) << (level * HV_FAN_OUT_BITS);
+    add_rows (&cover.piece->rows, cover.is_summary ? HV_TRACK_BURSTS : track_kinds[kind], edges, pixels->n,
+              bursts);
+  }
+  return TRUE;
+}
+
+typedef struct {
+  HvCover cover;
+  HvEventKind kind;
+  guint limit;
+  GArray *within, *crossing;
+} Listing;
+
+static void
+add_crossing (const Listing *self, const HvRows *rows, gsize first, gsize end)
+{
+  HvLocationId location = self->cover.levels.levels[0]->track->location;
+  guint other_end = self->kind == HV_EVENT_MESSAGE ? offsetof (HvMessageRow, received) / sizeof (gint64)
+                                                   : self->kind != HV_EVENT_MARKER;
+
+  for (; self->crossing != NULL && first < end && self->crossing->len < self->limit; first++) {
+    const gint64 *row = hv_rows_get (rows, first);
+
+    if (MIN (row[0], row[other_end]) < self->cover.to && MAX (row[0], row[other_end]) >= self->cover.from) {
+      HvEvent event = read_event (self->kind, location, row);
+
+      g_array_append_val (self->crossing, event);
+    }
+  }
+}
+
+static gboolean
+list_chunk (Listing *self, gint64 index, GError **error)
+{
+  gsize first, end;
+
+  self->cover.next = (guint64) index;
+  if (!hv_cover_step_to_chunk (&self->cover, error))
+    return FALSE;
+
+  const HvRows *rows = &self->cover.piece->rows;
+  hv_cover_find_rows (&self->cover, &first, &end);
+  add_crossing (self, rows, 0, first);
+  add_crossing (self, rows, end, rows->n);
+  for (; first < end && self->within->len < self->limit; first++) {
+    HvEvent event =
+        read_event (self->kind, self->cover.levels.levels[0]->track->location, hv_rows_get (rows, first));
+
+    g_array_append_val (self->within, event);
+  }
+  return TRUE;
+}
+
+/* From the chunk `index` on, away from the range. */
+static gboolean
+list_outer_chunks (Listing *self, gint64 index, int direction, GError **error)
+{
+  const HvDirectory *directory = self->cover.levels.levels[0];
+  guint32 first, end;
+
+  hv_directory_find (directory, self->cover.from, self->cover.to - 1, &first, &end);
+  for (guint n_read = 0; index >= first && index < end && n_read < MAX_CROSSING_CHUNKS; index += direction) {
+    const HvChunkInfo *info = &directory->chunks[index];
+
+    if (info->latest < self->cover.from || info->earliest >= self->cover.to)
+      continue;
+    if (!list_chunk (self, index, error))
+      return FALSE;
+    n_read++;
   }
   return TRUE;
 }
 
 gboolean
 hv_trace_list_events (HvDb *db, HvLocationId location, HvEventKind kind, HvTimeRange range, guint limit,
-                      GArray *events, GError **error)
+                      GArray *within, GArray *crossing, GError **error)
 {
-  g_auto (HvLevels) levels = {0};
-  HvTrace *trace = load_levels (db, location, kind, HV_N_TRACK_KINDS, &levels, error);
-  guint32 first, end;
+  Listing self = {.kind = kind, limit, within, crossing};
+  gboolean ok = hv_cover_start (&self.cover, db, &(HvTrack){location, track_kinds[kind]}, HV_N_TRACK_KINDS,
+                                range.from, range.to, error);
+  gint64 first = (gint64) self.cover.next, end = MAX (first, (gint64) self.cover.end);
 
-  if (trace == NULL)
-    return FALSE;
-  for (find_chunks (&levels, range, &first, &end); first < end && events->len < limit; first++) {
-    g_autoptr (HvChunk) chunk = hv_trace_load_chunk (trace, levels.levels[0], first, error);
-
-    if (chunk == NULL)
-      return FALSE;
-
-    const HvRows *rows = &chunk->rows;
-    for (gsize i = hv_times_seek (rows->values, rows->n, rows->width, range.from);
-         i < rows->n && *hv_rows_get (rows, i) < range.to && events->len < limit; i++) {
-      HvEvent event = read_event (kind, location, hv_rows_get (rows, i));
-
-      g_array_append_val (events, event);
-    }
-  }
-  return TRUE;
-}
-
-/* Of those that count before the range, or after it. */
-static void
-add_crossing (const HvRows *rows, HvEventKind kind, HvLocationId location, HvTimeRange range, gboolean before,
-              guint limit, GArray *events)
-{
-  gsize middle = hv_times_seek (rows->values, rows->n, rows->width, before ? range.from : range.to);
-
-  for (gsize i = before ? 0 : middle; i < (before ? middle : rows->n) && events->len < limit; i++) {
-    HvEvent event = read_event (kind, location, hv_rows_get (rows, i));
-
-    if (MIN (event.begin, event.end) < range.to && MAX (event.begin, event.end) >= range.from)
-      g_array_append_val (events, event);
-  }
-}
-
-gboolean
-hv_trace_list_crossing_events (HvDb *db, HvLocationId location, HvEventKind kind, HvTimeRange range,
-                               guint limit, GArray *events, GError **error)
-{
-  g_auto (HvLevels) levels = {0};
-  HvTrace *trace = load_levels (db, location, kind, HV_N_TRACK_KINDS, &levels, error);
-  guint32 first, end, inner_first, inner_end;
-
-  if (trace == NULL || levels.n_levels == 0)
-    return trace != NULL;
-
-  const HvDirectory *directory = levels.levels[0];
-  hv_directory_find (directory, range.from, range.to - 1, &first, &end);
-  find_chunks (&levels, range, &inner_first, &inner_end);
-  for (gint64 direction = -1; direction <= 1; direction += 2) {
-    gint64 i = direction < 0 ? MIN ((gint64) inner_first, (gint64) end - 1)
-                             : MAX ((gint64) inner_end - 1, (gint64) first);
-
-    for (guint n_read = 0; i >= first && i < end && n_read < MAX_CROSSING_CHUNKS; i += direction) {
-      const HvChunkInfo *info = &directory->chunks[i];
-      g_autoptr (HvChunk) chunk = NULL;
-
-      if (direction < 0 ? info->first >= range.from || info->latest < range.from
-                        : info->last < range.to || info->earliest >= range.to)
-        continue;
-      chunk = hv_trace_load_chunk (trace, directory, (guint32) i, error);
-      if (chunk == NULL)
-        return FALSE;
-      add_crossing (&chunk->rows, kind, location, range, direction < 0, limit, events);
-      n_read++;
-    }
-  }
-  return TRUE;
+  for (gint64 i = first; ok && i < end && within->len < limit; i++)
+    ok = list_chunk (&self, i, error);
+  if (ok && crossing != NULL && within->len < limit && self.cover.levels.n_levels > 0 &&
+      range.from < range.to)
+    ok = list_outer_chunks (&self, first - 1, -1, error) && list_outer_chunks (&self, end, 1, error);
+  hv_cover_clear (&self.cover);
+  return ok;
 }

@@ -43,10 +43,9 @@ gint64 hv_trace_count_events (const HvTraceInfo *info, HvEventKind kind);
 gboolean hv_trace_sample_events (HvDb *db, HvLocationId location, HvEventKind kind, const HvPixels *pixels,
                                  HvBurst *bursts, GError **error);
 
-/* Appends the HvEvent that count within the range, in order, until `events` holds `limit`. */
+/* Appends to `within` the HvEvent that count within the range, in order, and to `crossing`, unless it is
+ * NULL, those that count outside but reach into it or across it. Each array is filled up to `limit`. Crossing
+ * events are looked for in the four nearest chunks on each side that have any, and not once `within` is full.
+ */
 gboolean hv_trace_list_events (HvDb *db, HvLocationId location, HvEventKind kind, HvTimeRange range,
-                               guint limit, GArray *events, GError **error);
-/* The same for those that count outside the range, but reach into it or across it. Only the four
- * nearest chunks that have such events are read on each side. */
-gboolean hv_trace_list_crossing_events (HvDb *db, HvLocationId location, HvEventKind kind, HvTimeRange range,
-                                        guint limit, GArray *events, GError **error);
+                               guint limit, GArray *within, GArray *crossing, GError **error);

@@ -45,11 +45,12 @@ hv_track_kind_is_keyed (HvTrackKind kind)
          kind == HV_TRACK_COST_SUMS;
 }
 
-/* Whether it also has a level 0, with a summary of each single chunk. */
+/* Whether a node keeps the sums of its children apart, so that any run of them is one read. The low
+ * HV_FAN_OUT_BITS of a stored key say whose the row is. */
 static inline gboolean
-hv_track_kind_has_digests (HvTrackKind kind)
+hv_track_kind_is_parted (HvTrackKind kind)
 {
-  return kind == HV_TRACK_TOTALS || kind == HV_TRACK_TRAFFIC;
+  return hv_track_kind_is_keyed (kind) && kind != HV_TRACK_TOTALS;
 }
 
 /* Whether its records are drawn on a timeline. */
@@ -65,6 +66,11 @@ hv_track_kind_has_events (HvTrackKind kind)
 #define HV_FAN_OUT_BITS 3
 #define HV_FAN_OUT (1 << HV_FAN_OUT_BITS)
 #define HV_MAX_LEVELS 12
+
+/* Totals also have a level 0, of marks. A mark lies between two chunks, and has the totals from the start of
+ * its epoch, which is a node of this level. */
+#define HV_EPOCH_LEVEL 2
+#define HV_EPOCH_BITS (HV_EPOCH_LEVEL * HV_FAN_OUT_BITS)
 
 /* A row of `trace_tracks`. */
 typedef struct {
@@ -97,12 +103,12 @@ typedef struct {
   gint64 offset, size;
   gint64 depth;  /* changes: the calls open at its end */
   gint64 lowest; /* changes: the fewest open at any point, its start included */
-  gint64 grain;  /* sketch, extremes, bursts: the longest that a cell or a group of records lasts */
+  union {
+    gint64 grain; /* sketch, extremes, bursts: the longest that a cell or a group of records lasts */
+    gint64 kept;  /* parted: a bit for each child that has rows; with none, there is one row to ignore */
+    gint64 place; /* a mark: the chunks before it */
+  };
 } HvChunkInfo;
-
-/* The grain of a keyed summary that would hardly be smaller than what it sums up. It has one row, to ignore.
- */
-#define HV_GRAIN_NOT_KEPT (-1)
 
 #define HV_DIRECTORY_LAYOUT "tqoonnnnnn"
 
@@ -199,6 +205,9 @@ typedef enum {
   HV_CLASS_COMMUNICATOR,
   HV_N_CLASS_KINDS,
 } HvClassKind;
+
+/* Sums with more are not kept: each message may have a tag of its own. */
+#define HV_MAX_MESSAGE_CLASSES 1024
 
 /* One for each path that occurs, ascending. */
 typedef struct {

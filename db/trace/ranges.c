@@ -2,6 +2,8 @@
 
 #include "db/trace/cover-private.h"
 #include "db/trace/hooks-private.h"
+#include "db/trace/parallel.h"
+#include "db/trace/totals-private.h"
 
 gboolean
 hv_trace_describe_metrics (HvDb *db, HvTracedMetric *for_each_metric, GError **error)
@@ -21,119 +23,30 @@ hv_trace_describe_metrics (HvDb *db, HvTracedMetric *for_each_metric, GError **e
   return hv_statement_check (select, error);
 }
 
-/* Of each of a location's paths. */
 typedef struct {
-  HvChunk *paths;
-  guint64 *time, *visits; /* they wrap, since only a damaged file could overflow them */
-} Totals;
+  HvDb *db;
+  const HvLocationSet *locations;
+  HvMetricId booked;
+  HvTimeRange range;
+  HvTotalFunc func;
+  gpointer data;
+} Summing;
 
-static void
-totals_clear (Totals *self)
+static HvLocationId
+get_location (const Summing *self, gsize index)
 {
-  g_clear_pointer (&self->paths, hv_chunk_unref);
-  g_free (self->time);
-  g_free (self->visits);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Totals, totals_clear)
-
-static gsize
-find_first_change (const HvCover *cover)
-{
-  return MAX (hv_times_seek (cover->piece->changes.time, cover->piece->changes.n + 1, 1, cover->from), 1);
-}
-
-static void
-add_changes (Totals *self, const HvCover *cover)
-{
-  const HvChanges changes = cover->piece->changes;
-  const gint64 from = cover->from, to = cover->to;
-
-  for (gsize i = find_first_change (cover); i <= changes.n && changes.time[i - 1] < to; i++) {
-    self->time[changes.path[i - 1]] +=
-        (guint64) (MIN (changes.time[i], to) - MAX (changes.time[i - 1], from));
-    self->visits[changes.path[i]] += changes.kind[i] == HV_CHANGE_ENTER && changes.time[i] < to;
-  }
-}
-
-static void
-add_summary (Totals *self, const HvRows *rows)
-{
-  const HvTotalRow *totals = (const HvTotalRow *) rows->values;
-
-  for (gsize i = 0; i < rows->n; i++) {
-    self->time[totals[i].path] += (guint64) totals[i].time;
-    self->visits[totals[i].path] += (guint64) totals[i].visits;
-  }
+  return self->locations != NULL ? self->locations->ids[index] : (HvLocationId) index;
 }
 
 static gboolean
-sum_totals (Totals *self, HvDb *db, HvLocationId location, HvTimeRange range, GError **error)
+sum_booked_costs (const Summing *self, HvLocationId location, double *sums, GError **error)
 {
   g_auto (HvCover) cover = {0};
-
-  if (!hv_cover_start (&cover, db, &(HvTrack){location, HV_TRACK_CHANGES}, HV_TRACK_TOTALS, range.from,
-                       range.to, error) ||
-      (self->paths = hv_trace_load_paths (cover.trace, location, error)) == NULL)
-    return FALSE;
-  self->time = g_new0 (guint64, self->paths->rows.n);
-  self->visits = g_new0 (guint64, self->paths->rows.n);
-  while (hv_cover_has_more (&cover)) {
-    if (!hv_cover_step (&cover, error))
-      return FALSE;
-    if (cover.is_summary)
-      add_summary (self, &cover.piece->rows);
-    else
-      add_changes (self, &cover);
-  }
-  return TRUE;
-}
-
-gboolean
-hv_trace_sum_contexts (HvDb *db, const HvLocationSet *locations, gint64 from, gint64 to, gint64 *time,
-                       gint64 *visits, GCancellable *cancellable, GError **error)
-{
-  guint32 n;
-
-  hv_db_get_locations (db, &n);
-  for (guint32 i = 0; i < (locations != NULL ? locations->n : n); i++) {
-    g_auto (Totals) totals = {0};
-
-    if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
-        !sum_totals (&totals, db, locations != NULL ? locations->ids[i] : i, (HvTimeRange){from, to}, error))
-      return FALSE;
-    for (HvPath path = 0; path < totals.paths->rows.n; path++) {
-      HvContextId context = hv_chunk_get_context (totals.paths, path);
-
-      if (context == HV_ROOT)
-        continue;
-      time[context] = (gint64) ((guint64) time[context] + totals.time[path]);
-      visits[context] = (gint64) ((guint64) visits[context] + totals.visits[path]);
-    }
-  }
-  return TRUE;
-}
-
-static void
-report_cost (const HvChunk *paths, gint64 path, double cost, HvCostFunc func, gpointer data)
-{
-  if (cost != 0 && hv_chunk_get_context (paths, path) != HV_ROOT)
-    func (hv_chunk_get_context (paths, path), cost, data);
-}
-
-static gboolean
-sum_booked_costs (HvDb *db, const HvTrack *track, HvTimeRange range, HvCostFunc func, gpointer data,
-                  GError **error)
-{
-  g_auto (HvCover) cover = {0};
-  g_autoptr (HvChunk) paths = NULL;
   gsize first, end;
 
-  if (!hv_cover_start (&cover, db, track, HV_TRACK_COST_SUMS, range.from, range.to, error) ||
-      (paths = hv_trace_load_paths (cover.trace, track->location, error)) == NULL)
+  if (!hv_cover_start (&cover, self->db, &(HvTrack){location, HV_TRACK_COSTS, self->booked},
+                       HV_TRACK_COST_SUMS, self->range.from, self->range.to, error))
     return FALSE;
-
-  g_autofree double *sums = g_new0 (double, paths->rows.n);
   while (hv_cover_has_more (&cover)) {
     if (!hv_cover_step (&cover, error))
       return FALSE;
@@ -144,28 +57,81 @@ sum_booked_costs (HvDb *db, const HvTrack *track, HvTimeRange range, HvCostFunc 
       sums[cost->path] += hv_real_from_bits (cost->value);
     }
   }
-  for (HvPath path = 0; path < paths->rows.n; path++)
-    report_cost (paths, path, sums[path], func, data);
   return TRUE;
 }
 
-gboolean
-hv_trace_sum_costs (HvDb *db, HvLocationId location, HvTracedMetric metric, HvTimeRange range,
-                    HvCostFunc func, gpointer data, GError **error)
+static GArray *
+sum_location (gsize index, gconstpointer data, GError **error)
 {
-  g_auto (Totals) totals = {0};
+  const Summing *self = data;
+  HvLocationId location = get_location (self, index);
+  g_auto (HvTotals) totals = {0};
 
-  range = hv_time_range_spell_out (range);
-  if (metric.source == HV_SOURCE_COSTS)
-    return sum_booked_costs (db, &(HvTrack){location, HV_TRACK_COSTS, metric.whole}, range, func, data,
-                             error);
-  if (!sum_totals (&totals, db, location, range, error))
-    return FALSE;
+  if (!hv_totals_open (&totals, self->db, location, error))
+    return NULL;
 
-  const guint64 *sums = metric.source == HV_SOURCE_TIME ? totals.time : totals.visits;
-  for (HvPath path = 0; path < totals.paths->rows.n; path++)
-    report_cost (totals.paths, path, (double) sums[path], func, data);
-  return TRUE;
+  guint n_paths = (guint) totals.paths->rows.n, n = 0;
+  g_autofree double *costs = g_new0 (double, n_paths);
+  if (self->booked != HV_NONE ? !sum_booked_costs (self, location, costs, error)
+                              : !hv_totals_add_range (&totals, self->range.from, self->range.to, error))
+    return NULL;
+
+  GArray *found = g_array_set_size (g_array_new (FALSE, FALSE, sizeof (HvTotal)), n_paths);
+  for (HvPath path = 0; path < n_paths; path++) {
+    HvTotal total = {location, hv_chunk_get_context (totals.paths, path), (gint64) totals.time[path],
+                     (gint64) totals.visits[path], costs[path]};
+
+    if (total.context != HV_ROOT && (total.time != 0 || total.visits != 0 || total.cost != 0))
+      g_array_index (found, HvTotal, n++) = total;
+  }
+  return g_array_set_size (found, n);
+}
+
+static void
+report_totals (G_GNUC_UNUSED gsize index, const GArray *found, gpointer data)
+{
+  const Summing *self = data;
+
+  for (guint i = 0; i < found->len; i++)
+    self->func (&g_array_index (found, HvTotal, i), self->data);
+}
+
+gboolean
+hv_trace_sum_totals (HvDb *db, const HvLocationSet *locations, HvMetricId booked, HvTimeRange range,
+                     HvTotalFunc func, gpointer data, GCancellable *cancellable, GError **error)
+{
+  Summing self = {db, locations, booked, range, func, data};
+  guint32 n;
+
+  hv_db_get_locations (db, &n);
+  return hv_trace_gather (locations != NULL ? locations->n : n, sum_location, report_totals, &self,
+                          cancellable, error);
+}
+
+/* The sums wrap, since only a damaged file could overflow them. */
+static void
+add_to_context (const HvTotal *total, gpointer data)
+{
+  guint64 **columns = data;
+
+  columns[0][total->context] += (guint64) total->time;
+  columns[1][total->context] += (guint64) total->visits;
+}
+
+gboolean
+hv_trace_sum_contexts (HvDb *db, const HvLocationSet *locations, gint64 from, gint64 to, gint64 *time,
+                       gint64 *visits, GCancellable *cancellable, GError **error)
+{
+  guint64 *columns[] = {(guint64 *) time, (guint64 *) visits};
+
+  return hv_trace_sum_totals (db, locations, HV_NONE, (HvTimeRange){from, to}, add_to_context, columns,
+                              cancellable, error);
+}
+
+static gsize
+find_first_change (const HvCover *cover)
+{
+  return MAX (hv_times_seek (cover->piece->changes.time, cover->piece->changes.n + 1, 1, cover->from), 1);
 }
 
 gboolean
@@ -176,7 +142,7 @@ hv_trace_walk_changes (HvDb *db, HvLocationId location, HvTimeRange range, HvCha
   g_autoptr (HvChunk) paths = NULL;
 
   range = hv_time_range_spell_out (range);
-  if (!hv_cover_start (&cover, db, &(HvTrack){location, HV_TRACK_CHANGES}, HV_TRACK_TOTALS, range.from,
+  if (!hv_cover_start (&cover, db, &(HvTrack){location, HV_TRACK_CHANGES}, HV_N_TRACK_KINDS, range.from,
                        range.to, error) ||
       (paths = hv_trace_load_paths (cover.trace, location, error)) == NULL)
     return FALSE;
@@ -205,7 +171,7 @@ hv_trace_walk_deliveries (HvDb *db, HvLocationId sender, HvTimeRange range, HvDe
   gsize first, end;
 
   range = hv_time_range_spell_out (range);
-  if (!hv_cover_start (&cover, db, &(HvTrack){sender, HV_TRACK_MESSAGES}, HV_TRACK_TRAFFIC, range.from,
+  if (!hv_cover_start (&cover, db, &(HvTrack){sender, HV_TRACK_MESSAGES}, HV_N_TRACK_KINDS, range.from,
                        range.to, error))
     return FALSE;
   while (hv_cover_has_more (&cover)) {
@@ -230,7 +196,7 @@ walk_counter (HvDb *db, const HvTrack *track, HvTimeRange range, HvReadingFunc f
   g_auto (HvCover) cover = {0};
   gsize first, end;
 
-  if (!hv_cover_start (&cover, db, track, HV_TRACK_EXTREMES, range.from, range.to, error))
+  if (!hv_cover_start (&cover, db, track, HV_N_TRACK_KINDS, range.from, range.to, error))
     return FALSE;
   while (hv_cover_has_more (&cover)) {
     if (!hv_cover_step_to_chunk (&cover, error))

@@ -20,11 +20,21 @@ typedef struct {
 
 gboolean hv_trace_describe_metrics (HvDb *db, HvTracedMetric *for_each_metric, GError **error);
 
-/* A context may come several times, and the root never does. Time is in nanoseconds. */
-typedef void (*HvCostFunc) (HvContextId context, double cost, gpointer data);
+/* What a context has for its own on one location. */
+typedef struct {
+  HvLocationId location;
+  HvContextId context;
+  gint64 time, visits; /* nanoseconds, and the calls that begin */
+  double cost;
+} HvTotal;
 
-gboolean hv_trace_sum_costs (HvDb *db, HvLocationId location, HvTracedMetric metric, HvTimeRange range,
-                             HvCostFunc func, gpointer data, GError **error);
+typedef void (*HvTotalFunc) (const HvTotal *total, gpointer data);
+
+/* Sums the cost of the metric `booked`, whose source is HV_SOURCE_COSTS, or for HV_NONE the time and the
+ * visits. `range` is spelled out, and NULL is all locations. `func` is called on this thread, location after
+ * location. A context may come several times, and the root never does. */
+gboolean hv_trace_sum_totals (HvDb *db, const HvLocationSet *locations, HvMetricId booked, HvTimeRange range,
+                              HvTotalFunc func, gpointer data, GCancellable *cancellable, GError **error);
 
 /* A message that was received. */
 typedef struct {

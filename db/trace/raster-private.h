@@ -5,6 +5,7 @@
 #pragma once
 
 #include "db/trace/stream.h"
+#include "db/trace/trace.h"
 
 /* What a path has in the cell that was last seen with it. */
 typedef struct {
@@ -18,10 +19,13 @@ typedef struct {
   HvShare *shares;
   gsize n, capacity;
   guint64 n_cells_seen;
+  guint32 groups; /* a bit for each that a path has */
 } HvShares;
 
 /* The first is the idle one, whatever its group. */
 void hv_shares_add_path (HvShares *self, HvGroup group);
+/* Forgets the paths, and keeps the memory. */
+void hv_shares_reset (HvShares *self);
 void hv_shares_clear (HvShares *self);
 
 /* What a group has in the cell being filled. */
@@ -33,16 +37,20 @@ typedef struct {
 
 typedef struct {
   HvShares *shares;
-  const gint64 *edges; /* n + 1, none below the one before; a cell of no width stays idle */
-  HvPath *winners;     /* n */
+  const gint64 *edges; /* n + 1, ascending */
   guint n;
-  guint cell; /* the one being filled */
+  HvPixelSpan *spans;
+  guint last_span;
+  guint cell;       /* the one being filled */
+  gboolean is_open; /* it has shares */
   HvGroupShare groups[HV_N_GROUPS + 1];
-  guint32 seen; /* a bit for each group that has a share */
 } HvRaster;
 
-HvRaster hv_raster (HvShares *shares, const gint64 *edges, HvPath *winners, guint n);
+/* `spans` has room for `n` + 1. Their values will be paths. */
+HvRaster hv_raster (HvShares *shares, const gint64 *edges, HvPixelSpan *spans, guint n);
 /* path[i] lasts from time[i] to time[i + 1], for i below `n`. Stretches come in order of time. */
 void hv_raster_add (HvRaster *self, const gint64 *time, const HvPath *path, gsize n);
+/* Returns the number of spans. */
+guint hv_raster_finish (HvRaster *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HvShares, hv_shares_clear)

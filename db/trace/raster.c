@@ -1,7 +1,5 @@
 #include "db/trace/raster-private.h"
 
-#include <string.h>
-
 void
 hv_shares_add_path (HvShares *self, HvGroup group)
 {
@@ -11,26 +9,43 @@ hv_shares_add_path (HvShares *self, HvGroup group)
   }
   self->shares[self->n] =
       (HvShare){.group = self->n == HV_PATH_IDLE ? HV_N_GROUPS : MIN (group, HV_N_GROUPS - 1)};
-  self->n++;
+  self->groups |= 1U << self->shares[self->n++].group;
+}
+
+void
+hv_shares_reset (HvShares *self)
+{
+  self->n = 0;
+  self->groups = 0;
 }
 
 void
 hv_shares_clear (HvShares *self)
 {
-  g_clear_pointer (&self->shares, g_free);
-  self->n = self->capacity = 0;
+  g_free (self->shares);
+  *self = (HvShares){0};
 }
 
 HvRaster
-hv_raster (HvShares *shares, const gint64 *edges, HvPath *winners, guint n)
+hv_raster (HvShares *shares, const gint64 *edges, HvPixelSpan *spans, guint n)
 {
-  memset (winners, 0, n * sizeof *winners);
   shares->n_cells_seen++;
-  return (HvRaster){.shares = shares, .edges = edges, .winners = winners, .n = n};
+  spans[0] = (HvPixelSpan){0, HV_PATH_IDLE};
+  return (HvRaster){shares, edges, n, spans};
 }
 
-/* Written with masks: which path leads is too random for branches. Returns the bit of the path's group. */
-static inline guint32
+/* All up to `end` that has no path yet gets this one. Which path wins is too random for branches. */
+static inline void
+extend (HvRaster *self, guint end, HvPath path)
+{
+  const HvPixelSpan *last = &self->spans[self->last_span];
+
+  self->last_span += (last->value != path) & (last->end > 0);
+  self->spans[self->last_span] = (HvPixelSpan){end, path};
+  self->cell = end;
+}
+
+static inline void
 credit (HvShare *shares, HvGroupShare *groups, guint64 stamp, HvPath path, gint64 time)
 {
   HvShare *share = &shares[path];
@@ -42,58 +57,85 @@ credit (HvShare *shares, HvGroupShare *groups, guint64 stamp, HvPath path, gint6
   group->time += time;
   group->winner ^= (group->winner ^ path) & -(HvPath) (total >= group->best);
   group->best = MAX (group->best, total + 1);
-  return 1U << share->group;
 }
 
-static inline HvPath
-elect (const HvGroupShare *groups, guint32 seen)
+/* Goes through all groups of the location, not only the cell's, so that the processor foresees the loop. */
+static inline void
+close_cell (HvRaster *self)
 {
   HvPath winner = HV_PATH_IDLE;
-  gint64 longest = -1;
+  gint64 longest = 0;
 
-  for (seen &= (1U << HV_N_GROUPS) - 1; seen != 0; seen &= seen - 1) {
-    const HvGroupShare *group = &groups[__builtin_ctz (seen)];
+  for (guint32 left = self->shares->groups & ((1U << HV_N_GROUPS) - 1); left != 0; left &= left - 1) {
+    HvGroupShare *group = &self->groups[__builtin_ctz (left)];
+    gint64 time = group->time + (group->best > 0);
 
-    winner = group->time > longest ? group->winner : winner;
-    longest = MAX (longest, group->time);
+    winner ^= (winner ^ group->winner) & -(HvPath) (time > longest);
+    longest = MAX (longest, time);
+    *group = (HvGroupShare){0};
   }
-  return winner;
+  self->groups[HV_N_GROUPS].time = 0;
+  self->shares->n_cells_seen++;
+  self->is_open = FALSE;
+  extend (self, self->cell + 1, winner);
+}
+
+/* The first cell that ends at or after `time`, or `n`; it lies beyond the one being filled. */
+static inline guint
+find_cell (const HvRaster *self, gint64 time, double cells_per_ns)
+{
+  double guess = (double) (time - self->edges[0]) * cells_per_ns;
+  guint cell = MAX ((guint) MIN (guess, self->n), self->cell + 1);
+
+  while (self->edges[cell] >= time)
+    cell--;
+  while (cell < self->n && self->edges[cell + 1] < time)
+    cell++;
+  return cell;
 }
 
 void
 hv_raster_add (HvRaster *self, const gint64 *time, const HvPath *path, gsize n)
 {
-  HvShare *shares = self->shares->shares;
-  guint64 stamp = self->shares->n_cells_seen;
-  guint32 seen = self->seen;
+  HvRaster raster = *self;
+  HvShare *shares = raster.shares->shares;
+  const gint64 *edges = raster.edges;
+  double cells_per_ns = raster.n / ((double) (edges[raster.n] - edges[0]) + 1);
   gsize i = 0;
 
-  while (i < n && time[i] < self->edges[0] && time[i + 1] <= self->edges[0])
+  while (i < n && time[i] < edges[0] && time[i + 1] <= edges[0])
     i++;
+  if (i < n && raster.cell < raster.n && !raster.is_open && time[i] >= edges[raster.cell + 1])
+    extend (&raster, find_cell (&raster, time[i] + 1, cells_per_ns), HV_PATH_IDLE);
 
-  while (i < n && self->cell < self->n) {
-    gint64 left = self->edges[self->cell], right = self->edges[self->cell + 1];
-    gint64 now = MAX (time[i], left);
+  while (i < n && raster.cell < raster.n) {
+    gint64 right = edges[raster.cell + 1], now = MAX (time[i], edges[raster.cell]);
+    guint64 stamp = raster.shares->n_cells_seen;
 
-    if (seen == 0 && time[i + 1] > right) {
-      self->winners[self->cell++] = now < right ? path[i] : HV_PATH_IDLE;
+    if (!raster.is_open && time[i + 1] > right) {
+      extend (&raster, find_cell (&raster, time[i + 1], cells_per_ns), path[i]);
       continue;
     }
+    raster.is_open = TRUE;
     for (; i < n && time[i + 1] < right; now = time[++i])
-      seen |= credit (shares, self->groups, stamp, path[i], time[i + 1] - now);
+      credit (shares, raster.groups, stamp, path[i], time[i + 1] - now);
     if (i == n)
       break;
     if (now < right) {
-      seen |= credit (shares, self->groups, stamp, path[i], right - now);
+      credit (shares, raster.groups, stamp, path[i], right - now);
       i += time[i + 1] == right;
     }
-
-    self->winners[self->cell++] = elect (self->groups, seen);
-    for (stamp++; seen != 0; seen &= seen - 1)
-      self->groups[__builtin_ctz (seen)] = (HvGroupShare){0};
+    close_cell (&raster);
   }
+  *self = raster;
+}
+
+guint
+hv_raster_finish (HvRaster *self)
+{
+  if (self->is_open)
+    close_cell (self);
   if (self->cell < self->n)
-    self->winners[self->cell] = elect (self->groups, seen);
-  self->shares->n_cells_seen = stamp;
-  self->seen = seen;
+    extend (self, self->n, HV_PATH_IDLE);
+  return self->last_span + 1;
 }

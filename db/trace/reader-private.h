@@ -10,7 +10,8 @@ typedef struct {
   HvStore *store;
   HvCache *cache;
   guint32 n_locations, n_contexts, n_strings;
-  GArray *tracks; /* HvTrack, sorted */
+  GArray *tracks;      /* HvTrack, sorted */
+  guint *first_tracks; /* of each location, and their end */
   GPtrArray *counter_names;
   GAsyncQueue *decoders; /* idle ones */
 } HvTrace;
@@ -42,6 +43,10 @@ void hv_directory_unref (HvDirectory *self);
 /* No chunk outside `first` to `end` - 1 has both a time at or after `from` and one at or before `to`. */
 void hv_directory_find (const HvDirectory *self, gint64 from, gint64 to, guint32 *first, guint32 *end);
 
+/* The first chunk whose last time is at or after `time`, and the first whose first is; or `n`. */
+guint32 hv_directory_seek_last (const HvDirectory *self, gint64 time);
+guint32 hv_directory_seek_first (const HvDirectory *self, gint64 time);
+
 /* The calls that are open when a chunk of changes starts. */
 static inline gint64
 hv_directory_get_start_depth (const HvDirectory *self, guint32 chunk)
@@ -53,9 +58,13 @@ typedef struct {
   HvRows rows;
   /* Instead of rows, in a chunk of changes and, with no kinds, in a sketch. */
   HvChanges changes;
+  guint32 parts[HV_FAN_OUT + 1]; /* parted: where each child's rows start */
 } HvChunk;
 
 HvChunk *hv_trace_load_chunk (HvTrace *self, const HvDirectory *directory, guint32 index, GError **error);
+/* The same for those who pass through many locations, and will not be back. Only small chunks are cached,
+ * since fresh memory for a large one costs as much as decoding it. */
+HvChunk *hv_trace_read_chunk (HvTrace *self, const HvDirectory *directory, guint32 index, GError **error);
 /* One row for each of the location's paths: its context. */
 HvChunk *hv_trace_load_paths (HvTrace *self, HvLocationId location, GError **error);
 void hv_chunk_unref (HvChunk *self);

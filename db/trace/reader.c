@@ -3,6 +3,9 @@
 #include "db/trace/clock-private.h"
 #include "db/trace/digest-private.h"
 
+#define SMALL_CHUNK_BYTES 4096
+#define INFO_STRIDE (sizeof (HvChunkInfo) / sizeof (gint64))
+
 /* What each column must be: T a time within the chunk's, P a path, C a context, S a string, L a location or
  * HV_NONE, + from 0 to HV_MAX_TIME, - anything. */
 static const char *const meanings[HV_N_TRACK_KINDS] = {
@@ -97,10 +100,13 @@ get_max_count (const HvTrace *self, const HvDirectory *directory)
   case HV_TRACK_PATHS: /* A context that is both adopted and called has several paths. */
     return MIN ((gint64) self->n_contexts * 16 + 65536, HV_NONE);
   case HV_TRACK_TOTALS:
-  case HV_TRACK_COST_SUMS:
     return directory->n_paths;
+  case HV_TRACK_COST_SUMS:
+    return (gint64) HV_FAN_OUT * directory->n_paths;
   case HV_TRACK_TRAFFIC:
-    return (gint64) self->n_locations + 1;
+    return HV_FAN_OUT * ((gint64) self->n_locations + 1);
+  case HV_TRACK_CLASSES:
+    return (gint64) HV_FAN_OUT * HV_MAX_MESSAGE_CLASSES;
   default:
     return HV_CHUNK_SIZE;
   }
@@ -220,6 +226,18 @@ hv_directory_find (const HvDirectory *self, gint64 from, gint64 to, guint32 *fir
   *end = (guint32) hv_times_seek (self->earliest_to_come, self->n, 1, MIN (to, HV_MAX_TIME) + 1);
 }
 
+guint32
+hv_directory_seek_last (const HvDirectory *self, gint64 time)
+{
+  return (guint32) hv_times_seek (&self->chunks->last, self->n, INFO_STRIDE, time);
+}
+
+guint32
+hv_directory_seek_first (const HvDirectory *self, gint64 time)
+{
+  return (guint32) hv_times_seek (&self->chunks->first, self->n, INFO_STRIDE, time);
+}
+
 static void
 chunk_clear (gpointer data)
 {
@@ -313,15 +331,35 @@ is_valid_attribute (const HvTrace *self, const HvAttributeRow *row)
 }
 
 static gboolean
+find_parts (HvChunk *chunk)
+{
+  guint child = 0;
+
+  for (guint32 i = 0; i < chunk->rows.n; i++) {
+    gint64 *key = hv_rows_get (&chunk->rows, i);
+
+    if ((*key & (HV_FAN_OUT - 1)) < child)
+      return FALSE;
+    while (child < (*key & (HV_FAN_OUT - 1)))
+      chunk->parts[++child] = i;
+    *key >>= HV_FAN_OUT_BITS;
+  }
+  while (child < HV_FAN_OUT)
+    chunk->parts[++child] = (guint32) chunk->rows.n;
+  return TRUE;
+}
+
+static gboolean
 read_records (HvTrace *self, const HvDirectory *directory, guint32 index, HvChunk *chunk, GError **error)
 {
   const HvChunkInfo *info = &directory->chunks[index];
   HvTrackKind kind = directory->track->kind;
-  gboolean ok = TRUE;
 
   if (!read_rows (self, get_blob (info), hv_track_kind_get_layout (kind), (gsize) info->count, &chunk->rows,
                   error))
     return FALSE;
+
+  gboolean ok = !hv_track_kind_is_parted (kind) || find_parts (chunk);
   for (guint c = 0; ok && meanings[kind][c] != '\0'; c++)
     ok = is_valid_column (self, directory, info, &chunk->rows, c);
   for (gsize i = 0; ok && kind == HV_TRACK_ATTRIBUTES && i < chunk->rows.n; i++)
@@ -335,8 +373,8 @@ read_records (HvTrace *self, const HvDirectory *directory, guint32 index, HvChun
   return ok || hv_store_fail_damaged (self->store, "a record of the trace is wrong", error);
 }
 
-HvChunk *
-hv_trace_load_chunk (HvTrace *self, const HvDirectory *directory, guint32 index, GError **error)
+static HvChunk *
+get_chunk (HvTrace *self, const HvDirectory *directory, guint32 index, gsize max_cached, GError **error)
 {
   guint64 key = get_cache_key (self, directory->track, index + 1);
   g_autoptr (HvChunk) chunk = hv_cache_lookup (self->cache, key);
@@ -349,11 +387,24 @@ hv_trace_load_chunk (HvTrace *self, const HvDirectory *directory, guint32 index,
           ? !read_changes (self, directory, index, &chunk->changes, error)
           : !read_records (self, directory, index, chunk, error))
     return NULL;
-  hv_cache_insert (self->cache, key, chunk,
-                   sizeof *chunk + chunk->rows.n * chunk->rows.width * sizeof (gint64) +
-                       chunk->changes.n * (sizeof (gint64) + sizeof (HvPath) + 1),
-                   release_chunk);
+
+  gsize size = sizeof *chunk + chunk->rows.n * chunk->rows.width * sizeof (gint64) +
+               chunk->changes.n * (sizeof (gint64) + sizeof (HvPath) + 1);
+  if (size <= max_cached)
+    hv_cache_insert (self->cache, key, chunk, size, release_chunk);
   return g_steal_pointer (&chunk);
+}
+
+HvChunk *
+hv_trace_load_chunk (HvTrace *self, const HvDirectory *directory, guint32 index, GError **error)
+{
+  return get_chunk (self, directory, index, G_MAXSIZE, error);
+}
+
+HvChunk *
+hv_trace_read_chunk (HvTrace *self, const HvDirectory *directory, guint32 index, GError **error)
+{
+  return get_chunk (self, directory, index, SMALL_CHUNK_BYTES, error);
 }
 
 HvChunk *

@@ -99,6 +99,16 @@ has_wanted (const HvScan *self, const HvRows *summary)
   return FALSE;
 }
 
+/* Whether that node of level 1 has rows for all its chunks. */
+static gboolean
+is_complete (const HvScan *self, guint32 index)
+{
+  const HvDirectory *nodes = self->levels.levels[1];
+  guint n_children = MIN (self->levels.levels[0]->n - index * HV_FAN_OUT, HV_FAN_OUT);
+
+  return !hv_track_kind_is_parted (nodes->track->kind) || nodes->chunks[index].kept == (1 << n_children) - 1;
+}
+
 /* Passes over the nodes of level 1 that hold nothing wanted. */
 static gboolean
 skip_nodes (HvScan *self, GError **error)
@@ -109,7 +119,7 @@ skip_nodes (HvScan *self, GError **error)
 
     if (node == NULL)
       return FALSE;
-    if (has_wanted (self, &node->rows))
+    if (!is_complete (self, index) || has_wanted (self, &node->rows))
       self->checked_node = index;
     else
       self->next_chunk = (guint32) MIN (((guint64) index + 1) * HV_FAN_OUT, self->end_chunk);

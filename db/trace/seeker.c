@@ -55,8 +55,7 @@ hv_seeker_go_to (HvSeeker *self, gint64 time, GError **error)
   }
 
   const HvDirectory *directory = self->levels.levels[0];
-  gsize stride = sizeof (HvChunkInfo) / sizeof (gint64);
-  if (!load (self, (guint32) hv_times_seek (&directory->chunks->last, directory->n, stride, time), error))
+  if (!load (self, hv_directory_seek_last (directory, time), error))
     return FALSE;
 
   const HvChanges *changes = &self->piece->changes;

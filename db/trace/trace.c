@@ -40,6 +40,7 @@ trace_free (gpointer data)
   g_async_queue_unref (self->decoders);
   g_ptr_array_unref (self->counter_names);
   g_array_unref (self->tracks);
+  g_free (self->first_tracks);
   g_free (self);
 }
 
@@ -71,8 +72,7 @@ is_valid_track (const HvTrace *self, const HvTrack *track)
   /* Each chunk's offset takes at least a bit, which bounds the memory for a directory. */
   return track->location < self->n_locations && track->kind < HV_N_TRACK_KINDS && track->n_chunks > 0 &&
          track->n_chunks < HV_NONE && (guint64) track->n_chunks / 8 <= track->directory.size &&
-         ((track->level > 0) == hv_track_kind_is_summary (track->kind) ||
-          hv_track_kind_has_digests (track->kind));
+         ((track->level > 0) == hv_track_kind_is_summary (track->kind) || track->kind == HV_TRACK_TOTALS);
 }
 
 static gboolean
@@ -87,7 +87,10 @@ load_tracks (HvTrace *self, GError **error)
     if (!is_valid_track (self, &track))
       return hv_store_fail_damaged (self->store, "the list of the trace's tracks is wrong", error);
     g_array_append_val (self->tracks, track);
+    self->first_tracks[track.location + 1]++;
   }
+  for (HvLocationId location = 0; location < self->n_locations; location++)
+    self->first_tracks[location + 1] += self->first_tracks[location];
   return hv_statement_check (select, error);
 }
 
@@ -102,6 +105,7 @@ load_trace (HvDb *db, GError **error)
   self->n_contexts = hv_db_get_tree (db)->n;
   self->n_strings = hv_db_get_n_strings (db);
   self->tracks = g_array_new (FALSE, FALSE, sizeof (HvTrack));
+  self->first_tracks = g_new0 (guint, (gsize) self->n_locations + 1);
   self->counter_names = g_ptr_array_new_with_free_func (g_free);
   self->decoders = g_async_queue_new_full (decoder_free);
 
@@ -119,7 +123,10 @@ hv_trace_get (HvDb *db, GError **error)
 guint
 hv_trace_seek_track (const HvTrace *self, const HvTrack *key)
 {
-  guint low = 0, high = self->tracks->len;
+  if (key->location >= self->n_locations)
+    return self->tracks->len;
+
+  guint low = self->first_tracks[key->location], high = self->first_tracks[key->location + 1];
 
   while (low < high) {
     guint middle = low + (high - low) / 2;

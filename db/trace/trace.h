@@ -36,12 +36,18 @@ gboolean hv_trace_sum_contexts (HvDb *db, const HvLocationSet *locations, gint64
 typedef struct {
   gint64 from, to;
   guint n;
-  gboolean coarse; /* for contexts: cells of two pixels will do, which halves the most that a row costs */
 } HvPixels;
+
+/* Neighbouring pixels with one value. They start where the span before ends. */
+typedef struct {
+  guint32 end;
+  guint32 value;
+} HvPixelSpan;
 
 /* Fills `contexts` with what the location did most in each pixel: of the group of functions that took
  * longest, the context that did. A pixel is HV_ROOT only when the location
- * is idle throughout, and one narrower than a nanosecond shows the one that it lies in.
+ * is idle throughout, and makes not even a call of no length. One narrower than a nanosecond shows the one
+ * that it lies in.
  *
  * Where a pixel covers dozens of changes, it is drawn from cells no wider than itself, each of which shows
  * what dominates it. Its context then occurs within a pixel's width of it, but need not be the exact winner.

@@ -17,7 +17,8 @@ hv_trace_sum_traffic (HvDb *db, HvLocationId sender, gint64 from, gint64 to, GEr
       return NULL;
     hv_cover_find_rows (&cover, &first, &end);
     if (cover.is_summary)
-      hv_rows_append (&sums, &cover.piece->rows);
+      hv_rows_append (&sums,
+                      &(HvRows){hv_rows_get (&cover.piece->rows, first), end - first, .width = sums.width});
     else
       hv_digest_messages (&sums, (const HvMessageRow *) hv_rows_get (&cover.piece->rows, first), end - first);
   }

@@ -344,15 +344,13 @@ test_messages (Model *self, gconstpointer data G_GNUC_UNUSED)
   for (guint i = 0; i < 150; i++) {
     HvTimeRange range = pick_range (self);
     g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (HvEvent));
+    g_autoptr (GArray) crossing = g_array_new (FALSE, FALSE, sizeof (HvEvent));
 
     check_bursts (self, range, random_between (1, 400));
-    g_assert_true (
-        hv_trace_list_events (self->fixture->db, 0, HV_EVENT_MESSAGE, range, G_MAXUINT, found, NULL));
+    g_assert_true (hv_trace_list_events (self->fixture->db, 0, HV_EVENT_MESSAGE, range, G_MAXUINT, found,
+                                         crossing, NULL));
     assert_messages (self, found, range, FALSE);
-    g_array_set_size (found, 0);
-    g_assert_true (hv_trace_list_crossing_events (self->fixture->db, 0, HV_EVENT_MESSAGE, range, G_MAXUINT,
-                                                  found, NULL));
-    assert_messages (self, found, range, TRUE);
+    assert_messages (self, crossing, range, TRUE);
   }
 }
 

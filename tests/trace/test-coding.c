@@ -8,6 +8,7 @@
 #include "db/trace/map-private.h"
 #include "db/trace/raster-private.h"
 #include "db/trace/reader-private.h"
+#include "db/trace/sampler.h"
 
 #include <zlib.h>
 
@@ -109,6 +110,7 @@ test_raster (void)
     gint64 time[N_STRETCHES + 1] = {random_between (0, 50)}, edges[N_CELLS + 1] = {random_between (0, 50)};
     HvPath path[N_STRETCHES], winners[N_CELLS];
     gsize cut = (gsize) random_between (0, N_STRETCHES);
+    HvPixelSpan spans[N_CELLS + 1];
     HvRaster raster;
 
     for (guint i = 0; i < N_STRETCHES; i++) {
@@ -116,10 +118,11 @@ test_raster (void)
       path[i] = random_between (0, 1) * random_between (0, N_PATHS - 1);
     }
     for (guint i = 0; i < N_CELLS; i++)
-      edges[i + 1] = edges[i] + random_between (0, 40);
-    raster = hv_raster (&shares, edges, winners, N_CELLS);
+      edges[i + 1] = edges[i] + random_between (1, round % 2 == 0 ? 40 : 4);
+    raster = hv_raster (&shares, edges, spans, N_CELLS);
     hv_raster_add (&raster, time, path, cut);
     hv_raster_add (&raster, time + cut, path + cut, N_STRETCHES - cut);
+    hv_pixel_spans_expand (spans, hv_raster_finish (&raster), winners);
 
     for (guint cell = 0; cell < N_CELLS; cell++) {
       gint64 share[N_PATHS] = {0}, best = 0;

@@ -179,7 +179,8 @@ test_activity (void)
   for (guint estimates = 0; estimates < 2; estimates++) {
     double time[N_PIXELS][3] = {{0}}, total = 0;
     const double width = (N_STEPS - 400) * 100.0 / N_PIXELS;
-    HvActivity activity = {{20000, (N_STEPS - 200) * 100, N_PIXELS}, kinds, 3, estimates ? 8 : 1000, time[0]};
+    HvActivity activity = {
+        {20000, (N_STEPS - 200) * 100, N_PIXELS}, kinds, 3, estimates ? 8 : 1000, time[0], 512};
 
     g_assert_true (hv_activity_add_location (&activity, fixture->db, 0, NULL));
     g_assert_cmpint (activity.is_estimated, ==, estimates);

@@ -201,6 +201,44 @@ test_totals (void)
   model_clear (&model);
 }
 
+/* Nanosecond t is spent in function t % n_functions. With many functions, marks
+ * lie far apart; a long timeline has several levels above its epochs. */
+static void
+check_long_totals (gint64 n_chunks, gint64 n_functions)
+{
+  g_autoptr (Fixture) fixture = fixture_new (1, 1, (guint) n_functions, NS_PER_SECOND);
+  HvStream *stream = hv_stream_new (fixture->writer, 0);
+  const gint64 end = n_chunks * 4096 - 1;
+
+  for (gint64 t = 0; t < end; t++)
+    hv_stream_move (stream, t, call (stream, HV_PATH_IDLE, t % n_functions));
+  end_stream (stream, end);
+  fixture_finish (fixture);
+
+  const HvTree *tree = hv_db_get_tree (fixture->db);
+  for (guint i = 0; i < 60; i++) {
+    g_autofree gint64 *time = g_new0 (gint64, tree->n), *visits = g_new0 (gint64, tree->n);
+    gint64 unit = i % 3 == 0 ? 1 : i % 3 == 1 ? 4096 : 4096 * 64;
+    gint64 from = i < 6 ? 0 : MIN (random_between (0, end / unit) * unit, end);
+    gint64 to = i % 5 == 0 ? end : from + random_between (0, (end - from) / unit) * unit;
+
+    g_assert_true (hv_trace_sum_contexts (fixture->db, NULL, from, to, time, visits, NULL, NULL));
+    for (HvContextId c = 1; c < tree->n; c++) {
+      gint64 ahead = n_functions - tree->function[c];
+
+      g_assert_cmpint (time[c], ==, (to + ahead) / n_functions - (from + ahead) / n_functions);
+    }
+  }
+}
+
+static void
+test_long_totals (void)
+{
+  check_long_totals (600, 7);
+  check_long_totals (128, 5000);
+  check_long_totals (3, 5000);
+}
+
 /* A bit for each function that the location is in at some point from `from` to `to` - 1. `i` is a change that
  * starts before, and moves on. */
 static guint
@@ -238,6 +276,30 @@ check_picture (const Model *model, HvLocationId location, const HvPixels *pixels
   }
 }
 
+/* A pixel of a nanosecond shows where the location is once all changes of that nanosecond have happened. Only
+ * if that is nowhere does it show a call of no length. */
+static void
+check_nanoseconds (const Model *model, HvLocationId location)
+{
+  const Change *all = &g_array_index (model->changes[location], Change, 0);
+  guint n = model->changes[location]->len, k = (guint) random_between (0, n - 1), seen = 0;
+  HvContextId contexts[200];
+  HvPixels pixels = {all[k].time, all[k].time + (gint64) G_N_ELEMENTS (contexts), G_N_ELEMENTS (contexts)};
+
+  g_assert_true (hv_trace_sample_contexts (model->fixture->db, location, &pixels, contexts, NULL));
+  for (gint64 time = pixels.from; time < pixels.to; time++) {
+    gint64 function = get_function (model, contexts[time - pixels.from]);
+    guint passed = find_functions (model->changes[location], &seen, time, time + 1);
+
+    while (k + 1 < n && all[k + 1].time <= time)
+      k++;
+    if (all[k].function >= 0 || passed == 0)
+      g_assert_cmpint (function, ==, all[k].function);
+    else
+      g_assert_true (function >= 0 && (passed >> function & 1));
+  }
+}
+
 static void
 test_pictures (void)
 {
@@ -250,6 +312,7 @@ test_pictures (void)
 
     pick_range (&model, model.changes[location], &pixels.from, &pixels.to);
     check_picture (&model, location, &pixels);
+    check_nanoseconds (&model, location);
   }
   model_clear (&model);
 }
@@ -365,6 +428,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/timeline/tables", test_tables);
   g_test_add_func ("/timeline/totals", test_totals);
+  g_test_add_func ("/timeline/long-totals", test_long_totals);
   g_test_add_func ("/timeline/pictures", test_pictures);
   g_test_add_func ("/timeline/dominance", test_dominance);
   g_test_add_func ("/timeline/profile", test_profile);

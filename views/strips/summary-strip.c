@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "db/trace/activity.h"
+#include "db/trace/parallel.h"
 #include "views/chart/axis.h"
 #include "views/chart/chart.h"
 
@@ -11,7 +12,11 @@
 #define MAX_DRAFT_LOCATIONS 32
 /* How many chunks are read change by change, over all locations and at least for each. */
 #define EXACT_CHUNKS 512
-#define MIN_EXACT_CHUNKS 8
+#define MIN_EXACT_CHUNKS 4
+/* The same for stretches of chunks, and the most for one location. */
+#define STRETCHES 8192
+#define MIN_STRETCHES 8
+#define MAX_STRETCHES 512
 
 /* The kinds of work are the groups that occur, with the application last so that the others stand on the
  * axis, and then being idle. */
@@ -100,32 +105,71 @@ append_shares (const Summary *self, guint first, guint end, const char *separato
     g_string_append_printf (text, "%sIdle: %s", separator, hv_format_percent (idle).text);
 }
 
+/* The locations are dealt into a fixed number of parts, so that the sums do not depend on the threads. */
+typedef struct {
+  HvDb *db;
+  const GArray *locations;
+  guint n_read;
+  GCancellable *cancellable;
+  HvActivity parts[HV_TRACE_THREADS];
+} Reading;
+
+static gboolean
+read_part (gsize part, guint worker G_GNUC_UNUSED, gpointer data, GError **error)
+{
+  Reading *self = data;
+  const GArray *locations = self->locations;
+
+  for (guint64 i = part; i < self->n_read; i += HV_TRACE_THREADS) {
+    /* One from each share, but not at a fixed stride, which could meet the same thread of every rank. */
+    guint64 first = i * locations->len / self->n_read, end = (i + 1) * locations->len / self->n_read;
+
+    if (g_cancellable_set_error_if_cancelled (self->cancellable, error) ||
+        !hv_activity_add_location (&self->parts[part], self->db,
+                                   g_array_index (locations, HvLocationId, first + i % (end - first)), error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+read_shares (Summary *self, Reading *reading, HvPixels bins, GError **error)
+{
+  g_autofree guint32 *kinds = choose_kinds (self);
+  gsize size = (gsize) bins.n * (self->n_groups + 1);
+  guint n = reading->locations->len, n_parts = MIN (reading->n_read, HV_TRACE_THREADS);
+
+  self->shares = g_new0 (double, size *n_parts);
+  for (guint part = 0; part < n_parts; part++)
+    reading->parts[part] = (HvActivity){bins,
+                                        kinds,
+                                        self->n_groups + 1,
+                                        MAX (EXACT_CHUNKS / n, MIN_EXACT_CHUNKS),
+                                        self->shares + part * size,
+                                        CLAMP (STRETCHES / n, MIN_STRETCHES, MAX_STRETCHES)};
+  if (!hv_trace_parallel (n_parts, read_part, reading, reading->cancellable, error))
+    return FALSE;
+  for (guint part = 0; part < n_parts; part++) {
+    self->is_estimated |= reading->parts[part].is_estimated;
+    for (gsize i = 0; part > 0 && i < size; i++)
+      self->shares[i] += reading->parts[part].time[i];
+  }
+  return TRUE;
+}
+
 static gboolean
 answer (HvStrip *strip, GCancellable *cancellable, GError **error)
 {
   Summary *self = (Summary *) strip;
   g_autoptr (GArray) locations = list_timelines (&strip->question);
-  g_autofree guint32 *kinds = choose_kinds (self);
   guint n = strip->question.in_haste ? MIN (locations->len, MAX_DRAFT_LOCATIONS) : locations->len;
   HvPixels bins = hv_strip_get_bins (strip);
 
   if (n == 0)
     return hv_fail (error, HV_ERROR_INVALID, "no location has a timeline");
-  self->shares = g_new0 (double, (gsize) bins.n *(self->n_groups + 1));
-
-  HvActivity activity = {bins, kinds, self->n_groups + 1,
-                         MAX (EXACT_CHUNKS / locations->len, MIN_EXACT_CHUNKS), self->shares};
-  for (guint64 i = 0; i < n; i++) {
-    /* One from each part, but not at a fixed stride, which could meet the same thread of every rank. */
-    guint64 first = i * locations->len / n, end = (i + 1) * locations->len / n;
-
-    if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
-        !hv_activity_add_location (&activity, strip->question.db,
-                                   g_array_index (locations, HvLocationId, first + i % (end - first)), error))
-      return FALSE;
-  }
+  if (!read_shares (self, &(Reading){strip->question.db, locations, n, cancellable}, bins, error))
+    return FALSE;
   turn_into_shares (self, bins, n);
-  self->is_estimated = activity.is_estimated;
   strip->is_draft = n < locations->len;
   g_string_append (strip->summary, "The share of each group over time");
   append_shares (self, 0, bins.n, "; ", strip->summary);

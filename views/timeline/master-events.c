@@ -1,7 +1,7 @@
-/* Chooses which events are drawn one by one. Those of a row are first counted in cells, from summaries where
- * they are many; cells that touch make a burst. The smallest bursts are then opened, as many as the picture
- * has room for. */
-#include "base/job.h"
+/* Chooses which events are drawn one by one. Those of a row are counted in cells, and cells that touch make a
+ * burst. When the picture has room for all, they are listed at once. Otherwise they are counted from
+ * summaries, and the smallest bursts are opened, as many as there is room for. */
+#include "db/trace/parallel.h"
 #include "views/timeline/master-private.h"
 
 #include <stdatomic.h>
@@ -18,71 +18,137 @@
 #define DRAFT_OUTSIDERS 256
 
 typedef struct {
+  GArray *within, *crossing; /* HvEvent, while there is room for all */
+  GArray *bursts;            /* HvBandBurst */
+} BandEvents;
+
+typedef struct {
   HvMaster *master;
   const HvStripQuestion *question;
   HvEventKind kind;
   guint budget;
-  GArray *bursts; /* HvBandBurst, by band and time */
-  _Atomic gint64 total;
-  GArray *events;
   GCancellable *cancellable;
-  GArray **by_band; /* the bursts, while they are counted */
+  HvPixels cells;
+  BandEvents *bands;
+  _Atomic gint64 n_within, n_crossing; /* they stop growing soon after they are too many */
+  GArray *bursts;                      /* HvBandBurst, by band and time */
+  GArray *events;
 } Reader;
 
-static void
-add_bursts (Reader *self, guint band, const HvBurst *cells, guint n)
+static gboolean
+has_room_for_all (const Reader *self)
 {
-  for (guint i = 0; i < n; i++) {
-    HvBandBurst burst = {self->kind, band};
+  return self->n_within <= self->budget;
+}
 
-    for (; i < n && cells[i].count > 0; i++)
-      hv_burst_add (&burst.burst, &cells[i]);
-    if (burst.burst.count > 0) {
-      self->total += MIN (burst.burst.count, G_MAXINT32);
-      g_array_append_val (self->by_band[band], burst);
-    }
+static gboolean
+has_room_for_crossing (const Reader *self)
+{
+  return has_room_for_all (self) && self->n_within + self->n_crossing <= 2 * (gint64) self->budget;
+}
+
+static gboolean
+list_band (gsize index, guint worker G_GNUC_UNUSED, gpointer data, GError **error)
+{
+  Reader *self = data;
+  const HvBand *band = hv_master_get_band (self->master, (guint) index);
+  const BandEvents *found = &self->bands[index];
+
+  for (guint32 i = band->first; i < band->end && has_room_for_all (self);
+       i += hv_master_get_stride (self->master, band)) {
+    guint n_within = found->within->len, n_crossing = found->crossing->len;
+
+    if (g_cancellable_set_error_if_cancelled (self->cancellable, error) ||
+        !hv_trace_list_events (self->question->db, self->master->layout.lanes->locations[i], self->kind,
+                               self->question->range, 2 * self->budget + 1, found->within,
+                               has_room_for_crossing (self) ? found->crossing : NULL, error))
+      return FALSE;
+    self->n_within += found->within->len - n_within;
+    self->n_crossing += found->crossing->len - n_crossing;
+  }
+  return TRUE;
+}
+
+/* When it counts. */
+static gint64
+get_time (const HvEvent *event)
+{
+  return event->kind == HV_EVENT_MESSAGE ? event->begin : event->end;
+}
+
+static void
+count_listed (const Reader *self, const GArray *events, HvBurst *cells)
+{
+  double cells_per_ns = self->cells.n / (double) (self->cells.to - self->cells.from);
+
+  for (guint i = 0; i < events->len; i++) {
+    const HvEvent *event = &g_array_index (events, HvEvent, i);
+    gint64 time = get_time (event);
+
+    hv_burst_add (
+        &cells[MIN ((guint) ((double) (time - self->cells.from) * cells_per_ns), self->cells.n - 1)],
+        &(HvBurst){time, time, 1, event->bytes});
   }
 }
 
+/* A thin band has no room for bursts. */
 static gboolean
 count_band (gsize index, guint worker G_GNUC_UNUSED, gpointer data, GError **error)
 {
   Reader *self = data;
   const HvMaster *master = self->master;
   const HvBand *band = hv_master_get_band (master, (guint) index);
-  HvPixels pixels = {master->pixels.from, master->pixels.to, MAX (master->pixels.n / CELL_WIDTH, 1)};
 
-  /* They could be drawn neither one by one nor as bursts. */
-  if (band->height < HV_MIN_BURST_BAND && self->total > self->budget)
+  if (band->height < HV_MIN_BURST_BAND)
     return TRUE;
 
-  g_autofree HvBurst *cells = g_new0 (HvBurst, pixels.n);
-  for (guint32 i = band->first; i < band->end; i += hv_master_get_stride (master, band))
+  g_autofree HvBurst *cells = g_new0 (HvBurst, self->cells.n);
+  if (has_room_for_all (self))
+    count_listed (self, self->bands[index].within, cells);
+  for (guint32 i = band->first; i < band->end && !has_room_for_all (self);
+       i += hv_master_get_stride (master, band))
     if (g_cancellable_set_error_if_cancelled (self->cancellable, error) ||
-        !hv_trace_sample_events (self->question->db, master->layout.lanes->locations[i], self->kind, &pixels,
-                                 cells, error))
+        !hv_trace_sample_events (self->question->db, master->layout.lanes->locations[i], self->kind,
+                                 &self->cells, cells, error))
       return FALSE;
-  add_bursts (self, (guint) index, cells, pixels.n);
+  for (guint i = 0; i < self->cells.n; i++) {
+    HvBandBurst burst = {self->kind, (guint) index};
+
+    for (; i < self->cells.n && cells[i].count > 0; i++)
+      hv_burst_add (&burst.burst, &cells[i]);
+    if (burst.burst.count > 0)
+      g_array_append_val (self->bands[index].bursts, burst);
+  }
   return TRUE;
 }
 
 static gboolean
-count_events (Reader *self, GError **error)
+is_dense (const Reader *self, const HvBandBurst *burst)
 {
-  g_autoptr (HvJob) job = hv_job_new (0, self->cancellable);
-  guint n = self->master->bands->len;
+  return (double) burst->burst.count > MAX_DENSITY * hv_master_get_burst_rect (self->master, burst).width;
+}
 
-  self->by_band = g_new (GArray *, n + 1);
-  for (guint b = 0; b < n; b++)
-    self->by_band[b] = g_array_new (FALSE, FALSE, sizeof (HvBandBurst));
+/* All but those in dense bursts. */
+static void
+take_listed (Reader *self, const BandEvents *found)
+{
+  GArray *dense = self->master->bursts;
+  guint first_dense = dense->len;
 
-  gboolean ok = hv_job_parallel_limited (job, HV_MASTER_THREADS, n, count_band, self, error);
-  for (guint b = 0; b < n; b++) {
-    g_array_append_vals (self->bursts, self->by_band[b]->data, self->by_band[b]->len);
-    g_array_unref (self->by_band[b]);
+  for (guint i = 0; i < found->bursts->len; i++)
+    if (is_dense (self, &g_array_index (found->bursts, HvBandBurst, i)))
+      g_array_append_vals (dense, &g_array_index (found->bursts, HvBandBurst, i), 1);
+  for (guint i = 0; i < found->within->len; i++) {
+    const HvEvent *event = &g_array_index (found->within, HvEvent, i);
+    guint k = first_dense;
+
+    while (k < dense->len && g_array_index (dense, HvBandBurst, k).burst.last < get_time (event))
+      k++;
+    if (k == dense->len || g_array_index (dense, HvBandBurst, k).burst.first > get_time (event))
+      g_array_append_vals (self->events, event, 1);
   }
-  g_clear_pointer (&self->by_band, g_free);
-  return ok;
+  if (has_room_for_crossing (self))
+    g_array_append_vals (self->events, found->crossing->data, found->crossing->len);
 }
 
 /* The largest burst to open. All of one size go together, or a regular pattern would look irregular. */
@@ -92,8 +158,6 @@ choose_limit (const Reader *self)
   g_autofree gint64 *by_size = g_new0 (gint64, self->budget + 1);
   gint64 sum = 0, limit = 0;
 
-  if (self->total <= self->budget)
-    return self->budget;
   if (self->master->layout.row_height < HV_MIN_BURST_BAND)
     return 0;
   for (guint i = 0; i < self->bursts->len; i++) {
@@ -112,9 +176,7 @@ is_sparse (const Reader *self, guint index, gint64 limit)
 {
   const HvBandBurst *burst = &g_array_index (self->bursts, HvBandBurst, index);
 
-  return burst->burst.count <= limit &&
-         (hv_master_get_band (self->master, burst->band)->height < HV_MIN_BURST_BAND ||
-          (double) burst->burst.count <= MAX_DENSITY * hv_master_get_burst_rect (self->master, burst).width);
+  return burst->burst.count <= limit && !is_dense (self, burst);
 }
 
 static gboolean
@@ -125,7 +187,7 @@ open_stretch (Reader *self, const HvBand *band, HvTimeRange range, GError **erro
   for (guint32 i = band->first; i < band->end; i += hv_master_get_stride (self->master, band))
     if (g_cancellable_set_error_if_cancelled (self->cancellable, error) ||
         !hv_trace_list_events (self->question->db, self->master->layout.lanes->locations[i], self->kind,
-                               range, self->budget, self->events, error))
+                               range, self->budget, self->events, NULL, error))
       return FALSE;
   return TRUE;
 }
@@ -145,8 +207,7 @@ open_bursts (Reader *self, GError **error)
            is_sparse (self, end, limit))
       end++;
     if (end == i) {
-      if (band->height >= HV_MIN_BURST_BAND)
-        g_array_append_val (self->master->bursts, bursts[i]);
+      g_array_append_val (self->master->bursts, bursts[i]);
       i++;
       continue;
     }
@@ -172,55 +233,68 @@ is_on_screen (const HvMaster *master, HvLocationId location)
   return y + master->layout.row_height > master->layout.body_top && y < master->strip.question.height;
 }
 
-/* Those that began before the range or end after it. */
-static gboolean
-add_crossing (Reader *self, GError **error)
+static GArray *
+list_incoming (gsize sender, gconstpointer data, GError **error)
 {
-  const HvMaster *master = self->master;
+  const Reader *self = data;
+  g_autoptr (GArray) sent = g_array_new (FALSE, FALSE, sizeof (HvEvent));
+  guint n = 0;
 
-  for (guint b = 0; b < master->bands->len; b++) {
-    const HvBand *band = hv_master_get_band (master, b);
+  if (self->events->len < 2 * self->budget && !is_on_screen (self->master, (HvLocationId) sender) &&
+      !hv_trace_list_events (self->question->db, (HvLocationId) sender, self->kind, self->question->range,
+                             self->budget, sent, sent, error))
+    return NULL;
+  for (guint i = 0; i < sent->len; i++) {
+    HvEvent message = g_array_index (sent, HvEvent, i);
 
-    for (guint32 i = band->first; i < band->end; i += hv_master_get_stride (master, band))
-      if (g_cancellable_set_error_if_cancelled (self->cancellable, error) ||
-          !hv_trace_list_crossing_events (self->question->db, master->layout.lanes->locations[i], self->kind,
-                                          self->question->range, 2 * self->budget, self->events, error))
-        return FALSE;
+    if (!message.unmatched && is_on_screen (self->master, message.peer))
+      g_array_index (sent, HvEvent, n++) = message;
   }
-  return TRUE;
+  return g_array_set_size (g_steal_pointer (&sent), n);
+}
+
+static void
+take_incoming (gsize sender G_GNUC_UNUSED, const GArray *messages, gpointer data)
+{
+  Reader *self = data;
+
+  if (self->events->len < 2 * self->budget)
+    g_array_append_vals (self->events, messages->data, messages->len);
 }
 
 /* The messages to rows on the screen from locations that have none there. Only senders keep messages. */
 static gboolean
 add_incoming (Reader *self, GError **error)
 {
-  g_autoptr (GArray) sent = g_array_new (FALSE, FALSE, sizeof (HvEvent));
-  HvDb *db = self->question->db;
   guint32 n, n_outsiders = 0;
 
-  hv_db_get_locations (db, &n);
-  for (HvLocationId id = 0; id < n; id++)
+  hv_db_get_locations (self->question->db, &n);
+  for (HvLocationId id = 0; id < n && n_outsiders <= DRAFT_OUTSIDERS; id++)
     n_outsiders += !is_on_screen (self->master, id);
   if (self->question->in_haste && n_outsiders > DRAFT_OUTSIDERS) {
     self->master->strip.is_draft = TRUE;
     return TRUE;
   }
-  for (HvLocationId id = 0; id < n && self->events->len < 2 * self->budget; id++) {
-    if (is_on_screen (self->master, id))
-      continue;
-    g_array_set_size (sent, 0);
-    if (g_cancellable_set_error_if_cancelled (self->cancellable, error) ||
-        !hv_trace_list_events (db, id, self->kind, self->question->range, self->budget, sent, error) ||
-        !hv_trace_list_crossing_events (db, id, self->kind, self->question->range, self->budget, sent, error))
-      return FALSE;
-    for (guint i = 0; i < sent->len; i++) {
-      const HvEvent *message = &g_array_index (sent, HvEvent, i);
+  return n_outsiders == 0 ||
+         hv_trace_gather (n, list_incoming, take_incoming, self, self->cancellable, error);
+}
 
-      if (!message->unmatched && is_on_screen (self->master, message->peer))
-        g_array_append_vals (self->events, message, 1);
-    }
-  }
-  return TRUE;
+static gboolean
+choose_events (Reader *self, GError **error)
+{
+  guint n = self->master->bands->len;
+
+  if (!hv_trace_parallel (n, list_band, self, self->cancellable, error) ||
+      !hv_trace_parallel (n, count_band, self, self->cancellable, error))
+    return FALSE;
+  for (guint b = 0; b < n; b++)
+    if (has_room_for_all (self))
+      take_listed (self, &self->bands[b]);
+    else
+      g_array_append_vals (self->bursts, self->bands[b].bursts->data, self->bands[b].bursts->len);
+  if (!has_room_for_all (self))
+    return open_bursts (self, error);
+  return self->kind != HV_EVENT_MESSAGE || !has_room_for_crossing (self) || add_incoming (self, error);
 }
 
 static gboolean
@@ -229,17 +303,26 @@ read_kind (HvMaster *master, HvEventKind kind, GCancellable *cancellable, GError
   const HvStripQuestion *question = &master->strip.question;
   g_autoptr (GArray) bursts = g_array_new (FALSE, FALSE, sizeof (HvBandBurst));
   g_autoptr (GArray) events = g_array_new (FALSE, FALSE, sizeof (HvEvent));
+  g_autofree BandEvents *bands = g_new (BandEvents, master->bands->len);
   guint budget =
       CLAMP (master->pixels.n * (guint) question->height / PIXELS_PER_EVENT, MIN_BUDGET, MAX_BUDGET);
-  Reader self = {master, question, kind, budget, bursts, 0, events, cancellable};
+  HvPixels cells = {master->pixels.from, master->pixels.to, MAX (master->pixels.n / CELL_WIDTH, 1)};
+  Reader self = {master,           question,        kind, budget, cancellable, cells, bands,
+                 .bursts = bursts, .events = events};
 
-  if (!count_events (&self, error) || !open_bursts (&self, error))
-    return FALSE;
-  if (self.total <= budget &&
-      (!add_crossing (&self, error) || (kind == HV_EVENT_MESSAGE && !add_incoming (&self, error))))
-    return FALSE;
+  for (guint b = 0; b < master->bands->len; b++)
+    bands[b] = (BandEvents){g_array_new (FALSE, FALSE, sizeof (HvEvent)),
+                            g_array_new (FALSE, FALSE, sizeof (HvEvent)),
+                            g_array_new (FALSE, FALSE, sizeof (HvBandBurst))};
+
+  gboolean ok = choose_events (&self, error);
+  for (guint b = 0; b < master->bands->len; b++) {
+    g_array_unref (bands[b].within);
+    g_array_unref (bands[b].crossing);
+    g_array_unref (bands[b].bursts);
+  }
   g_array_append_vals (master->events, events->data, events->len);
-  return TRUE;
+  return ok;
 }
 
 gboolean

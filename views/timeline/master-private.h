@@ -28,7 +28,6 @@ typedef struct {
   GArray *bursts; /* HvBandBurst: the rest */
 } HvMaster;
 
-#define HV_MASTER_THREADS 8
 /* Below this height, a band has no room for bursts. */
 #define HV_MIN_BURST_BAND 6
 

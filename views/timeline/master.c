@@ -1,5 +1,7 @@
-#include "base/job.h"
 #include "db/trace/calls.h"
+#include "db/trace/parallel.h"
+#include "db/trace/sampler.h"
+#include "views/timeline/ballot.h"
 #include "views/timeline/facts.h"
 #include "views/timeline/master-private.h"
 
@@ -10,6 +12,10 @@
 /* Up to this many changes, even a draft looks for every call that the search found. */
 #define DRAFT_SEARCH_CHANGES 2000000
 #define PICK_DISTANCE 3.0
+/* Crowded rows are read from cells of up to this many pixels, and of twice as many when they are hairlines.
+ */
+#define BLUR 2
+#define MAX_HAIRLINE_HEIGHT 2.5
 
 static void
 band_clear (gpointer data)
@@ -60,75 +66,149 @@ hv_master_get_stride (const HvMaster *self, const HvBand *band)
   return self->strip.question.in_haste ? (band->end - band->first + allowed - 1) / allowed : 1;
 }
 
+/* One thread's tools, made when it first needs them. */
+typedef struct {
+  HvSampler *sampler;
+  HvBallot *ballot;
+} Tools;
+
 typedef struct {
   HvMaster *master;
   gboolean finds_all;
   GCancellable *cancellable;
+  Tools tools[HV_TRACE_THREADS];
 } Reading;
 
-static gboolean
-read_location (const Reading *reading, HvLocationId location, HvContextId *frames, GError **error)
+/* Returns spans of the frames that are shown. */
+static HvPixelSpan *
+read_location (const Reading *reading, const Tools *tools, HvLocationId location, guint *n, GError **error)
 {
-  const HvStripQuestion *question = &reading->master->strip.question;
-  const HvPixels *pixels = &reading->master->pixels;
-  const HvContextId *shown = hv_coloring_get_shown (question->coloring);
-  const HvContextId *found = hv_coloring_get_found (question->coloring);
+  HvColoring *coloring = reading->master->strip.question.coloring;
+  const HvContextId *shown = hv_coloring_get_shown (coloring), *found = hv_coloring_get_found (coloring);
+  HvPixelSpan *spans = NULL;
 
   if (g_cancellable_set_error_if_cancelled (reading->cancellable, error) ||
-      !hv_trace_sample_contexts (question->db, location, pixels, frames, error))
-    return FALSE;
-  for (guint x = 0; x < pixels->n; x++)
-    frames[x] = found != NULL && found[frames[x]] != HV_ROOT ? found[frames[x]] : shown[frames[x]];
-  return found == NULL || !reading->finds_all ||
-         hv_trace_sample_found (question->db, location, found, pixels, frames, reading->cancellable, error);
+      (spans = hv_sampler_read (tools->sampler, location, n, error)) == NULL)
+    return NULL;
+  for (guint i = 0; i < *n; i++) {
+    HvContextId context = spans[i].value;
+
+    spans[i].value = found != NULL && found[context] != HV_ROOT ? found[context] : shown[context];
+  }
+  return spans;
 }
 
-/* Boyer and Moore's vote, by group: one that most of the busy locations are in wins. Whatever the search
- * found beats the rest, and anything beats being idle. */
+/* Marks the calls that the search found, however short. */
+static gboolean
+add_found (const Reading *reading, HvLocationId location, HvContextId *frames, GError **error)
+{
+  const HvStripQuestion *question = &reading->master->strip.question;
+  const HvContextId *found = hv_coloring_get_found (question->coloring);
+
+  return found == NULL || !reading->finds_all ||
+         hv_trace_sample_found (question->db, location, found, &reading->master->pixels, frames,
+                                reading->cancellable, error);
+}
+
+/* The parties are the groups, and then whatever the search found. */
 static void
-vote (const HvMaster *self, HvBand *band, HvLocationId location, const HvContextId *frames, guint32 *leads)
+vote (const HvMaster *self, HvBallot *ballot, HvLocationId location, const HvPixelSpan *spans, guint n)
 {
   HvColoring *coloring = self->strip.question.coloring;
-  const guint32 *groups = hv_grouping_get_groups (hv_coloring_get_grouping (coloring));
+  HvGrouping *grouping = hv_coloring_get_grouping (coloring);
+  const guint32 *groups = hv_grouping_get_groups (grouping);
   const HvFunctionId *functions = hv_db_get_tree (self->strip.question.db)->function;
   const HvContextId *found = hv_coloring_get_found (coloring);
 
-  for (guint x = 0; x < self->pixels.n; x++) {
-    HvContextId held = band->frames[x], frame = frames[x];
+  for (guint i = 0, start = 0; i < n; start = spans[i++].end) {
+    HvContextId frame = spans[i].value;
+    gboolean is_found = found != NULL && found[frame] != HV_ROOT;
 
-    if (frame == HV_ROOT || (found != NULL && found[held] != HV_ROOT))
-      continue;
-    if (leads[x] == 0 || (found != NULL && found[frame] != HV_ROOT)) {
-      band->frames[x] = frame;
-      band->owners[x] = location;
-      leads[x] = 1;
-    } else {
-      leads[x] += groups[functions[frame]] == groups[functions[held]] ? 1 : -1;
-    }
+    if (frame != HV_ROOT)
+      hv_ballot_add (ballot, is_found ? hv_grouping_get_n_groups (grouping) : groups[functions[frame]], start,
+                     spans[i], location);
   }
 }
 
 static gboolean
-read_band (gsize index, guint worker G_GNUC_UNUSED, gpointer data, GError **error)
+add_all_found (const Reading *reading, HvBand *band, GError **error)
 {
-  const Reading *reading = data;
   const HvMaster *self = reading->master;
-  HvBand *band = &g_array_index (self->bands, HvBand, index);
-  const HvLocationId *locations = self->layout.lanes->locations;
+  g_autofree HvContextId *frames = g_new0 (HvContextId, self->pixels.n);
 
-  band->frames = g_new0 (HvContextId, self->pixels.n);
-  if (band->end - band->first == 1)
-    return read_location (reading, locations[band->first], band->frames, error);
-
-  g_autofree HvContextId *frames = g_new (HvContextId, self->pixels.n);
-  g_autofree guint32 *leads = g_new0 (guint32, self->pixels.n);
-  band->owners = g_new0 (HvLocationId, self->pixels.n);
   for (guint32 i = band->first; i < band->end; i += hv_master_get_stride (self, band)) {
-    if (!read_location (reading, locations[i], frames, error))
+    HvLocationId location = self->layout.lanes->locations[i];
+
+    if (!add_found (reading, location, frames, error))
       return FALSE;
-    vote (self, band, locations[i], frames, leads);
+    for (guint x = 0; x < self->pixels.n; x++)
+      if (frames[x] != HV_ROOT) {
+        band->frames[x] = frames[x];
+        band->owners[x] = location;
+        frames[x] = HV_ROOT;
+      }
   }
   return TRUE;
+}
+
+static gboolean
+read_shared_band (const Reading *reading, Tools *tools, HvBand *band, GError **error)
+{
+  const HvMaster *self = reading->master;
+  HvColoring *coloring = self->strip.question.coloring;
+  guint n;
+
+  if (tools->ballot == NULL)
+    tools->ballot =
+        hv_ballot_new (self->pixels.n, hv_grouping_get_n_groups (hv_coloring_get_grouping (coloring)) + 1);
+  for (guint32 i = band->first; i < band->end; i += hv_master_get_stride (self, band)) {
+    HvLocationId location = self->layout.lanes->locations[i];
+    const HvPixelSpan *spans = read_location (reading, tools, location, &n, error);
+
+    if (spans == NULL)
+      return FALSE;
+    vote (self, tools->ballot, location, spans, n);
+  }
+  band->owners = g_new0 (HvLocationId, self->pixels.n);
+  hv_ballot_count (tools->ballot, band->frames, band->owners);
+  return hv_coloring_get_found (coloring) == NULL || add_all_found (reading, band, error);
+}
+
+static gboolean
+read_band (gsize index, guint worker, gpointer data, GError **error)
+{
+  Reading *reading = data;
+  const HvMaster *self = reading->master;
+  HvBand *band = &g_array_index (self->bands, HvBand, index);
+  HvLocationId location = self->layout.lanes->locations[band->first];
+  Tools *tools = &reading->tools[worker];
+  guint n;
+
+  if (tools->sampler == NULL)
+    tools->sampler = hv_sampler_new (self->strip.question.db, &self->pixels,
+                                     self->layout.row_height <= MAX_HAIRLINE_HEIGHT ? 2 * BLUR : BLUR);
+  band->frames = g_new0 (HvContextId, self->pixels.n);
+  if (band->end - band->first > 1)
+    return read_shared_band (reading, tools, band, error);
+
+  const HvPixelSpan *spans = read_location (reading, tools, location, &n, error);
+  if (spans == NULL)
+    return FALSE;
+  hv_pixel_spans_expand (spans, n, band->frames);
+  return add_found (reading, location, band->frames, error);
+}
+
+static gboolean
+read_bands (Reading *reading, GError **error)
+{
+  gboolean ok =
+      hv_trace_parallel (reading->master->bands->len, read_band, reading, reading->cancellable, error);
+
+  for (guint i = 0; i < HV_TRACE_THREADS; i++) {
+    g_clear_pointer (&reading->tools[i].sampler, hv_sampler_free);
+    g_clear_pointer (&reading->tools[i].ballot, hv_ballot_free);
+  }
+  return ok;
 }
 
 static void
@@ -162,7 +242,6 @@ answer (HvStrip *strip, GCancellable *cancellable, GError **error)
 
   self->layout = hv_master_lay_out (question);
   self->pixels = hv_strip_question_get_pixels (question);
-  self->pixels.coarse = TRUE;
   strip->extent = self->layout.extent;
   make_bands (self);
 
@@ -172,9 +251,7 @@ answer (HvStrip *strip, GCancellable *cancellable, GError **error)
   for (guint i = 0; i < self->bands->len; i++)
     strip->is_draft |= hv_master_get_stride (self, hv_master_get_band (self, i)) > 1;
 
-  g_autoptr (HvJob) job = hv_job_new (0, cancellable);
-  if (!hv_job_parallel_limited (job, HV_MASTER_THREADS, self->bands->len, read_band, &reading, error) ||
-      !hv_master_read_events (self, cancellable, error))
+  if (!read_bands (&reading, error) || !hv_master_read_events (self, cancellable, error))
     return FALSE;
   summarise (self);
   return TRUE;

@@ -1,4 +1,5 @@
 chart_sources += files(
+  'ballot.c',
   'coloring.c',
   'facts.c',
   'key.c',
