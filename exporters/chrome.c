@@ -190,7 +190,8 @@ hv_export_chrome (HvProfile *profile, HvOutput *output, GCancellable *cancellabl
   if (!trace.present)
     return hv_fail (error, HV_ERROR_INVALID, "this format needs a trace, and the run is a profile");
   hv_db_get_locations (db, &n);
-  g_string_append (self.out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+  g_string_append (self.out,
+                   "{\"displayTimeUnit\":\"ns\",\"otherData\":{\"creator\":\"hpcview\"},\"traceEvents\":[");
   for (; self.location < n; self.location++)
     if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
         (is_wanted (&self, has_all) && !write_location (&self, error)))

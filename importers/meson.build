@@ -5,8 +5,10 @@ importer_sources = files(
   'registry.c',
 )
 subdir('binary')
+subdir('chrome')
 subdir('common')
 subdir('cube')
+subdir('folded')
 subdir('hpcrun')
 subdir('hpctoolkit')
 subdir('otf2')

@@ -7,6 +7,8 @@
   X (hv_hpctoolkit_importer) \
   X (hv_hpcrun_importer) \
   X (hv_cube_importer) \
+  X (hv_chrome_importer) \
+  X (hv_folded_importer) \
   /* end of the list */
 /* clang-format on */
 

@@ -1,1 +1,1 @@
-importer_sources += files('scan.c', 'text.c', 'xml.c')
+importer_sources += files('scan.c', 'sorter.c', 'text.c', 'xml.c')

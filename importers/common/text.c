@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/file.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <zlib.h>
 
@@ -12,7 +13,7 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct _HvText {
-  HvFile *file;
+  char *path;
   gzFile stream; /* reads plain files too */
   HvJob *job;
   guint64 n_reported; /* bytes of the file that the job knows of */
@@ -28,30 +29,43 @@ struct _HvText {
   gsize end;
 };
 
-HvText *
-hv_text_open (const char *path, HvJob *job, GError **error)
+/* Takes `stream`, which is NULL when it could not be opened. */
+static HvText *
+text_new (gzFile stream, const char *path, HvJob *job, GError **error)
 {
-  g_autoptr (HvText) self = g_new0 (HvText, 1);
-
-  self->job = job;
-  self->file = hv_file_open (path, error);
-  if (self->file == NULL)
-    return NULL;
-  self->stream = gzopen (path, "rbe");
-  if (self->stream == NULL) {
+  if (stream == NULL) {
     hv_fail_errno (error, path, "open");
     return NULL;
   }
+
+  HvText *self = g_new0 (HvText, 1);
+  self->path = g_strdup (path);
+  self->stream = stream;
+  self->job = job;
   self->capacity = 2 * BLOCK_SIZE;
   self->buffer = g_malloc (self->capacity);
-  return g_steal_pointer (&self);
+  return self;
+}
+
+HvText *
+hv_text_open (const char *path, HvJob *job, GError **error)
+{
+  g_autoptr (HvFile) regular = hv_file_open (path, error);
+
+  return regular != NULL ? text_new (gzopen (path, "rbe"), path, job, error) : NULL;
+}
+
+HvText *
+hv_text_open_pipe (int fd, const char *path, HvJob *job, GError **error)
+{
+  return text_new (gzdopen (fcntl (fd, F_DUPFD_CLOEXEC, 0), "rb"), path, job, error);
 }
 
 void
 hv_text_close (HvText *self)
 {
   g_clear_pointer (&self->stream, gzclose);
-  g_clear_pointer (&self->file, hv_file_close);
+  g_free (self->path);
   g_clear_error (&self->error);
   g_free (self->buffer);
   g_free (self);
@@ -160,6 +174,21 @@ hv_text_next (HvText *self)
   return self->line_number == 1 ? skip_byte_order_mark (line) : line;
 }
 
+const char *
+hv_text_next_block (HvText *self, gsize *size)
+{
+  gboolean is_first = gztell (self->stream) == 0;
+
+  self->start = self->end;
+  if (self->input_ended || self->error != NULL || !read_block (self))
+    return NULL;
+  self->buffer[self->end] = '\0';
+
+  const char *block = is_first ? skip_byte_order_mark (self->buffer) : self->buffer;
+  *size = (gsize) (self->buffer + self->end - block);
+  return *size > 0 ? block : NULL;
+}
+
 gboolean
 hv_text_finish (HvText *self, GError **error)
 {
@@ -172,7 +201,7 @@ hv_text_finish (HvText *self, GError **error)
 const char *
 hv_text_get_path (const HvText *self)
 {
-  return hv_file_get_path (self->file);
+  return self->path;
 }
 
 guint64

@@ -15,6 +15,9 @@ typedef struct _HvText HvText;
 /* `job`, which may be NULL, can cancel it and advances by the file's size in all; the caller begins the
  * phase. */
 HvText *hv_text_open (const char *path, HvJob *job, GError **error);
+/* The same for what a program writes to `fd`, which is copied. Errors name `path`, and the job stands still.
+ */
+HvText *hv_text_open_pipe (int fd, const char *path, HvJob *job, GError **error);
 void hv_text_close (HvText *self);
 /* A NUL byte is taken for damage, unless this was called: it then reads as a blank. */
 void hv_text_allow_nul (HvText *self);
@@ -22,6 +25,8 @@ void hv_text_allow_nul (HvText *self);
 /* The next line without the blanks and the line break at its end. The caller may change it, and it lives
  * until the next call. NULL at the end, and after a failure. */
 char *hv_text_next (HvText *self);
+/* In its place, for a format that has no lines: the next bytes as they are, at least one. */
+const char *hv_text_next_block (HvText *self, gsize *size);
 /* FALSE when hv_text_next() stopped for a failure: a read error, damage, or cancellation. */
 gboolean hv_text_finish (HvText *self, GError **error);
 
