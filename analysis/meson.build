@@ -7,6 +7,7 @@ analysis_sources = files(
   'remap/remap.c',
   'remap/rules.c',
 )
+subdir('compare')
 subdir('score')
 subdir('summary')
 

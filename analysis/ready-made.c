@@ -6,13 +6,13 @@
 
 #include <string.h>
 
-/* The names of one event in PAPI, perf and the tools that use them, as simplify() leaves them; best first. */
+/* The names of one event in PAPI, perf and the tools that use them, as simple names; best first. */
 static const struct {
   const char *key;
   const char *spellings;
 } counters[] = {
     {"instructions", "papi_tot_ins instructions instructions_retired instruction_retired inst_retired "
-                     "inst_retired.any inst_retired.any_p retired_instructions instr_retired_any"},
+                     "inst_retired.any inst_retired.any_p retired_instructions instr_retired_any ir"},
     {"cycles", "papi_tot_cyc cycles cpu_cycles unhalted_core_cycles cpu_clk_unhalted cpu_clk_unhalted.thread "
                "cpu_clk_unhalted.thread_p cpu_clk_unhalted_core cycles_not_in_halt"},
     {"flops", "papi_fp_ops retired_sse_avx_flops.all retired_sse_avx_flops.any fp_ret_sse_avx_ops.all"},
@@ -49,6 +49,10 @@ static const struct {
     {"dtlb_loads", "dtlb_loads"},
     {"itlb_misses", "papi_tlb_im itlb_load_misses"},
 };
+
+static const char *const clocks[] = {"time",       "cputime",   "realtime",          "wallclock",
+                                     "task_clock", "cpu_clock", "get_time_of_day",   "linux_timers",
+                                     "cpu_time",   "wall_time", "p_wall_clock_time", "p_virtual_time"};
 
 /* What can be put together in several ways. Of those with one key, the first that has its counters is used.
  */
@@ -116,9 +120,8 @@ is_usable (const HvMetric *metric)
   return metric->aggregation == HV_AGGREGATE_SUM && !metric->empty && metric->origin == HV_ORIGIN_INPUT;
 }
 
-/* "perf::PERF_COUNT_HW_CPU_CYCLES:u@f300" gives "cpu_cycles", and "INST_RETIRED:ANY" "inst_retired.any". */
-static char *
-simplify (const char *name)
+char *
+hv_metric_dup_simple_name (const char *name)
 {
   g_autofree char *text = g_strdelimit (g_ascii_strdown (name, -1), "-", '_');
   char *start = g_strrstr (text, "::");
@@ -134,7 +137,22 @@ simplify (const char *name)
   return g_strdelimit (g_strdup (start), ":", '.');
 }
 
-/* From simplified names to metrics. */
+const char *
+hv_metric_get_meaning (const char *simple_name)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (clocks); i++)
+    if (g_str_equal (simple_name, clocks[i]))
+      return "seconds";
+  for (guint i = 0; i < G_N_ELEMENTS (counters); i++) {
+    g_auto (GStrv) spellings = g_strsplit (counters[i].spellings, " ", -1);
+
+    if (g_strv_contains ((const char *const *) spellings, simple_name))
+      return counters[i].key;
+  }
+  return NULL;
+}
+
+/* From simple names to metrics. */
 static GHashTable *
 list_metrics (HvDb *db)
 {
@@ -144,7 +162,7 @@ list_metrics (HvDb *db)
 
   for (guint32 i = n; i-- > 0;)
     if (is_usable (&metrics[i]))
-      g_hash_table_insert (by_name, simplify (metrics[i].name), (gpointer) &metrics[i]);
+      g_hash_table_insert (by_name, hv_metric_dup_simple_name (metrics[i].name), (gpointer) &metrics[i]);
   return by_name;
 }
 
@@ -152,12 +170,8 @@ list_metrics (HvDb *db)
 static char *
 write_seconds (GHashTable *by_name)
 {
-  static const char *const names[] = {"time",       "cputime",   "realtime",          "wallclock",
-                                      "task_clock", "cpu_clock", "get_time_of_day",   "linux_timers",
-                                      "cpu_time",   "wall_time", "p_wall_clock_time", "p_virtual_time"};
-
-  for (guint i = 0; i < G_N_ELEMENTS (names); i++) {
-    const HvMetric *metric = g_hash_table_lookup (by_name, names[i]);
+  for (guint i = 0; i < G_N_ELEMENTS (clocks); i++) {
+    const HvMetric *metric = g_hash_table_lookup (by_name, clocks[i]);
 
     if (metric == NULL || hv_unit_parse (metric->unit).quantity != HV_QUANTITY_TIME)
       continue;

@@ -314,16 +314,28 @@ is_prose (const char *name)
          (*name == '<' && !starts_with (name, "<unnamed>::") && !starts_with (name, "<lambda("));
 }
 
-char *
-hv_name_shorten (const char *name)
+static char *
+shorten (const char *name, gsize max_kept)
 {
   char *fortran = dup_fortran_name (name);
 
   if (fortran != NULL)
     return fortran;
-  if (strlen (name) <= SHORT_NAME || is_prose (name))
+  if (strlen (name) <= max_kept || is_prose (name))
     return g_strdup (name);
   return dup_cxx_name (name);
+}
+
+char *
+hv_name_shorten (const char *name)
+{
+  return shorten (name, SHORT_NAME);
+}
+
+char *
+hv_name_abridge (const char *name)
+{
+  return shorten (name, 0);
 }
 
 const char *

@@ -7,6 +7,8 @@
  * arguments and parameters become "<…>" and "(…)". A Fortran module procedure becomes "module::name". Short
  * names, and those that are no declaration, stay as they are. */
 char *hv_name_shorten (const char *name);
+/* The same, however short the name is. */
+char *hv_name_abridge (const char *name);
 
 /* Where the " [libm.so.6]" starts that HPCToolkit puts at the end of a name, or NULL. */
 const char *hv_name_find_module (const char *name);

@@ -19,4 +19,5 @@ extern const HvCommand hv_query_command;
 extern const HvCommand hv_report_command;
 extern const HvCommand hv_export_command;
 extern const HvCommand hv_render_command;
+extern const HvCommand hv_diff_command;
 extern const HvCommand hv_score_command;

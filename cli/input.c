@@ -4,7 +4,7 @@
 #include "cli/progress.h"
 #include "cli/terminal.h"
 #include "db/trace/trace.h"
-#include "loader/loader.h"
+#include "loader/comparison.h"
 
 #include <string.h>
 
@@ -246,4 +246,45 @@ hv_input_make_profile (HvInput *self, HvDb *db, GError **error)
                    .n_filters = self->filters->len,
                    .fold_recursion = self->fold_recursion};
   return choose_range (self, db, &scope.range, error) ? hv_profile_new (db, &scope, error) : NULL;
+}
+
+static HvProfile *
+open_quietly (HvInput *self, const char *path, GError **error)
+{
+  HvInput quiet = *self;
+
+  quiet.warns = FALSE;
+
+  g_autoptr (HvDb) db = hv_input_open (&quiet, path, error);
+  HvProfile *profile = db != NULL ? hv_input_make_profile (self, db, error) : NULL;
+  if (profile == NULL && error != NULL && g_error_matches (*error, HV_ERROR, HV_ERROR_INVALID))
+    g_prefix_error (error, "%s: ", path);
+  return profile;
+}
+
+/* The comparison has the warnings of its runs. */
+HvDb *
+hv_input_compare (HvInput *self, const char *const *paths, const char *const *metrics, const char *output,
+                  GError **error)
+{
+  g_autoptr (GPtrArray) profiles = g_ptr_array_new_with_free_func ((GDestroyNotify) hv_profile_unref);
+
+  for (const char *const *path = paths; *path != NULL; path++) {
+    HvProfile *profile = open_quietly (self, *path, error);
+
+    if (profile == NULL)
+      return NULL;
+    g_ptr_array_add (profiles, profile);
+  }
+
+  HvComparisonSpec spec = {profiles->len, (HvProfile *const *) profiles->pdata, paths, metrics,
+                           output != NULL};
+  g_autoptr (HvJob) job = hv_job_new (MIN (self->n_threads, MAX_THREADS), self->cancellable);
+  HvProgress *progress = hv_progress_start (job);
+  HvDb *db = hv_write_comparison (&spec, output, job, error);
+
+  hv_progress_stop (progress);
+  if (db != NULL)
+    tell_of_warnings (db);
+  return db;
 }

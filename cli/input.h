@@ -26,11 +26,15 @@ typedef struct _HvInput HvInput;
 HvInput *hv_input_new (HvParser *parser, HvInputOptions options, GCancellable *cancellable);
 void hv_input_free (HvInput *self);
 
-/* These two show progress, and tell on stderr of runs not taken and of the import's warnings. */
+/* These show progress, and tell on stderr of runs not taken and of the import's warnings. */
 
 /* Has the derived metrics last. */
 HvDb *hv_input_open (HvInput *self, const char *path, GError **error);
 gboolean hv_input_import (HvInput *self, const char *const *paths, const char *output, GError **error);
+/* The comparison of the NULL-ended runs, each within the chosen locations, range and filters. It has the
+ * NULL-ended `metrics` or the default one; when it is kept in `output`, all the others too. */
+HvDb *hv_input_compare (HvInput *self, const char *const *paths, const char *const *metrics,
+                        const char *output, GError **error);
 
 /* The database's profile within the chosen locations, range and filters. */
 HvProfile *hv_input_make_profile (HvInput *self, HvDb *db, GError **error);

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define EXIT_USAGE 2
+#define EXIT_LIMIT 3
 #define MAX_TYPOS 2
 
 /* clang-format off */
@@ -19,6 +20,7 @@ static const HvCommand *const commands[] = {
     &hv_report_command,
     &hv_export_command,
     &hv_render_command,
+    &hv_diff_command,
     &hv_score_command,
 };
 /* clang-format on */
@@ -149,6 +151,8 @@ main (int argc, char **argv)
     hv_say ("%s", error->message);
   if (error->domain != HV_USAGE_ERROR)
     return EXIT_FAILURE;
+  if (error->code == HV_USAGE_LIMIT)
+    return EXIT_LIMIT;
   hv_say ("try 'hpcview %s%s--help'", command != NULL ? command->name : "", command != NULL ? " " : "");
   return EXIT_USAGE;
 }

@@ -18,6 +18,8 @@ endforeach
 
 hpcview = executable('hpcview',
   files(
+    'diff-scaling.c',
+    'diff.c',
     'excerpt.c',
     'export.c',
     'guides.c',
@@ -37,6 +39,7 @@ hpcview = executable('hpcview',
     'report-stacks.c',
     'report-summaries.c',
     'report-table.c',
+    'report-tree.c',
     'report.c',
     'run-facts.c',
     'score.c',

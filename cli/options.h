@@ -9,6 +9,7 @@
 typedef enum {
   HV_USAGE_WRONG,    /* exit status 2 */
   HV_USAGE_ANSWERED, /* the message is the answer to --help or --version */
+  HV_USAGE_LIMIT,    /* the work is done, but a figure is past a limit that the user set; exit status 3 */
 } HvUsageError;
 
 GQuark hv_usage_error_quark (void);

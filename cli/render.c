@@ -21,6 +21,7 @@ typedef struct {
   guint view;
   const char *output;
   const char *size;
+  const char *baseline;
   gboolean dark;
   HvRenderJob job;
 
@@ -100,6 +101,8 @@ check_options (Options *options, GError **error)
     return hv_fail_usage (error, "%s", cause->message);
 
   options->job.view = options->views[options->view];
+  if (options->baseline != NULL && !g_str_equal (options->job.view, "flame"))
+    return hv_fail_usage (error, "--baseline is for --view flame");
   options->job.viewport = (HvViewport){width, height};
   options->job.is_sized = options->size != NULL;
   options->job.theme = hv_theme_get (options->dark);
@@ -129,6 +132,7 @@ add_options (HvParser *parser, Options *options)
       {"metric", 'm', "NAME", hv_option_text, &options->job.metric, "show this metric"},
       {"search", 0, "TEXT", hv_option_text, &options->job.search,
        "flame, timelines: highlight the functions whose names hold this"},
+      {"baseline", 0, "PATH", hv_option_text, &options->baseline, "flame: show what changed since this run"},
       {"dark", 0, NULL, hv_option_flag, &options->dark, "use the dark theme"},
       {NULL},
   };
@@ -161,6 +165,22 @@ write_picture (const Options *options, const char *path, GError **error)
                          chart, error);
 }
 
+static HvProfile *
+open_profile (Options *options, HvInput *input, const char *path, GError **error)
+{
+  if (options->baseline == NULL) {
+    g_autoptr (HvDb) db = hv_input_open (input, path, error);
+
+    return db != NULL ? hv_input_make_profile (input, db, error) : NULL;
+  }
+
+  /* The comparison has only that metric, and opens with its difference. */
+  const char *const metrics[] = {g_steal_pointer (&options->job.metric), NULL};
+  g_autoptr (HvDb) db =
+      hv_input_compare (input, (const char *[]){options->baseline, path, NULL}, metrics, NULL, error);
+  return db != NULL ? hv_profile_new (db, NULL, error) : NULL;
+}
+
 static gboolean
 run (HvParser *parser, GCancellable *cancellable, GError **error)
 {
@@ -173,8 +193,7 @@ run (HvParser *parser, GCancellable *cancellable, GError **error)
   if (operands == NULL || !check_options (&options, error))
     return FALSE;
 
-  g_autoptr (HvDb) db = hv_input_open (input, operands[0], error);
-  g_autoptr (HvProfile) profile = db != NULL ? hv_input_make_profile (input, db, error) : NULL;
+  g_autoptr (HvProfile) profile = open_profile (&options, input, operands[0], error);
   options.job.profile = profile;
   return profile != NULL && write_picture (&options, operands[0], error);
 }

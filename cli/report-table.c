@@ -5,6 +5,7 @@
 #include "cli/guides.h"
 #include "cli/terminal.h"
 #include "cli/text-table.h"
+#include "db/outline/figures.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -20,6 +21,7 @@ typedef struct {
   const HvViewOptions *view;
   GArray *columns;
   HvTextTable *table;
+  gboolean is_comparison;
   HvGuides *guides;
 } Printer;
 
@@ -33,13 +35,29 @@ static gboolean
 has_share (const Printer *self, const HvColumn *column)
 {
   return column->statistic == HV_STATISTIC_TOTAL &&
-         get_metric (self, column)->aggregation == HV_AGGREGATE_SUM;
+         get_metric (self, column)->aggregation == HV_AGGREGATE_SUM &&
+         !(self->is_comparison && hv_db_get_change (self->db, column->measure.metric).role == HV_ROLE_COST);
 }
 
 static gboolean
 has_bar (const Printer *self, const HvColumn *column)
 {
   return has_share (self, column) && column->measure.flavour == self->view->flavour;
+}
+
+/* Where one metric is compared, the runs say enough: "B-A". */
+static const char *
+name_compared_column (const Printer *self, const HvColumn *column)
+{
+  const GArray *metrics = self->view->metrics;
+  const char *name = get_metric (self, column)->name;
+  HvMetricId before = hv_db_get_change (self->db, column->measure.metric).before;
+
+  for (guint i = 0; i < metrics->len; i++)
+    if (before == HV_NONE ||
+        hv_db_get_change (self->db, g_array_index (metrics, HvMetricId, i)).before != before)
+      return name;
+  return strrchr (name, ' ') + 1;
 }
 
 static void
@@ -52,6 +70,8 @@ add_column (Printer *self, const HvColumn *column)
     title = g_strdup (hv_statistic_name (column->statistic));
   else if (self->view->metrics->len == 1)
     title = g_strdup (flavour);
+  else if (self->is_comparison)
+    title = g_strdup (name_compared_column (self, column));
   else
     title = g_strdup_printf ("%s (%c)", get_metric (self, column)->name, g_ascii_toupper (*flavour));
 
@@ -63,14 +83,15 @@ add_column (Printer *self, const HvColumn *column)
     hv_text_table_add_column (self->table, NULL, HV_CELL_BAR);
 }
 
-/* With statistics there is room only for the flavour that the view is about. */
+/* With statistics or several runs there is room only for the flavour that the view is about. */
 static void
 add_columns (Printer *self)
 {
   const HvViewSpec *spec = &self->view->spec;
 
   for (guint i = 0; i < spec->n_columns; i++)
-    if (!self->view->statistics || spec->columns[i].measure.flavour == self->view->flavour)
+    if (!(self->view->statistics || self->is_comparison) ||
+        spec->columns[i].measure.flavour == self->view->flavour)
       add_column (self, &spec->columns[i]);
   hv_text_table_add_column (self->table, "scope", HV_CELL_TEXT);
   hv_text_table_add_column (self->table, spec->view == HV_VIEW_FLAT ? "defined at" : "called at",
@@ -78,20 +99,20 @@ add_columns (Printer *self)
 }
 
 static void
-add_figures (Printer *self, const HvColumn *column, double value, double total)
+add_figures (Printer *self, const HvPage *page, guint32 row, guint index)
 {
+  const HvColumn *column = &g_array_index (self->columns, HvColumn, index);
+  HvFigure figure = hv_page_get_figure (page, row, index, (const HvColumn *) self->columns->data, self->db);
   /* A blank for no cost lets the costs stand out. */
-  if (value == 0 && has_share (self, column))
-    value = NAN;
+  gboolean is_blank = figure.number == 0 && has_share (self, column);
 
-  if (column->statistic == HV_STATISTIC_IMBALANCE)
-    hv_text_table_add_cell (self->table, hv_format_percent (value).text);
-  else
-    hv_text_table_add_cell (self->table, hv_format_value (value, get_metric (self, column)->unit).text);
+  hv_text_table_add_cell (self->table, is_blank ? "" : figure.value.text);
   if (has_share (self, column))
-    hv_text_table_add_cell (self->table, hv_format_percent (value / total).text);
+    hv_text_table_add_cell (self->table, is_blank ? "" : figure.percent.text);
   if (has_bar (self, column))
-    hv_text_table_add_cell (self->table, hv_format_bar (total != 0 ? value / total : 0).text);
+    hv_text_table_add_cell (
+        self->table,
+        hv_format_bar (figure.role == HV_ROLE_DIFFERENCE ? fabs (figure.share) : figure.share).text);
 }
 
 static void
@@ -140,10 +161,9 @@ print_page (const HvPage *page, gpointer data, GError **error)
 {
   Printer *self = data;
 
-  for (gsize row = 0; row < page->n_rows; row++) {
+  for (guint32 row = 0; row < page->n_rows; row++) {
     for (guint i = 0; i < page->n_columns; i++)
-      add_figures (self, &g_array_index (self->columns, HvColumn, i), page->values[row * page->n_columns + i],
-                   page->totals[i]);
+      add_figures (self, page, row, i);
     add_name (self, &page->rows[row]);
     add_place (self, &page->rows[row]);
     if (!hv_text_table_end_row (self->table, error))
@@ -158,7 +178,7 @@ hv_print_report_table (HvDb *db, const HvViewOptions *view, HvOutline *outline, 
 {
   g_autoptr (GArray) columns = g_array_new (FALSE, FALSE, sizeof (HvColumn));
   g_autoptr (HvTextTable) table = hv_text_table_new (output);
-  Printer self = {db, view, columns, table};
+  Printer self = {db, view, columns, table, hv_db_count_compared_runs (db) > 0};
 
   add_columns (&self);
 

@@ -104,15 +104,22 @@ hv_view_options_resolve (HvViewOptions *self, HvProfile *profile, HvViewDefaults
     return FALSE;
 
   const HvMetricId *metrics = (const HvMetricId *) self->metrics->data;
-  choose_order (self, self->metric_names != NULL ? metrics[0] : hv_profile_get_default_metric (profile),
-                defaults);
-  self->columns = hv_columns_new (metrics, self->metrics->len, self->statistics);
+  hv_view_options_settle (
+      self, self->metric_names != NULL ? metrics[0] : hv_profile_get_default_metric (profile), defaults);
+  return TRUE;
+}
+
+void
+hv_view_options_settle (HvViewOptions *self, HvMetricId sorted_by, HvViewDefaults defaults)
+{
+  choose_order (self, sorted_by, defaults);
+  self->columns =
+      hv_columns_new ((const HvMetricId *) self->metrics->data, self->metrics->len, self->statistics);
   self->spec.view = self->view;
   self->spec.flattening = self->group_by;
   self->spec.n_levels = self->depth != G_MAXUINT ? self->depth + 1 : 0;
   self->spec.columns = (const HvColumn *) self->columns->data;
   self->spec.n_columns = self->columns->len;
-  return TRUE;
 }
 
 void

@@ -44,6 +44,8 @@ void hv_view_options_free (HvViewOptions *self);
 gboolean hv_view_options_shape_rows (const HvViewOptions *self);
 gboolean hv_view_options_resolve (HvViewOptions *self, HvProfile *profile, HvViewDefaults defaults,
                                   GError **error);
+/* The same for a caller that has put the metrics into `metrics` itself. */
+void hv_view_options_settle (HvViewOptions *self, HvMetricId sorted_by, HvViewDefaults defaults);
 /* Says on stderr which of the metrics are not resolved in the profile's range. */
 void hv_view_options_warn_of_blanks (const HvViewOptions *self, HvProfile *profile);
 

@@ -461,3 +461,30 @@ hv_formula_quote (const char *name)
   g_string_prepend_c (quoted, '"');
   return g_string_free (g_string_append_c (quoted, '"'), FALSE);
 }
+
+char *
+hv_formula_rename (const char *text, char *(*func) (const char *name, gpointer data), gpointer data)
+{
+  Parser parser = {.text = text, .at = text};
+  GString *out = g_string_new (NULL);
+
+  while (*parser.at != '\0') {
+    const char *start = parser.at;
+    gboolean is_name = *start == '"' || measure_bare_name (start) > 0;
+    g_autofree char *name = is_name ? parse_name (&parser, "a metric is expected") : NULL;
+    char *end = (char *) start + 1;
+
+    /* The letters of a number such as 1e6 are no name. */
+    if (g_ascii_isdigit (*start))
+      g_ascii_strtod (start, &end);
+    if (!is_name)
+      parser.at = end;
+
+    g_autofree char *renamed = name != NULL && !accept (&parser, '(') ? func (name, data) : NULL;
+    if (renamed != NULL)
+      g_string_append_c (g_string_append (out, renamed), ' ');
+    else
+      g_string_append_len (out, start, parser.at - start);
+  }
+  return g_strchomp (g_string_free (out, FALSE));
+}

@@ -37,5 +37,7 @@ void hv_formula_apply (const HvFormula *self, gsize n, const double *const *oper
 
 /* `name` as it is written in a formula. */
 char *hv_formula_quote (const char *name);
+/* A sound formula's text, with what `func` returns in place of each metric. */
+char *hv_formula_rename (const char *text, char *(*func) (const char *name, gpointer data), gpointer data);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvFormula, hv_formula_free)

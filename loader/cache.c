@@ -58,14 +58,21 @@ dup_path_state (const char *path)
 }
 
 static void
-add_structure_files (GChecksum *key, const char *const *paths)
+add_files (GChecksum *key, const char *title, const char *const *paths)
 {
-  add_texts (key, "-S", paths);
+  add_texts (key, title, paths);
   for (; paths != NULL && *paths != NULL; paths++) {
     g_autofree char *state = dup_path_state (*paths);
 
     add_text (key, state);
   }
+}
+
+static char *
+dup_entry (GChecksum *key)
+{
+  return g_strdup_printf ("%s/hpcview/%.*s" DATABASE_SUFFIX, g_get_user_cache_dir (), KEY_LENGTH,
+                          g_checksum_get_string (key));
 }
 
 char *
@@ -85,12 +92,21 @@ hv_cache_dup_entry (const HvFoundRun *run, const HvLoadOptions *options, GCancel
     add_text (key, base_of_relative_paths);
     add_texts (key, "-I", options->include_dirs);
     add_texts (key, "-R", options->replacements);
-    add_structure_files (key, options->structure_files);
+    add_files (key, "-S", options->structure_files);
   }
   if (!hv_found_run_for_each_file (run, add_file, key, cancellable, error))
     return NULL;
-  return g_strdup_printf ("%s/hpcview/%.*s" DATABASE_SUFFIX, g_get_user_cache_dir (), KEY_LENGTH,
-                          g_checksum_get_string (key));
+  return dup_entry (key);
+}
+
+char *
+hv_cache_dup_comparison_entry (const char *const *paths, const char *const *databases)
+{
+  g_autoptr (GChecksum) key = g_checksum_new (G_CHECKSUM_SHA256);
+
+  add_texts (key, HV_VERSION " " HV_REVISION, paths);
+  add_files (key, "compared", databases);
+  return dup_entry (key);
 }
 
 static char *

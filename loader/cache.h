@@ -12,6 +12,8 @@
 /* The path of the run's entry, whether it exists or not. It depends on all that the import's result does. */
 char *hv_cache_dup_entry (const HvFoundRun *run, const HvLoadOptions *options, GCancellable *cancellable,
                           GError **error);
+/* The same for the comparison of some databases, which the user knows by `paths`; both are NULL-ended. */
+char *hv_cache_dup_comparison_entry (const char *const *paths, const char *const *databases);
 /* NULL when the entry is missing, damaged or out of date. */
 HvDb *hv_cache_open (const char *entry);
 /* Makes the folder for a new entry. */

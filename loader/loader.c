@@ -8,6 +8,7 @@
 #include "importers/folder.h"
 #include "loader/archived-run.h"
 #include "loader/cache.h"
+#include "loader/comparison.h"
 #include "loader/output.h"
 #include "loader/sources.h"
 
@@ -200,7 +201,7 @@ load_archive (const HvArchive *archive, const char *path, const HvLoadOptions *o
 }
 
 HvDb *
-hv_load (const char *path, const HvLoadOptions *options, HvJob *job, GStrv *others, GError **error)
+hv_load_run (const char *path, const HvLoadOptions *options, HvJob *job, GStrv *others, GError **error)
 {
   g_autoptr (HvArchive) archive = hv_archive_find (path);
   if (archive != NULL)
@@ -223,16 +224,27 @@ hv_load (const char *path, const HvLoadOptions *options, HvJob *job, GStrv *othe
   return db != NULL ? db : import_into_cache (&input, entry, options, job, error);
 }
 
-static gboolean
-check_output (const HvFoundRun *run, const char *output, GError **error)
+HvDb *
+hv_load (const char *path, const HvLoadOptions *options, HvJob *job, GStrv *others, GError **error)
+{
+  g_auto (GStrv) compared = hv_comparison_split_path (path);
+
+  if (compared == NULL || g_file_test (path, G_FILE_TEST_EXISTS))
+    return hv_load_run (path, options, job, others, error);
+  if (others != NULL)
+    *others = NULL;
+  return hv_load_comparison ((const char *const *) compared, options, job, error);
+}
+
+gboolean
+hv_check_database_output (const char *input_path, const char *output, GError **error)
 {
   struct stat existing;
   struct stat input;
 
   if (stat (output, &existing) != 0)
     return errno == ENOENT || hv_fail_errno (error, output, "write");
-  if (stat (run->main_file, &input) == 0 && input.st_dev == existing.st_dev &&
-      input.st_ino == existing.st_ino)
+  if (stat (input_path, &input) == 0 && input.st_dev == existing.st_dev && input.st_ino == existing.st_ino)
     return hv_fail (error, HV_ERROR_IO, "%s: is the input, which is never written to", output);
   if (!S_ISREG (existing.st_mode) || !hv_db_recognise (output))
     return hv_fail (error, HV_ERROR_IO, "%s: exists and is not an hpcview database, so it is not replaced",
@@ -280,7 +292,7 @@ hv_import (const char *const *paths, const char *output, const HvLoadOptions *op
   input.run = discover (&input, paths[0], job, others, error);
   input.merged = input.run != NULL ? list_runs (&input, paths, job, error) : NULL;
 
-  gboolean ok = input.merged != NULL && check_output (input.run, output, error) &&
+  gboolean ok = input.merged != NULL && hv_check_database_output (input.run->main_file, output, error) &&
                 write_database (&input, output, options, job, consulted, error);
   name_members (&input, error);
   return ok;

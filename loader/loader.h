@@ -14,7 +14,12 @@ typedef struct {
 
 /* Opens a database as it is; anything else is imported into the cache, unless it is there already. When the
  * path holds several runs, `others` (which may be NULL) gets the main files of those not taken. */
+HvDb *hv_load_run (const char *path, const HvLoadOptions *options, HvJob *job, GStrv *others, GError **error);
+/* The same, but the path may also be that of a comparison (loader/comparison.h). */
 HvDb *hv_load (const char *path, const HvLoadOptions *options, HvJob *job, GStrv *others, GError **error);
+
+/* Whether a database may be written there: under a new name, or over an earlier one that is not the input. */
+gboolean hv_check_database_output (const char *input_path, const char *output, GError **error);
 
 /* Imports into `output`, which must be a new name or an earlier database. The NULL-ended `paths` must lead to
  * one run, or to several of a format that merges; `others` is about the first. */

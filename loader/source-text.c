@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "db/comparison/comparison.h"
 #include "loader/sources.h"
 
 #include <string.h>
@@ -72,6 +73,9 @@ find_file (HvDb *db, const char *recorded, const HvLoadOptions *options, const c
     path = search_below (*folders, recorded, cancellable);
   if (path == NULL && input != NULL)
     path = find_beside (input, recorded);
+  for (guint run = hv_db_count_compared_runs (db); path == NULL && run-- > 0;)
+    if (*hv_db_get_compared_run (db, run).input != '\0')
+      path = find_beside (hv_db_get_compared_run (db, run).input, recorded);
   return path != NULL ? path : find_beside (hv_db_get_path (db), recorded);
 }
 

@@ -11,6 +11,7 @@ typedef struct {
   HvContextId frame;  /* how far it has come; HV_ROOT when there is no further caller */
   double cost;
   double size;
+  double baseline;
 } Stack;
 
 typedef struct {
@@ -116,7 +117,8 @@ make_frame_node (const Builder *self, HvContextId frame, guint32 level)
   return (Node){.box = {.place = {frame, level},
                         .function = frame == HV_ROOT ? HV_NONE : frames->tree->function[frame],
                         .value = frames->inclusive[frame],
-                        .own = frames->own[frame]},
+                        .own = frames->own[frame],
+                        .baseline = frames->baseline != NULL ? frames->baseline[frame] : 0},
                 .size = frames->size[frame]};
 }
 
@@ -159,6 +161,7 @@ pass_stack_on (Builder *self, Stack stack, Node *node)
   if (node->n_stacks > 0 && end[-1].frame == stack.frame) {
     end[-1].cost += stack.cost;
     end[-1].size += stack.size;
+    end[-1].baseline += stack.baseline;
   } else {
     *end = stack;
     node->n_stacks++;
@@ -184,6 +187,7 @@ list_callers (Builder *self, const Node *parent)
     child->n_stacks++;
     child->size += stack.size;
     child->box.value += stack.cost;
+    child->box.baseline += stack.baseline;
     child->box.own += self->callers[stack.frame] == HV_ROOT ? stack.cost : 0;
     self->scratch[n++] = stack;
   }
@@ -253,6 +257,7 @@ place_children (Builder *self, const Node *parent, GArray *next)
     rest.n_gathered++;
     rest.width += child->box.width;
     rest.value += child->box.value;
+    rest.baseline += child->box.baseline;
     if (self->function_matches != NULL)
       rest.matched |= self->question->inverted ? matches (self, child->box.function)
                                                : self->subtree_matches[child->box.place.context];
@@ -309,9 +314,14 @@ start_stacks (Builder *self)
   self->child_of_function = g_new (guint32, frames->n_functions + 1);
   for (HvFunctionId f = 0; f < frames->n_functions; f++)
     self->child_of_function[f] = HV_NONE;
-  for (HvContextId c = 1; c < frames->tree->n; c++)
-    if (frames->own[c] != 0 && hv_context_kind_is_frame (frames->tree->kind[c]))
-      self->stacks[root.n_stacks++] = (Stack){c, c, frames->own[c], fabs (frames->own[c])};
+  for (HvContextId c = 1; c < frames->tree->n; c++) {
+    Stack stack = frames->baseline != NULL
+                      ? (Stack){c, c, frames->own[c], frames->own_size[c], frames->own_baseline[c]}
+                      : (Stack){c, c, frames->own[c], fabs (frames->own[c])};
+
+    if (stack.size != 0 && hv_context_kind_is_frame (frames->tree->kind[c]))
+      self->stacks[root.n_stacks++] = stack;
+  }
   return root;
 }
 
@@ -376,8 +386,11 @@ hv_flame_read (HvProfile *profile, const HvFlameQuestion *question, GCancellable
 {
   g_return_val_if_fail (question->zoom.context < hv_profile_get_tree (profile)->n, NULL);
 
+  HvChange change = hv_db_get_change (hv_profile_get_db (profile), question->measure.metric);
   g_autoptr (HvFrames) frames =
-      hv_frames_read (profile, question->measure, "flame graph", cancellable, error);
+      hv_role_is_change (change.role)
+          ? hv_frames_read_change (profile, &change, question->measure.own, "flame graph", cancellable, error)
+          : hv_frames_read (profile, question->measure, "flame graph", cancellable, error);
   if (frames == NULL)
     return NULL;
 
@@ -386,6 +399,7 @@ hv_flame_read (HvProfile *profile, const HvFlameQuestion *question, GCancellable
 
   flame->boxes = g_array_new (FALSE, FALSE, sizeof (HvFlameBox));
   flame->total = frames->inclusive[HV_ROOT];
+  flame->baseline = frames->baseline != NULL ? frames->baseline[HV_ROOT] : 0;
   flame->has_negative = frames->has_negative;
   if (question->search != NULL && *question->search != '\0')
     search (&builder, hv_profile_get_db (profile));

@@ -1,7 +1,10 @@
 /* The boxes of a flame graph that are in sight. Level 0 is the whole run.
  *
  * Upright, a box is a frame of the top-down tree, and loops and lines count to the frame around them.
- * Inverted, level 1 has each function's exclusive cost, and the levels below split it by caller. */
+ * Inverted, level 1 has each function's exclusive cost, and the levels below split it by caller.
+ *
+ * For the difference or the ratio of two runs, a box is as wide as its cost in both together, and its value
+ * is the difference. */
 #pragma once
 
 #include "db/profile/profile.h"
@@ -30,7 +33,8 @@ typedef struct {
   gboolean matched;      /* by the search; for gathered boxes, something in them is */
   double start, width;   /* fractions of the whole width */
   double value;
-  double own; /* the part of the value that no box below it has */
+  double own;      /* the part of the value that no box below it has */
+  double baseline; /* of a change: the cost in run A */
 } HvFlameBox;
 
 typedef struct {
@@ -38,6 +42,7 @@ typedef struct {
   HvFlamePlace zoom;
   guint32 n_levels; /* inverted, only as far as a screen beyond the levels asked for */
   double total;
+  double baseline;       /* of the whole run */
   guint32 n_matches;     /* frames */
   double matched;        /* the cost of all stacks that hold a match, each counted once */
   gboolean has_negative; /* widths are then sums of magnitudes, and not the values */

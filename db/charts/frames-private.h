@@ -1,6 +1,7 @@
 /* A summed metric at every frame of a profile: what the flame graph and the call graph start from. */
 #pragma once
 
+#include "db/comparison/comparison.h"
 #include "db/profile/profile.h"
 
 typedef struct {
@@ -13,6 +14,10 @@ typedef struct {
   const double *size;
   gboolean has_negative;
 
+  /* NULL but for a change: */
+  const double *own_baseline, *baseline; /* the costs in run A */
+  const double *own_size;
+
   /* What those point into. */
   HvCosts *costs;
   double *derived;
@@ -23,6 +28,9 @@ typedef struct {
  * be drawn then. The measure's flavour is ignored. */
 HvFrames *hv_frames_read (HvProfile *profile, HvMeasure measure, const char *chart, GCancellable *cancellable,
                           GError **error);
+/* The costs are differences, and a size is that in both runs together, so what only one has is there too. */
+HvFrames *hv_frames_read_change (HvProfile *profile, const HvChange *change, gboolean own, const char *chart,
+                                 GCancellable *cancellable, GError **error);
 void hv_frames_free (HvFrames *self);
 
 /* For each context, the nearest frame above it; HV_NONE for the root. */

@@ -1,1 +1,1 @@
-db_sources += files('butterfly.c', 'flame.c', 'frames.c', 'grid.c', 'spread.c', 'spread-bins.c')
+db_sources += files('butterfly.c', 'flame.c', 'frames.c', 'frames-compared.c', 'grid.c', 'spread.c', 'spread-bins.c')

@@ -1,5 +1,6 @@
 db_sources += files(
   'branches.c',
+  'figures.c',
   'find.c',
   'function-spreads.c',
   'items.c',
@@ -12,3 +13,4 @@ db_sources += files(
   'target.c',
   'values.c',
 )
+db_sources += files('../comparison/comparison.c', '../comparison/scaling.c')

@@ -2,6 +2,7 @@
 #include "db/outline/outline-private.h"
 
 #include "base/names.h"
+#include "db/comparison/comparison.h"
 #include "db/outline/items.h"
 
 #include <math.h>
@@ -89,6 +90,18 @@ get_value_key (double value, gboolean descending)
   return bits >> 63 ? ~bits : bits | G_GUINT64_CONSTANT (1) << 63;
 }
 
+gboolean
+hv_outline_read_weights (HvOutline *self, const HvColumn *column, const HvRowId *rows, guint32 n, double *out,
+                         GCancellable *cancellable, GError **error)
+{
+  if (!hv_outline_read_rows (self, column, rows, n, out, cancellable, error))
+    return FALSE;
+  if (hv_db_get_change (self->db, column->measure.metric).role == HV_ROLE_DIFFERENCE)
+    for (guint32 i = 0; i < n; i++)
+      out[i] = fabs (out[i]);
+  return TRUE;
+}
+
 static gboolean
 make_items (HvOutline *self, const HvRowId *rows, guint32 n, HvItem *items, GCancellable *cancellable,
             GError **error)
@@ -96,7 +109,7 @@ make_items (HvOutline *self, const HvRowId *rows, guint32 n, HvItem *items, GCan
   const HvSort *sort = &self->sort;
   g_autofree double *values = sort->by == HV_SORT_COLUMN ? g_new (double, n) : NULL;
 
-  if (values != NULL && !hv_outline_read_rows (self, &sort->column, rows, n, values, cancellable, error))
+  if (values != NULL && !hv_outline_read_weights (self, &sort->column, rows, n, values, cancellable, error))
     return FALSE;
   if (sort->by == HV_SORT_NAME && self->name_ranks == NULL)
     rank_names (self);

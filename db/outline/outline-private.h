@@ -109,6 +109,9 @@ GArray *hv_outline_get_lines (HvOutline *self);
 
 /* order.c */
 
+/* The values by which rows rank. A change ranks by its size, whichever way it goes. */
+gboolean hv_outline_read_weights (HvOutline *self, const HvColumn *column, const HvRowId *rows, guint32 n,
+                                  double *out, GCancellable *cancellable, GError **error);
 /* Lists the children of each of `parents` and puts them in the order of display. */
 gboolean hv_outline_arrange (HvOutline *self, const HvRowId *parents, guint32 n, GCancellable *cancellable,
                              GError **error);

@@ -246,7 +246,7 @@ find_costliest_child (HvOutline *self, HvRowId row, const HvColumn *column, HvRo
 
   *child = HV_NONE;
   *cost = 0;
-  if (!hv_outline_read_rows (self, column, ids, siblings.n, costs, cancellable, error))
+  if (!hv_outline_read_weights (self, column, ids, siblings.n, costs, cancellable, error))
     return FALSE;
   for (guint32 i = 0; i < siblings.n; i++)
     if (costs[i] > *cost || (costs[i] == *cost && *cost > 0 && ids[i] < *child)) {
@@ -275,7 +275,7 @@ hv_outline_open_hot_path (HvOutline *self, HvRowId row, HvMeasure measure, doubl
 
   if (self->view != HV_VIEW_BOTTOM_UP)
     column.measure.flavour = HV_INCLUSIVE;
-  if (!hv_outline_read_rows (self, &column, &start, 1, &cost, cancellable, error))
+  if (!hv_outline_read_weights (self, &column, &start, 1, &cost, cancellable, error))
     return FALSE;
   row = start;
   while (hv_outline_is_within_budget (self, budget)) {

@@ -1,5 +1,7 @@
 #include "views/common/tree/columns.h"
 
+#include "db/comparison/comparison.h"
+
 #define GROUP "columns"
 #define MAX_WIDTH 4000
 
@@ -78,9 +80,32 @@ insert (HvColumns *self, guint index, HvColumn column, gboolean passing)
   g_array_insert_val (self->entries, index, entry);
 }
 
+/* The two differences are close to each other, so that both are in sight at first. */
 static void
-insert_pair (HvColumns *self, guint index, HvMetricId metric, gboolean own, gboolean passing)
+insert_change (HvColumns *self, guint index, const HvChange *change, gboolean own, gboolean passing)
 {
+  const HvMeasure measures[] = {
+      {change->before, HV_INCLUSIVE, own},     {change->after, HV_INCLUSIVE, own},
+      {change->difference, HV_INCLUSIVE, own}, {change->ratio, HV_INCLUSIVE},
+      {change->difference, HV_EXCLUSIVE, own}, {change->ratio, HV_EXCLUSIVE},
+      {change->before, HV_EXCLUSIVE, own},     {change->after, HV_EXCLUSIVE, own},
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (measures); i++)
+    if (hv_columns_find (self, &(HvColumn){measures[i]}) == HV_NONE && !(own && !measures[i].own))
+      insert (self, index++, (HvColumn){measures[i]}, passing);
+}
+
+/* A compared metric brings all those that it is compared by. */
+static void
+insert_metric (HvColumns *self, guint index, HvMetricId metric, gboolean own, gboolean passing)
+{
+  HvChange change = hv_db_get_change (hv_run_get_db (self->run), metric);
+
+  if (change.role != HV_ROLE_NONE) {
+    insert_change (self, index, &change, own, passing);
+    return;
+  }
   insert (self, index, (HvColumn){{metric, HV_EXCLUSIVE, own}}, passing);
   insert (self, index, (HvColumn){{metric, HV_INCLUSIVE, own}}, passing);
 }
@@ -91,11 +116,13 @@ add_defaults (HvColumns *self)
   guint32 n;
   const HvMetric *metrics = hv_db_get_metrics (hv_run_get_db (self->run), &n);
   HvMetricId first = hv_db_get_default_metric (hv_run_get_db (self->run));
+  gboolean is_comparison = hv_db_count_compared_runs (hv_run_get_db (self->run)) > 0;
 
   /* Parts of other metrics are reached through the metric tree or the chooser. */
   for (HvMetricId id = 0; id < n; id++)
-    if (id == first || (hv_metric_is_listed (&metrics[id]) && metrics[id].parent == HV_NONE))
-      insert_pair (self, id == first ? 0 : self->entries->len, id, FALSE, FALSE);
+    if (id == first ||
+        (!is_comparison && hv_metric_is_listed (&metrics[id]) && metrics[id].parent == HV_NONE))
+      insert_metric (self, id == first ? 0 : self->entries->len, id, FALSE, FALSE);
 }
 
 static void
@@ -154,6 +181,18 @@ is_of_measure (const Entry *entry, HvMeasure measure)
   return entry->column.measure.metric == measure.metric && entry->column.measure.own == measure.own;
 }
 
+/* Whether selecting the measure brings the entry. */
+static gboolean
+comes_with (HvColumns *self, const Entry *entry, HvMeasure measure)
+{
+  HvChange change = hv_db_get_change (hv_run_get_db (self->run), measure.metric);
+  HvMeasure its = entry->column.measure;
+
+  return is_of_measure (entry, measure) ||
+         (its.own == measure.own && (its.metric == change.before || its.metric == change.after ||
+                                     its.metric == change.difference || its.metric == change.ratio));
+}
+
 /* Returns whether anything changed. */
 static gboolean
 fit_to_measure (HvColumns *self)
@@ -162,13 +201,13 @@ fit_to_measure (HvColumns *self)
   guint n_before = self->entries->len;
 
   for (guint i = self->entries->len; i-- > 0;)
-    if (get_entry (self, i)->passing && !is_of_measure (get_entry (self, i), measure))
+    if (get_entry (self, i)->passing && !comes_with (self, get_entry (self, i), measure))
       g_array_remove_index (self->entries, i);
   if (measure.metric == HV_NONE || hv_columns_find_measure (self, measure) != HV_NONE)
     return self->entries->len != n_before;
 
   gboolean is_users = get_metric (self, measure.metric)->origin == HV_ORIGIN_USER;
-  insert_pair (self, 0, measure.metric, measure.own, !is_users);
+  insert_metric (self, 0, measure.metric, measure.own, !is_users);
   if (is_users)
     save (self);
   return TRUE;
@@ -332,7 +371,7 @@ void
 hv_columns_keep_only_selected (HvColumns *self)
 {
   for (guint i = self->entries->len; i-- > 0;)
-    if (!is_of_measure (get_entry (self, i), hv_run_get_measure (self->run)))
+    if (!comes_with (self, get_entry (self, i), hv_run_get_measure (self->run)))
       g_array_remove_index (self->entries, i);
   commit (self);
 }

@@ -1,5 +1,7 @@
 #include "views/common/tree/layout.h"
 
+#include "db/comparison/comparison.h"
+
 #define INDENT 14
 #define MARGIN 4
 #define MAX_FILLING_NAME_WIDTH 900
@@ -46,6 +48,18 @@ choose_name_width (const HvTreeLayout *self)
   return MIN (self->width - taken, MAX_FILLING_NAME_WIDTH);
 }
 
+/* Of a comparison's columns, only the difference has room for a percentage, and for signs. */
+static int
+choose_width (const HvTreeLayout *self, guint index)
+{
+  static const int digits[] = {[HV_ROLE_COST] = 11, [HV_ROLE_DIFFERENCE] = 19, [HV_ROLE_RATIO] = 12};
+  HvRole role =
+      hv_db_get_change (hv_run_get_db (self->run), hv_columns_get (self->columns, index)->measure.metric)
+          .role;
+
+  return role != HV_ROLE_NONE ? digits[role] * self->digit_width : hv_tree_layout_get_usual_width (self);
+}
+
 void
 hv_tree_layout_place_columns (HvTreeLayout *self)
 {
@@ -56,7 +70,7 @@ hv_tree_layout_place_columns (HvTreeLayout *self)
   for (guint i = 0; i < hv_columns_get_n (self->columns); i++) {
     int width = hv_columns_get_width (self->columns, i);
 
-    edge += width > 0 ? MAX (width, HV_MIN_COLUMN_WIDTH) : hv_tree_layout_get_usual_width (self);
+    edge += width > 0 ? MAX (width, HV_MIN_COLUMN_WIDTH) : choose_width (self, i);
     g_array_append_val (self->edges, edge);
   }
   self->name_width =

@@ -3,33 +3,9 @@
 #include "base/names.h"
 #include "views/common/tree/columns.h"
 
-#include <math.h>
-
 #define MAX_NAME_CHARS 400
 #define MAX_TOOLTIP_CHARS 3000
 #define MAX_INDENT 100
-
-HvCellText
-hv_row_text_get_cell (const HvPage *page, guint32 row, guint index, const HvColumn *column, HvDb *db)
-{
-  double value = page->values[(gsize) row * page->n_columns + index];
-  double total = page->totals[index];
-  gboolean is_fraction = column->statistic == HV_STATISTIC_IMBALANCE;
-  double share = is_fraction ? value : total != 0 ? value / total : NAN;
-  HvCellText cell = {.is_zero = value == 0, .is_negative = value < 0};
-
-  if (cell.is_zero) {
-    g_strlcpy (cell.value.text, "0", sizeof cell.value.text);
-    return cell;
-  }
-  cell.value = is_fraction
-                   ? hv_format_percent (value)
-                   : hv_format_value (value, hv_db_get_metrics (db, NULL)[column->measure.metric].unit);
-  if (!is_fraction && isfinite (share))
-    cell.percent = hv_format_percent (share);
-  cell.share = isfinite (share) ? MIN (fabs (share), 1) : 0;
-  return cell;
-}
 
 /* One line, of a length that Pango lays out in no time. */
 static void

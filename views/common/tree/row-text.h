@@ -4,18 +4,6 @@
 #include "base/units.h"
 #include "db/outline/outline.h"
 
-typedef struct {
-  HvNumberText value;   /* "" when there is none */
-  HvNumberText percent; /* "" when the column has no percentages */
-  double share;         /* the length of its bar, from 0 to 1 */
-  gboolean is_zero;
-  gboolean is_negative;
-} HvCellText;
-
-/* Of row `row` and column `index` of a page, which is `column`. */
-HvCellText hv_row_text_get_cell (const HvPage *page, guint32 row, guint index, const HvColumn *column,
-                                 HvDb *db);
-
 /* The shortened name. */
 char *hv_row_text_dup_name (const HvRow *row);
 /* What follows it in grey: parameters, where a lambda is, that it is inlined, the call site. May be "". */

@@ -1,5 +1,7 @@
 #include "views/common/tree/row.h"
 
+#include "db/outline/figures.h"
+#include "views/chart/change-color.h"
 #include "views/chart/palette.h"
 #include "views/common/tree/row-text.h"
 #include "views/common/widgets.h"
@@ -216,39 +218,74 @@ paint_depth (Painter *p)
   paint_text (p, p->layout->gutter + 2, 1, fade (p->ink, 0.5F));
 }
 
-static HvCellText
-get_cell (HvTreeRow *self, guint index, guint in_page)
+static HvFigure
+get_cell (HvTreeRow *self, guint in_page)
 {
   const HvTreeSight *sight = self->layout->sight;
+  HvFigure cell =
+      hv_page_get_figure (sight->page, self->position - sight->page->first, in_page,
+                          &g_array_index (sight->columns, HvColumn, 0), hv_profile_get_db (sight->profile));
 
-  return hv_row_text_get_cell (sight->page, self->position - sight->page->first, in_page,
-                               hv_columns_get (self->layout->columns, index),
-                               hv_profile_get_db (sight->profile));
+  return cell.number == 0 && !cell.is_remark ? (HvFigure){.value = {"0"}} : cell;
+}
+
+static GdkRGBA
+get_change_ink (double change)
+{
+  HvColor ink = hv_change_ink (hv_theme_get (hv_theme_is_dark ()), change);
+
+  return (GdkRGBA){(float) ink.red, (float) ink.green, (float) ink.blue, 1};
+}
+
+/* That of a difference starts in the middle, and goes left for less. */
+static void
+paint_bar (Painter *p, const HvFigure *cell, int left, int width)
+{
+  gboolean is_signed = cell->role == HV_ROLE_DIFFERENCE;
+  double length = round (MIN (fabs (cell->share), 1) * (is_signed ? width / 2.0 : width));
+  int middle = left + width / 2;
+
+  if (length == 0)
+    return;
+
+  GdkRGBA color = is_signed ? get_change_ink (cell->number)
+                            : hv_widget_get_theme_color (GTK_WIDGET (p->self),
+                                                         cell->number < 0 ? "error_color" : "accent_color");
+  fill (p, fade (color, hv_theme_is_dark () ? 0.26F : 0.2F),
+        !is_signed         ? left
+        : cell->number < 0 ? middle - length
+                           : middle,
+        3, length, p->height - 6);
+}
+
+static GdkRGBA
+get_ink (const Painter *p, const HvFigure *cell)
+{
+  if (cell->is_remark)
+    return get_change_ink (cell->number == 0 ? -1 : 1);
+  if (cell->role == HV_ROLE_DIFFERENCE)
+    return get_change_ink (cell->number);
+  return cell->number == 0 ? fade (p->ink, 0.35F) : p->ink;
 }
 
 static void
 paint_cell (Painter *p, guint index, guint in_page, PangoAttrList *attributes)
 {
-  HvCellText cell = get_cell (p->self, index, in_page);
+  HvFigure cell = get_cell (p->self, in_page);
   int left = hv_tree_layout_get_x (p->layout, index), right = hv_tree_layout_get_x (p->layout, index + 1);
   int percent_width = 7 * p->layout->digit_width;
   gboolean has_percent =
       !isnan (p->layout->sight->page->totals[in_page]) && right - left > 2 * percent_width + PADDING;
-  double length = round (cell.share * (right - left - 5));
 
-  if (length > 0) {
-    GdkRGBA color =
-        hv_widget_get_theme_color (GTK_WIDGET (p->self), cell.is_negative ? "error_color" : "accent_color");
-    fill (p, fade (color, hv_theme_is_dark () ? 0.26F : 0.2F), left + 3, 3, length, p->height - 6);
-  }
+  paint_bar (p, &cell, left + 3, right - left - 5);
   right -= PADDING;
   if (has_percent) {
     set_text (p, cell.percent.text, attributes, right - left, PANGO_ELLIPSIZE_END);
     paint_text (p, right, 1, fade (p->ink, 0.68F));
-    right -= percent_width;
+    right -= percent_width + (cell.role == HV_ROLE_DIFFERENCE ? p->layout->digit_width : 0);
   }
   set_text (p, cell.value.text, attributes, right - left - 3, PANGO_ELLIPSIZE_END);
-  paint_text (p, right, 1, cell.is_zero ? fade (p->ink, 0.35F) : p->ink);
+  paint_text (p, right, 1, get_ink (p, &cell));
 }
 
 static void
@@ -372,7 +409,7 @@ dup_label (HvTreeRow *self, const HvRow *row)
     if (in_page == HV_NONE)
       continue;
 
-    HvCellText cell = get_cell (self, i, in_page);
+    HvFigure cell = get_cell (self, in_page);
     g_autofree char *title =
         hv_column_dup_title (hv_columns_get (self->layout->columns, i), hv_run_get_db (self->layout->run));
     g_string_append_printf (label, "; %s: %s%s%s", title, cell.value.text,

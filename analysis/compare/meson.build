@@ -1,0 +1,11 @@
+analysis_sources += files(
+  'compare.c',
+  'contexts.c',
+  'definitions.c',
+  'entries.c',
+  'files.c',
+  'functions.c',
+  'metrics.c',
+  'pairs.c',
+  'spelling.c',
+)

@@ -1,0 +1,1 @@
+db_sources += files('comparison.c', 'scaling.c')

@@ -1,0 +1,21 @@
+#include "views/chart/change-color.h"
+
+#include <math.h>
+
+HvColor
+hv_change_ink (const HvTheme *theme, double change)
+{
+  static const HvColor inks[2][2] = {{HV_RGB (0x1a5fb4), HV_RGB (0xc01c28)},
+                                     {HV_RGB (0x78aeed), HV_RGB (0xff7b63)}};
+
+  return inks[theme->dark != FALSE][change > 0];
+}
+
+HvColor
+hv_change_fill (const HvTheme *theme, double fraction)
+{
+  static const HvColor ends[] = {HV_RGB (0x2a76d8), HV_RGB (0xe0353c)};
+
+  return hv_color_mix (theme->grid, ends[fraction > 0],
+                       isfinite (fraction) ? sqrt (fmin (fabs (fraction), 1)) : 0);
+}
