@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <zlib.h>
 
 #define BLOCK_SIZE ((gsize) 64 * 1024)
@@ -228,6 +229,17 @@ hv_text_fail (const HvText *self, GError **error, const char *format, ...)
   g_autofree char *valid = g_utf8_make_valid (cause, -1);
   return hv_fail_corrupt (error, hv_text_get_path (self), "line %" G_GUINT64_FORMAT ": %s", self->line_number,
                           valid);
+}
+
+guint64
+hv_text_sum_sizes (const GPtrArray *paths)
+{
+  guint64 sum = 0;
+  struct stat status;
+
+  for (guint i = 0; i < paths->len; i++)
+    sum += stat (paths->pdata[i], &status) == 0 ? (guint64) status.st_size : 0;
+  return sum;
 }
 
 static void

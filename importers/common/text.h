@@ -38,6 +38,9 @@ gboolean hv_text_is_cut (const HvText *self);
 /* HV_ERROR_CORRUPT with "PATH: line N: cause". Returns FALSE. */
 gboolean hv_text_fail (const HvText *self, GError **error, const char *format, ...) G_GNUC_PRINTF (3, 4);
 
+/* The total of a phase that reads these files. */
+guint64 hv_text_sum_sizes (const GPtrArray *paths);
+
 /* For recognising a format: a file's first bytes as a string, unpacked, without byte order mark and carriage
  * returns. Its last line may be cut, and a NUL ends it. */
 char *hv_text_dup_head (const guint8 *head, gsize size);
