@@ -5,7 +5,7 @@ static guint32
 add_function (HvCallGraph *self, const HvFunction *function)
 {
   guint32 number =
-      hv_numbering_add (self->functions, (HvKey){{function->module, function->file, function->name}});
+      hv_numbering_add (self->functions, (HvTuple){{function->module, function->file, function->name}});
 
   if (number == self->first_lines->len)
     g_array_append_val (self->first_lines, function->line);
@@ -17,7 +17,7 @@ add_entry (HvCallGraph *self, guint32 function, HvStringId file, guint32 line, g
 {
   if (file == 0 || function == 0)
     file = hv_numbering_get_key (self->functions, function)->parts[HV_FUNCTION_FILE];
-  return hv_numbering_add (self->entries, (HvKey){{function, file, function != 0 ? line : 0, callee}});
+  return hv_numbering_add (self->entries, (HvTuple){{function, file, function != 0 ? line : 0, callee}});
 }
 
 static guint32

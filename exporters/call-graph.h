@@ -2,8 +2,8 @@
  */
 #pragma once
 
+#include "base/numbering.h"
 #include "db/profile/profile.h"
-#include "exporters/numbering.h"
 
 /* The parts of a function's key. Function 0 stands for the root: readers take a called function's inclusive
  * cost from its calls alone, so every other one must be called. */

@@ -164,7 +164,7 @@ static void
 write_name (Exporter *self, const char *key, HvNumbering *table, guint32 thing, HvStringId name)
 {
   guint32 n_known = hv_numbering_get_size (table);
-  guint32 number = hv_numbering_add (table, (HvKey){{thing}});
+  guint32 number = hv_numbering_add (table, (HvTuple){{thing}});
   const char *text = name == HV_NONE ? "<all>" : hv_db_get_string (self->db, name);
 
   g_string_append_printf (self->out, "%s=(%u)", key, number + 1);

@@ -1,6 +1,6 @@
 #include "exporters/folded.h"
 
-#include "exporters/numbering.h"
+#include "base/numbering.h"
 #include "exporters/whole-costs.h"
 
 static HvStringId
@@ -19,11 +19,12 @@ number_stacks (HvProfile *profile)
   g_autoptr (HvNumbering) numbering = hv_numbering_new ();
   guint32 *stacks = g_new (guint32, tree->n);
 
-  stacks[HV_ROOT] = hv_numbering_add (numbering, (HvKey){{HV_NONE}});
+  stacks[HV_ROOT] = hv_numbering_add (numbering, (HvTuple){{HV_NONE}});
   for (HvContextId context = 1; context < tree->n; context++) {
     stacks[context] = stacks[tree->parent[context]];
     if (hv_context_kind_is_frame (tree->kind[context]))
-      stacks[context] = hv_numbering_add (numbering, (HvKey){{stacks[context], get_name (profile, context)}});
+      stacks[context] =
+          hv_numbering_add (numbering, (HvTuple){{stacks[context], get_name (profile, context)}});
   }
   return stacks;
 }

@@ -1,4 +1,4 @@
-#include "exporters/numbering.h"
+#include "base/numbering.h"
 
 #include <string.h>
 
@@ -10,7 +10,7 @@ struct _HvNumbering {
 static guint
 hash_key (gconstpointer data)
 {
-  const HvKey *key = data;
+  const HvTuple *key = data;
   guint64 hash = 0;
 
   for (gsize i = 0; i < G_N_ELEMENTS (key->parts); i++)
@@ -21,7 +21,7 @@ hash_key (gconstpointer data)
 static gboolean
 equal_keys (gconstpointer a, gconstpointer b)
 {
-  return memcmp (a, b, sizeof (HvKey)) == 0;
+  return memcmp (a, b, sizeof (HvTuple)) == 0;
 }
 
 HvNumbering *
@@ -43,12 +43,12 @@ hv_numbering_free (HvNumbering *self)
 }
 
 guint32
-hv_numbering_add (HvNumbering *self, HvKey key)
+hv_numbering_add (HvNumbering *self, HvTuple key)
 {
   gpointer number;
 
   if (!g_hash_table_lookup_extended (self->numbers, &key, NULL, &number)) {
-    HvKey *kept = g_memdup2 (&key, sizeof key);
+    HvTuple *kept = g_memdup2 (&key, sizeof key);
 
     number = GUINT_TO_POINTER (self->keys->len);
     g_ptr_array_add (self->keys, kept);
@@ -63,7 +63,7 @@ hv_numbering_get_size (const HvNumbering *self)
   return self->keys->len;
 }
 
-const HvKey *
+const HvTuple *
 hv_numbering_get_key (const HvNumbering *self, guint32 number)
 {
   return self->keys->pdata[number];
@@ -72,8 +72,8 @@ hv_numbering_get_key (const HvNumbering *self, guint32 number)
 static int
 compare_numbers (gconstpointer a, gconstpointer b, gpointer self)
 {
-  const HvKey *first = hv_numbering_get_key (self, *(const guint32 *) a);
-  const HvKey *second = hv_numbering_get_key (self, *(const guint32 *) b);
+  const HvTuple *first = hv_numbering_get_key (self, *(const guint32 *) a);
+  const HvTuple *second = hv_numbering_get_key (self, *(const guint32 *) b);
 
   for (gsize i = 0; i < G_N_ELEMENTS (first->parts); i++)
     if (first->parts[i] != second->parts[i])
