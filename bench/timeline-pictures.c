@@ -1,15 +1,15 @@
-/* timeline-pictures FILE.hpcdb TRIES QUESTION...
+/* timeline-pictures FILE.hpcdb cold|warm TRIES QUESTION...
  *
  * Prints, as JSON, the wall and CPU seconds of each question at zooms from the whole run to a 16384th.
  * Pictures are 1920x1080, read and drawn with their arrows and names. Each figure is the fastest of some
- * tries on a newly opened database, of which only the plain tables have been read. */
+ * tries on a newly opened database: a cold one has read nothing of the trace, and a warm one has drawn the
+ * whole run, as a window does first. */
 #include "base/error.h"
 #include "db/statistics/functions.h"
 #include "db/statistics/matrix.h"
 #include "db/statistics/messages.h"
 #include "db/statistics/processes.h"
 #include "db/statistics/stacks.h"
-#include "db/trace/counters.h"
 #include "views/strips/strips.h"
 #include "views/timeline/master.h"
 #include "views/timeline/sheet.h"
@@ -156,13 +156,14 @@ static const Question questions[] = {
 };
 
 static gboolean
-try_once (const char *path, const Question *question, gint64 zoom, double *wall, double *cpu, GError **error)
+try_once (const char *path, const Question *question, gboolean is_warm, gint64 zoom, double *wall,
+          double *cpu, GError **error)
 {
   g_autoptr (HvDb) db = hv_db_open (path, error);
-  g_autoptr (GArray) counters = db != NULL ? hv_trace_list_counters (db, error) : NULL;
   HvTraceInfo trace;
 
-  if (counters == NULL || !hv_trace_get_info (db, &trace, error))
+  if (db == NULL || !hv_trace_get_info (db, &trace, error) ||
+      (is_warm && !ask_strip (questions, db, (HvTimeRange){trace.start, trace.end + 1}, error)))
     return FALSE;
 
   gint64 length = MAX ((trace.end + 1 - trace.start) / zoom, 1);
@@ -177,7 +178,7 @@ try_once (const char *path, const Question *question, gint64 zoom, double *wall,
 }
 
 static gboolean
-print_times (const char *path, const char *name, guint64 n_tries, GError **error)
+print_times (const char *path, const char *name, gboolean is_warm, guint64 n_tries, GError **error)
 {
   const Question *question = questions;
 
@@ -188,7 +189,7 @@ print_times (const char *path, const char *name, guint64 n_tries, GError **error
     double wall = INFINITY, cpu = INFINITY;
 
     for (guint64 i = 0; i < n_tries; i++)
-      if (!try_once (path, question, zoom, &wall, &cpu, error))
+      if (!try_once (path, question, is_warm, zoom, &wall, &cpu, error))
         return FALSE;
     g_print ("%s[%.4f, %.4f]", zoom > 1 ? ", " : "", wall, cpu);
   }
@@ -201,13 +202,13 @@ main (int argc, char **argv)
   g_autoptr (GError) error = NULL;
   guint64 n_tries;
 
-  if (argc < 4 || !g_ascii_string_to_unsigned (argv[2], 10, 1, G_MAXUINT, &n_tries, NULL)) {
-    g_printerr ("usage: timeline-pictures FILE.hpcdb TRIES QUESTION...\n");
+  if (argc < 5 || !g_ascii_string_to_unsigned (argv[3], 10, 1, G_MAXUINT, &n_tries, NULL)) {
+    g_printerr ("usage: timeline-pictures FILE.hpcdb cold|warm TRIES QUESTION...\n");
     return 2;
   }
-  for (int i = 3; i < argc; i++) {
-    g_print ("%s\"%s\": [", i == 3 ? "{" : "],\n ", argv[i]);
-    if (!print_times (argv[1], argv[i], n_tries, &error)) {
+  for (int i = 4; i < argc; i++) {
+    g_print ("%s\"%s\": [", i == 4 ? "{" : "],\n ", argv[i]);
+    if (!print_times (argv[1], argv[i], strcmp (argv[2], "warm") == 0, n_tries, &error)) {
       g_printerr ("timeline-pictures: %s\n", error->message);
       return 1;
     }

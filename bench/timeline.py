@@ -37,8 +37,8 @@ def make_database(bench: Bench, events: int, ranks: int) -> Path:
     return database
 
 
-def time_pictures(bench: Bench, database: Path, questions: Sequence[str] = PICTURES, tries: int = 3) -> Slowest:
-    times = json.loads(bench.run("bench/timeline-pictures", database, tries, *questions).output)
+def time_pictures(bench: Bench, database: Path, questions: Sequence[str] = PICTURES, state: str = "cold") -> Slowest:
+    times = json.loads(bench.run("bench/timeline-pictures", database, state, 3, *questions).output)
     return {question: (max(wall for wall, _ in zooms), max(cpu for _, cpu in zooms)) for question, zooms in times.items()}
 
 

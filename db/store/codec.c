@@ -351,22 +351,51 @@ hv_unpacker_get_noise (HvUnpacker *self)
 }
 
 static void
-save_run (void *values, Form form, gsize first, gsize n, const guint64 *run)
+save_run (double *values, Form form, gsize n, const guint64 *run)
 {
-  guint32 *small = values;
-  double *doubles = values;
-
-  if (form == FORM_BITS)
-    memcpy ((guint8 *) values + first * sizeof *run, run, n * sizeof *run);
-  else if (form == FORM_U32)
+  if (form == FORM_WHOLE)
     for (gsize i = 0; i < n; i++)
-      small[first + i] = (guint32) run[i];
-  else if (form == FORM_WHOLE)
-    for (gsize i = 0; i < n; i++)
-      doubles[first + i] = (double) (gint64) run[i];
+      values[i] = (double) (gint64) run[i];
   else
     for (gsize i = 0; i < n; i++)
-      doubles[first + i] = (double) hv_unzigzag (run[i]);
+      values[i] = (double) hv_unzigzag (run[i]);
+}
+
+/* Most columns have no more than two planes, and the processor joins narrow numbers many at a time. */
+static void
+join_low_planes (guint32 *restrict out, const guint8 *const *planes, gsize n_planes, gsize first, gsize n)
+{
+  if (n_planes == 0) {
+    memset (out, 0, n * sizeof *out);
+    return;
+  }
+
+  const guint8 *restrict low = planes[0] + first, *restrict high = planes[n_planes > 1] + first;
+  guint8 mask = n_planes > 1 ? G_MAXUINT8 : 0;
+
+  for (gsize i = 0; i < n; i++)
+    out[i] = (guint16) (low[i] | (high[i] & mask) << 8);
+  for (gsize plane = 2; plane < MIN (n_planes, sizeof *out); plane++) {
+    const guint8 *restrict bytes = planes[plane] + first;
+
+    for (gsize i = 0; i < n; i++)
+      out[i] |= (guint32) bytes[i] << 8 * plane;
+  }
+}
+
+static void
+join_planes (guint64 *restrict out, const guint8 *const *planes, gsize n_planes, gsize first, gsize n)
+{
+  guint32 half[RUN];
+
+  join_low_planes (half, planes, n_planes, first, n);
+  for (gsize i = 0; i < n; i++)
+    out[i] = half[i];
+  if (n_planes <= sizeof *half)
+    return;
+  join_low_planes (half, planes + sizeof *half, n_planes - sizeof *half, first, n);
+  for (gsize i = 0; i < n; i++)
+    out[i] |= (guint64) half[i] << 32;
 }
 
 static void
@@ -385,11 +414,15 @@ read_column (HvUnpacker *self, void *values, Form form, gsize n)
   for (gsize first = 0; first < n; first += RUN) {
     gsize length = MIN (RUN, n - first);
 
-    memset (run, 0, length * sizeof *run);
-    for (gsize plane = 0; plane < n_planes; plane++)
-      for (gsize i = 0; i < length; i++)
-        run[i] |= (guint64) planes[plane][first + i] << 8 * plane;
-    save_run (values, form, first, length, run);
+    if (form == FORM_U32) {
+      join_low_planes ((guint32 *) values + first, planes, n_planes, first, length);
+      continue;
+    }
+    join_planes (run, planes, n_planes, first, length);
+    if (form == FORM_BITS)
+      memcpy ((guint8 *) values + first * sizeof *run, run, length * sizeof *run);
+    else
+      save_run ((double *) values + first, form, length, run);
   }
 }
 

@@ -119,7 +119,8 @@ static gboolean
 add_chunks (Row *self, guint32 first, guint32 end, GError **error)
 {
   for (; first < end; first++) {
-    g_autoptr (HvChunk) chunk = hv_trace_read_chunk (self->totals.trace, self->totals.chunks, first, error);
+    g_autoptr (HvChunk) chunk = hv_trace_skim_chunk (self->totals.trace, self->totals.chunks, first,
+                                                     self->edges[self->activity->pixels.n], error);
 
     if (chunk == NULL)
       return FALSE;

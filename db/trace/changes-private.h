@@ -35,6 +35,7 @@ void hv_symbols_free (HvSymbols *self);
 /* `subject` is each change's path, or for a leave that of the call that ends. All are below `n_paths`. */
 HvBlob hv_changes_store (const HvChanges *self, const HvPath *subject, guint32 n_paths, HvSymbols *symbols,
                          HvEncoder *encoder);
-/* Fills the arrays, which have room for `info`'s count and one more, from the loaded chunk. The caller checks
- * the unpacker. */
-void hv_changes_unpack (HvChanges *self, const HvChunkInfo *info, guint32 n_paths, HvDecoder *decoder);
+/* Fills the arrays, which have room for `info`'s count and one more, from the loaded chunk, up to the first
+ * change at or after `until`. The caller checks the unpacker. */
+void hv_changes_unpack (HvChanges *self, const HvChunkInfo *info, guint32 n_paths, gint64 until,
+                        HvDecoder *decoder);

@@ -129,7 +129,10 @@ hv_changes_store (const HvChanges *self, const HvPath *subject, guint32 n_paths,
 static gboolean
 unpack_sequence (Sequence *sequence, guint32 n_paths, HvUnpacker *unpacker)
 {
+  gboolean ok = TRUE;
+
   sequence->path[0] = hv_unpacker_read_count (unpacker, n_paths - 1);
+  sequence->kind[0] = HV_CHANGE_MOVE;
   sequence->n = hv_unpacker_read_count (unpacker, HV_CHUNK_SIZE);
   hv_unpacker_read_u32 (unpacker, sequence->path + 1, sequence->n);
   hv_unpacker_read_u32 (unpacker, sequence->kind + 1, sequence->n);
@@ -137,69 +140,79 @@ unpack_sequence (Sequence *sequence, guint32 n_paths, HvUnpacker *unpacker)
   hv_unpacker_read_u32 (unpacker, sequence->gap, sequence->n_surprises);
   hv_unpacker_read_u32 (unpacker, sequence->surprise, sequence->n_surprises);
 
-  for (guint symbol = 1; symbol <= sequence->n; symbol++) {
-    sequence->path[symbol] = sequence->path[symbol - 1] + (guint32) hv_unzigzag (sequence->path[symbol]);
-    if (sequence->path[symbol] >= n_paths || sequence->kind[symbol] >= HV_N_CHANGE_KINDS)
-      return FALSE;
+  for (guint symbol = 1, n = sequence->n, path = sequence->path[0]; symbol <= n; symbol++) {
+    sequence->path[symbol] = path += (guint32) hv_unzigzag (sequence->path[symbol]);
+    ok &= (path < n_paths) & (sequence->kind[symbol] < HV_N_CHANGE_KINDS);
   }
   memset (sequence->follower, 0, (sequence->n + 1) * sizeof *sequence->follower);
-  return TRUE;
+  return ok;
 }
 
+/* Gives each of `n` changes its symbol if that is a surprise, and otherwise 0. */
 static gboolean
-replay_sequence (Sequence *sequence, HvChanges out)
+place_surprises (const Sequence *sequence, guint16 *symbols, guint n)
 {
-  guint n_symbols = 0, n_surprises = 0, symbol = 0;
-  guint64 surprise_at = sequence->n_surprises > 0 ? sequence->gap[0] : G_MAXUINT64;
+  guint64 place = 0;
+  guint n_symbols = 0;
 
-  out.path[0] = sequence->path[0];
-  out.kind[0] = HV_CHANGE_MOVE;
-  for (guint i = 0; i < out.n; i++) {
-    if (i == surprise_at) {
-      guint32 surprise = sequence->surprise[n_surprises++];
+  memset (symbols, 0, n * sizeof *symbols);
+  for (guint i = 0; i < sequence->n_surprises; i++, place++) {
+    guint32 is_new = sequence->surprise[i] == NEW_SYMBOL;
+    guint32 symbol = sequence->surprise[i] | ((n_symbols += is_new) & -is_new);
 
-      if (surprise == NEW_SYMBOL)
-        surprise = ++n_symbols;
-      if (surprise > sequence->n)
-        return FALSE;
-      sequence->follower[symbol] = surprise;
-      surprise_at =
-          n_surprises < sequence->n_surprises ? surprise_at + 1 + sequence->gap[n_surprises] : G_MAXUINT64;
-    }
-    symbol = sequence->follower[symbol];
-    if (symbol == NEW_SYMBOL)
+    place += sequence->gap[i];
+    if (place >= n || symbol > sequence->n)
       return FALSE;
-    out.path[i + 1] = sequence->path[symbol];
-    out.kind[i + 1] = sequence->kind[symbol];
-    sequence->classes[i] = get_class (sequence->kind[symbol], symbol);
+    symbols[place] = symbol;
   }
   return TRUE;
 }
 
-static gboolean
-sum_steps (HvChanges out, const HvChunkInfo *info)
+/* One pass, since each step waits for the one before, and the processor can follow them side by side. It ends
+ * with the first change at or after `until`, and returns their number. */
+static guint
+replay (Sequence *sequence, HvNoiseReader *reader, HvChanges out, gint64 until)
 {
-  gint64 time = out.time[0] = info->first;
+  HvNoiseReader noise = *reader;
+  guint64 time = (guint64) out.time[0];
+  gsize i = 0, symbol = 0;
 
-  for (guint i = 1; i <= out.n; i++) {
-    if ((guint64) out.time[i] > (guint64) (info->last - time))
-      return FALSE;
-    time = out.time[i] += time;
+  while (i < out.n) {
+    gsize surprise = sequence->classes[i++], expected = sequence->follower[symbol];
+
+    symbol = sequence->follower[symbol] = surprise | (expected & -(gsize) (surprise == 0));
+    out.path[i] = sequence->path[symbol];
+    out.kind[i] = sequence->kind[symbol];
+
+    guint64 step = hv_noise_reader_next (&noise, symbol), left = (guint64) until - time;
+    out.time[i] = (gint64) (time += step);
+    if (G_UNLIKELY (step >= left))
+      break;
   }
-  return time == info->last;
+  *reader = noise;
+  return i;
 }
 
 void
-hv_changes_unpack (HvChanges *self, const HvChunkInfo *info, guint32 n_paths, HvDecoder *decoder)
+hv_changes_unpack (HvChanges *self, const HvChunkInfo *info, guint32 n_paths, gint64 until,
+                   HvDecoder *decoder)
 {
   Sequence sequence;
 
   self->n = hv_unpacker_read_count (decoder->unpacker, HV_CHUNK_SIZE);
   if (self->n == info->count && unpack_sequence (&sequence, n_paths, decoder->unpacker) &&
-      replay_sequence (&sequence, *self)) {
-    hv_noise_unpack (decoder->noise, decoder->unpacker, self->time + 1, sequence.classes, self->n,
-                     sequence.n + 1);
-    if (sum_steps (*self, info))
+      place_surprises (&sequence, sequence.classes, self->n)) {
+    HvNoiseReader noise = hv_noise_begin (decoder->noise, decoder->unpacker, sequence.n + 1);
+
+    self->time[0] = info->first;
+    self->path[0] = sequence.path[0];
+    self->kind[0] = HV_CHANGE_MOVE;
+    until = CLAMP (until, info->first, info->last + 1);
+    self->n = replay (&sequence, &noise, *self, until);
+
+    gint64 end = self->time[self->n];
+    if (hv_noise_reader_is_sound (&noise) && end >= MIN (until, info->last) && end <= info->last &&
+        (self->n == info->count || end >= until))
       return;
   }
   self->n = 0;

@@ -3,9 +3,12 @@
 /* The most bits that one unaligned 64-bit access is sure to reach. */
 #define MAX_RUN 56
 #define MIN_CLASS_SIZE 4
-/* A number takes at most 65 + 63 bits; the rest lets the last access run over. */
-#define MAX_BYTES (HV_CHUNK_SIZE * 16)
-#define PADDING 64
+/* A number, or a class's minimum, takes at most 65 + 63 bits. */
+#define MAX_BYTES ((gsize) (HV_CHUNK_SIZE + HV_MAX_CLASSES) * 16)
+/* Numbers that fit their width are read with no look at the end. */
+#define PADDING ((gsize) HV_CHUNK_SIZE * 8 + 64)
+/* In the list of codes: the class has that of class 0. */
+#define SHARED 0
 
 typedef struct {
   gint64 min, max;
@@ -17,13 +20,14 @@ typedef struct {
 
 struct _HvNoise {
   Class classes[HV_MAX_CLASSES];
+  HvCode codes[HV_MAX_CLASSES];
   guint8 bytes[MAX_BYTES + PADDING];
 };
 
 HvNoise *
 hv_noise_new (void)
 {
-  return g_new (HvNoise, 1);
+  return g_new0 (HvNoise, 1);
 }
 
 void
@@ -116,27 +120,11 @@ static void
 choose_code (Class *class)
 {
   guint full = bit_length ((guint64) class->max - (guint64) class->min);
+  guint others = MAX (class->count, 2) - 1; /* the minimum's length of 0 says nothing of theirs */
 
   /* The Golomb code takes about two bits more than a number's own length. */
-  class->golomb = full > MAX_RUN || full * class->count > class->total_bits + 2 * class->count;
-  class->width = class->golomb ? MIN ((class->total_bits + class->count / 2) / class->count, MAX_RUN) : full;
-}
-
-static void
-pack_classes (HvNoise *self, HvPacker *packer, guint n_classes)
-{
-  for (guint c = 0; c < n_classes; c++) {
-    Class *class = &self->classes[c];
-
-    if (is_shared (self, c)) {
-      class->width = self->classes[0].width;
-      class->golomb = self->classes[0].golomb;
-    } else {
-      choose_code (class);
-      hv_packer_add_varint (packer, class->width * 2U + class->golomb);
-      hv_packer_add_varint (packer, hv_zigzag (class->min));
-    }
-  }
+  class->golomb = full > MAX_RUN || full * others > class->total_bits + 2 * others;
+  class->width = class->golomb ? MIN ((class->total_bits + others / 2) / others, MAX_RUN) : full;
 }
 
 typedef struct {
@@ -169,26 +157,54 @@ put_many_bits (BitWriter *self, guint64 bits, guint n)
 }
 
 /* A Golomb code is one zero for each bit by which the number is longer than the width, a one, and then the
- * number without the top bit that those zeros imply. A fixed code is the same with no zeros and no one. */
-static gsize
-write_codes (HvNoise *self, const gint64 *values, const guint16 *classes, gsize n)
+ * number without the top bit that those zeros imply. */
+static inline void
+put_golomb (BitWriter *self, guint64 value, guint width)
 {
+  guint zeros = bit_length (value >> width), tail = width + zeros - (zeros > 0);
+
+  if (G_LIKELY (zeros + 1 + tail <= MAX_RUN)) {
+    put_bits (self, (low_bits (value, tail) << 1 | 1) << zeros, zeros + 1 + tail);
+  } else {
+    put_many_bits (self, 0, zeros);
+    put_bits (self, 1, 1);
+    put_many_bits (self, value, tail);
+  }
+}
+
+/* A byte for each class's code; the minimums lead the bits. */
+static BitWriter
+pack_classes (HvNoise *self, HvPacker *packer, guint n_classes)
+{
+  guint8 *codes = hv_packer_reserve (packer, n_classes);
   BitWriter writer = {.out = self->bytes};
 
+  for (guint c = 0; c < n_classes; c++) {
+    Class *class = &self->classes[c];
+
+    if (is_shared (self, c)) {
+      class->width = self->classes[0].width;
+      class->golomb = self->classes[0].golomb;
+      codes[c] = SHARED;
+    } else {
+      choose_code (class);
+      codes[c] = 1 + class->width * 2U + class->golomb;
+      put_golomb (&writer, hv_zigzag (class->min), MIN (class->width + 2, MAX_RUN));
+    }
+  }
+  return writer;
+}
+
+static gsize
+write_codes (const HvNoise *self, BitWriter writer, const gint64 *values, const guint16 *classes, gsize n)
+{
   for (gsize i = 0; i < n; i++) {
     const Class *class = &self->classes[classes[i]];
-    guint64 value = (guint64) values[i];
-    guint zeros = bit_length (value >> class->width);
-    guint head = zeros + class->golomb;
-    guint tail = class->width + zeros - (zeros > 0);
 
-    if (G_LIKELY (head + tail <= MAX_RUN)) {
-      put_bits (&writer, low_bits (value, tail) << head | (guint64) class->golomb << zeros, head + tail);
-    } else {
-      put_many_bits (&writer, 0, zeros);
-      put_bits (&writer, 1, 1);
-      put_many_bits (&writer, value, tail);
-    }
+    if (class->golomb)
+      put_golomb (&writer, (guint64) values[i], class->width);
+    else
+      put_bits (&writer, (guint64) values[i], class->width);
   }
   return (gsize) (writer.out - self->bytes) + (writer.n_pending > 0);
 }
@@ -207,100 +223,68 @@ hv_noise_pack (HvNoise *self, HvPacker *packer, gint64 *values, const guint16 *c
 
   find_ranges (self, values, classes, n, n_classes);
   subtract_minimums (self, values, classes, n, n_classes);
-  pack_classes (self, packer, n_classes);
 
-  size = write_codes (self, values, classes, n);
+  size = write_codes (self, pack_classes (self, packer, n_classes), values, classes, n);
   hv_packer_add_varint (packer, size);
   if (size > 0)
     memcpy (hv_packer_reserve_noise (packer, size), self->bytes, size);
 }
 
-static void
-unpack_classes (HvNoise *self, HvUnpacker *unpacker, const guint16 *classes, gsize n, guint n_classes)
-{
-  for (guint c = 0; c < n_classes; c++)
-    self->classes[c].count = 0;
-  for (gsize i = 0; i < n; i++)
-    self->classes[classes[i]].count++;
-
-  for (guint c = 0; c < n_classes; c++) {
-    Class *class = &self->classes[c];
-
-    if (is_shared (self, c)) {
-      *class = self->classes[0];
-    } else {
-      gsize code = hv_unpacker_read_count (unpacker, MAX_RUN * 2 + 1);
-
-      class->width = code / 2;
-      class->golomb = code % 2;
-      class->min = hv_unzigzag (hv_unpacker_read_varint (unpacker));
-    }
-  }
-}
-
-/* At least MAX_RUN bits. */
-static inline guint64
-peek_bits (const guint8 *bytes, gsize position)
-{
-  guint64 word;
-
-  memcpy (&word, bytes + position / 8, sizeof word);
-  return GUINT64_FROM_LE (word) >> position % 8;
-}
-
 static inline guint64
 peek_64_bits (const guint8 *bytes, gsize position)
 {
-  return low_bits (peek_bits (bytes, position), 32) | peek_bits (bytes, position + 32) << 32;
+  return low_bits (hv_bits_peek (bytes, position), 32) | hv_bits_peek (bytes, position + 32) << 32;
 }
 
-static gboolean
-read_codes (const HvNoise *self, gsize size, gint64 *values, const guint16 *classes, gsize n, guint64 factor)
+static inline HvBitsRead
+read_golomb (const guint8 *bytes, gsize position, gsize end, guint width)
 {
-  gsize position = 0;
+  guint64 word = hv_bits_peek (bytes, position);
+  guint zeros = (guint) __builtin_ctzll (word | G_GUINT64_CONSTANT (1) << MAX_RUN);
+  guint tail = width + zeros - (zeros > 0);
 
-  for (gsize i = 0; i < n; i++) {
-    const Class *class = &self->classes[classes[i]];
-    guint64 word = peek_bits (self->bytes, position);
-    guint zeros = (guint) __builtin_ctzll (word | !class->golomb | G_GUINT64_CONSTANT (1) << MAX_RUN);
-    guint head = zeros + class->golomb;
-    guint tail = class->width + zeros - (zeros > 0);
-
-    if (G_LIKELY (head + tail <= MAX_RUN)) {
-      word >>= head;
-    } else {
-      word = peek_64_bits (self->bytes, position);
-      zeros = word == 0 ? 64 : (guint) __builtin_ctzll (word);
-      head = zeros + 1;
-      tail = class->width + zeros - (zeros > 0);
-      if (tail > 63)
-        return FALSE;
-      word = peek_64_bits (self->bytes, position + head);
-    }
-    position += head + tail;
-    if (position > size * 8)
-      return FALSE;
-    values[i] =
-        (gint64) (((low_bits (word, tail) | (guint64) (zeros > 0) << tail) + (guint64) class->min) * factor);
+  if (G_LIKELY (zeros + 1 + tail <= MAX_RUN)) {
+    word >>= zeros + 1;
+  } else {
+    word = peek_64_bits (bytes, position);
+    zeros = word == 0 ? 64 : (guint) __builtin_ctzll (word);
+    tail = width + zeros - (zeros > 0);
+    if (tail > 63 || position > end)
+      return (HvBitsRead){0, end + 1};
+    word = peek_64_bits (bytes, position + zeros + 1);
   }
-  return TRUE;
+  return (HvBitsRead){low_bits (word, tail) | (guint64) (zeros > 0) << tail,
+                      MIN (position + zeros + 1 + tail, end + 1)};
 }
 
-void
-hv_noise_unpack (HvNoise *self, HvUnpacker *unpacker, gint64 *values, const guint16 *classes, gsize n,
-                 guint n_classes)
+HvBitsRead
+hv_bits_read_golomb (const guint8 *bytes, gsize position, gsize end, guint width)
+{
+  return read_golomb (bytes, position, end, width);
+}
+
+HvNoiseReader
+hv_noise_begin (HvNoise *self, HvUnpacker *unpacker, guint n_classes)
 {
   guint64 factor = hv_unpacker_read_varint (unpacker);
-  gsize size;
+  const guint8 *codes = hv_cursor_take (hv_unpacker_get_cursor (unpacker), n_classes);
+  gsize size = hv_unpacker_read_count (unpacker, MAX_BYTES), position = 0;
 
-  unpack_classes (self, unpacker, classes, n, n_classes);
-  size = hv_unpacker_read_count (unpacker, (gsize) MAX_BYTES);
   if (size > 0)
     hv_cursor_copy (hv_unpacker_get_noise (unpacker), self->bytes, size);
-  memset (self->bytes + size, 0, PADDING);
+  self->codes[0] = (HvCode){0};
+  for (guint c = 0; c < n_classes; c++) {
+    if (codes == NULL || codes[c] == SHARED) {
+      self->codes[c] = self->codes[0];
+      continue;
+    }
 
-  if (!read_codes (self, size, values, classes, n, factor)) {
-    memset (values, 0, n * sizeof *values);
-    hv_unpacker_get_cursor (unpacker)->overrun = TRUE;
+    guint width = MIN ((codes[c] - 1U) / 2, MAX_RUN), golomb = (codes[c] - 1U) % 2;
+    HvBitsRead min = read_golomb (self->bytes, position, size * 8, MIN (width + 2, MAX_RUN));
+
+    self->codes[c] = (HvCode){(guint64) hv_unzigzag (min.value), low_bits (G_MAXUINT64, width),
+                              width + golomb, golomb, width};
+    position = min.position;
   }
+  return (HvNoiseReader){self->bytes, position, size * 8, factor, self->codes};
 }

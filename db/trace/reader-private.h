@@ -65,6 +65,10 @@ HvChunk *hv_trace_load_chunk (HvTrace *self, const HvDirectory *directory, guint
 /* The same for those who pass through many locations, and will not be back. Only small chunks are cached,
  * since fresh memory for a large one costs as much as decoding it. */
 HvChunk *hv_trace_read_chunk (HvTrace *self, const HvDirectory *directory, guint32 index, GError **error);
+/* The same, but a chunk of changes may end with the first at or after `until`, and its depths are not
+ * checked. */
+HvChunk *hv_trace_skim_chunk (HvTrace *self, const HvDirectory *directory, guint32 index, gint64 until,
+                              GError **error);
 /* One row for each of the location's paths: its context. */
 HvChunk *hv_trace_load_paths (HvTrace *self, HvLocationId location, GError **error);
 void hv_chunk_unref (HvChunk *self);

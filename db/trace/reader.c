@@ -4,6 +4,7 @@
 #include "db/trace/digest-private.h"
 
 #define SMALL_CHUNK_BYTES 4096
+#define CHANGE_BYTES (sizeof (gint64) + sizeof (HvPath) + 1)
 #define INFO_STRIDE (sizeof (HvChunkInfo) / sizeof (gint64))
 
 /* What each column must be: T a time within the chunk's, P a path, C a context, S a string, L a location or
@@ -12,7 +13,7 @@ static const char *const meanings[HV_N_TRACK_KINDS] = {
     [HV_TRACK_PATHS] = "C",          [HV_TRACK_MESSAGES] = "TTTTL",     [HV_TRACK_RECEIVES] = "TTL",
     [HV_TRACK_COUNTER] = "T",        [HV_TRACK_COLLECTIVES] = "TTPS-+", [HV_TRACK_IO] = "TTPSS",
     [HV_TRACK_TRANSFERS] = "TTPSSL", [HV_TRACK_MARKERS] = "TPSS",       [HV_TRACK_ATTRIBUTES] = "TTP+S",
-    [HV_TRACK_TOTALS] = "P++",       [HV_TRACK_SKETCH] = "++P",         [HV_TRACK_TRAFFIC] = "L",
+    [HV_TRACK_TOTALS] = "P++",       [HV_TRACK_SKETCH] = "--P",         [HV_TRACK_TRAFFIC] = "L",
     [HV_TRACK_EXTREMES] = "TT+",     [HV_TRACK_CLASSES] = "+",          [HV_TRACK_COSTS] = "TP",
     [HV_TRACK_COST_SUMS] = "P",      [HV_TRACK_BURSTS] = "TT+",
 };
@@ -280,7 +281,8 @@ get_blob (const HvChunkInfo *info)
 }
 
 static gboolean
-read_changes (HvTrace *self, const HvDirectory *directory, guint32 index, HvChanges *changes, GError **error)
+read_changes (HvTrace *self, const HvDirectory *directory, guint32 index, gint64 until, HvChanges *changes,
+              GError **error)
 {
   const HvChunkInfo *info = &directory->chunks[index];
   HvDecoder *decoder = take_decoder (self);
@@ -289,14 +291,20 @@ read_changes (HvTrace *self, const HvDirectory *directory, guint32 index, HvChan
   changes->time = g_new (gint64, info->count + 1);
   changes->path = g_new (HvPath, info->count + 1);
   changes->kind = g_new (guint8, info->count + 1);
-  if (ok) {
-    hv_changes_unpack (changes, info, directory->n_paths, decoder);
-    if (!has_depths (changes, hv_directory_get_start_depth (directory, index), info))
-      hv_decoder_set_damaged (decoder);
-  }
+  if (ok)
+    hv_changes_unpack (changes, info, directory->n_paths, until, decoder);
   ok = ok && hv_unpacker_check (decoder->unpacker, error);
   g_async_queue_push (self->decoders, decoder);
   return ok;
+}
+
+static gboolean
+read_all_changes (HvTrace *self, const HvDirectory *directory, guint32 index, HvChanges *changes,
+                  GError **error)
+{
+  return read_changes (self, directory, index, G_MAXINT64, changes, error) &&
+         (has_depths (changes, hv_directory_get_start_depth (directory, index), &directory->chunks[index]) ||
+          hv_store_fail_damaged (self->store, "the depths of calls are wrong", error));
 }
 
 static gboolean
@@ -311,14 +319,15 @@ is_valid_column (const HvTrace *self, const HvDirectory *directory, const HvChun
                : meaning == 'S' ? self->n_strings
                : meaning == 'L' ? self->n_locations
                                 : HV_MAX_TIME;
+  const gint64 *column = rows->values + c;
+  gboolean ascends = meaning == 'T' && c == 0;
 
-  for (gsize i = 0; meaning != '-' && i < rows->n; i++) {
-    gint64 value = hv_rows_get (rows, i)[c];
-
-    if ((value < min || value >= end) && !(meaning == 'L' && value == HV_NONE))
+  for (gsize i = 0, size = meaning != '-' ? rows->n * rows->width : 0; i < size; i += rows->width) {
+    if ((guint64) column[i] - (guint64) min >= (guint64) (end - min) &&
+        !(meaning == 'L' && column[i] == HV_NONE))
       return FALSE;
-    if (meaning == 'T' && c == 0)
-      min = value;
+    if (ascends)
+      min = column[i];
   }
   return TRUE;
 }
@@ -384,12 +393,12 @@ get_chunk (HvTrace *self, const HvDirectory *directory, guint32 index, gsize max
 
   chunk = g_atomic_rc_box_new0 (HvChunk);
   if (directory->track->kind == HV_TRACK_CHANGES
-          ? !read_changes (self, directory, index, &chunk->changes, error)
+          ? !read_all_changes (self, directory, index, &chunk->changes, error)
           : !read_records (self, directory, index, chunk, error))
     return NULL;
 
-  gsize size = sizeof *chunk + chunk->rows.n * chunk->rows.width * sizeof (gint64) +
-               chunk->changes.n * (sizeof (gint64) + sizeof (HvPath) + 1);
+  gsize size =
+      sizeof *chunk + chunk->rows.n * chunk->rows.width * sizeof (gint64) + chunk->changes.n * CHANGE_BYTES;
   if (size <= max_cached)
     hv_cache_insert (self->cache, key, chunk, size, release_chunk);
   return g_steal_pointer (&chunk);
@@ -405,6 +414,18 @@ HvChunk *
 hv_trace_read_chunk (HvTrace *self, const HvDirectory *directory, guint32 index, GError **error)
 {
   return get_chunk (self, directory, index, SMALL_CHUNK_BYTES, error);
+}
+
+HvChunk *
+hv_trace_skim_chunk (HvTrace *self, const HvDirectory *directory, guint32 index, gint64 until, GError **error)
+{
+  if (directory->track->kind != HV_TRACK_CHANGES ||
+      directory->chunks[index].count * CHANGE_BYTES <= SMALL_CHUNK_BYTES)
+    return hv_trace_read_chunk (self, directory, index, error);
+
+  g_autoptr (HvChunk) chunk = g_atomic_rc_box_new0 (HvChunk);
+  return read_changes (self, directory, index, until, &chunk->changes, error) ? g_steal_pointer (&chunk)
+                                                                              : NULL;
 }
 
 HvChunk *

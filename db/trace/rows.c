@@ -61,7 +61,7 @@ static void
 refine_classes (Batch *batch)
 {
   batch->n_classes = 1 << CLASS_BITS;
-  for (gsize i = 0; i < batch->n; i++)
+  for (gsize i = 0, n = batch->n; i < n; i++)
     batch->classes[i] =
         ((guint32) batch->column[i] + batch->classes[i] * 7919U) * 0x9e3779b1U >> (32 - CLASS_BITS);
 }
@@ -75,23 +75,28 @@ gather (Batch *batch, guint c)
     batch->column[i] = cell[i * width];
 }
 
-static void
-scatter (Batch *batch, guint c)
-{
-  gint64 *cell = batch->rows + c;
+/* Where a column goes when it is read, and the one that it is relative to. */
+typedef struct {
+  gint64 *cell;
+  const gint64 *base; /* or NULL */
+  gsize n, width;
+} Target;
 
-  for (gsize i = 0, n = batch->n, width = batch->width; i < n; i++)
-    cell[i * width] = batch->column[i];
+static inline void
+put (Target target, gsize row, guint64 value)
+{
+  target.cell[row * target.width] =
+      (gint64) (value + (target.base != NULL ? (guint64) target.base[row * target.width] : 0));
 }
 
-/* Adds or subtracts another column. All sums here wrap, so that any numbers come back as they were. */
+/* All sums here wrap, so that any numbers come back as they were. */
 static void
-add_column (Batch *batch, guint c, gint64 sign)
+subtract_column (Batch *batch, guint c)
 {
   const gint64 *cell = batch->rows + c;
 
   for (gsize i = 0, n = batch->n, width = batch->width; i < n; i++)
-    batch->column[i] = (gint64) ((guint64) batch->column[i] + (guint64) sign * (guint64) cell[i * width]);
+    batch->column[i] = (gint64) ((guint64) batch->column[i] - (guint64) cell[i * width]);
 }
 
 static gboolean
@@ -112,19 +117,6 @@ pack_constant (const Batch *batch, HvPacker *packer)
   return constant;
 }
 
-static gboolean
-unpack_constant (Batch *batch, HvUnpacker *unpacker)
-{
-  gint64 value;
-
-  if (!hv_unpacker_read_count (unpacker, 1))
-    return FALSE;
-  value = hv_unzigzag (hv_unpacker_read_varint (unpacker));
-  for (gsize i = 0, n = batch->n; i < n; i++)
-    batch->column[i] = value;
-  return TRUE;
-}
-
 static void
 pack_steps (Batch *batch, HvEncoder *encoder)
 {
@@ -136,13 +128,35 @@ pack_steps (Batch *batch, HvEncoder *encoder)
 }
 
 static void
-unpack_steps (Batch *batch, HvDecoder *decoder)
+unpack_noise (const Batch *batch, Target target, HvDecoder *decoder)
 {
-  batch->column[0] = hv_unzigzag (hv_unpacker_read_varint (decoder->unpacker));
-  hv_noise_unpack (decoder->noise, decoder->unpacker, batch->column + 1, batch->classes + 1, batch->n - 1,
-                   batch->n_classes);
-  for (gsize i = 1, n = batch->n; i < n; i++)
-    batch->column[i] = (gint64) ((guint64) batch->column[i] + (guint64) batch->column[i - 1]);
+  HvNoiseReader noise = hv_noise_begin (decoder->noise, decoder->unpacker, batch->n_classes);
+
+  for (gsize i = 0; i < target.n; i++)
+    put (target, i, hv_noise_reader_next (&noise, batch->classes[i]));
+  if (!hv_noise_reader_is_sound (&noise))
+    hv_decoder_set_damaged (decoder);
+}
+
+static void
+unpack_steps (const Batch *batch, Target target, HvDecoder *decoder)
+{
+  guint64 value = (guint64) hv_unzigzag (hv_unpacker_read_varint (decoder->unpacker));
+  HvNoiseReader noise = hv_noise_begin (decoder->noise, decoder->unpacker, batch->n_classes);
+
+  target.cell[0] = (gint64) value;
+  for (gsize i = 1; i < target.n; i++)
+    target.cell[i * target.width] = (gint64) (value += hv_noise_reader_next (&noise, batch->classes[i]));
+  if (!hv_noise_reader_is_sound (&noise))
+    hv_decoder_set_damaged (decoder);
+}
+
+static void
+unpack_planes (Batch *batch, Target target, HvDecoder *decoder)
+{
+  hv_unpacker_read_u64 (decoder->unpacker, (guint64 *) batch->column, target.n);
+  for (gsize i = 0; i < target.n; i++)
+    target.cell[i * target.width] = batch->column[i];
 }
 
 static gboolean
@@ -172,15 +186,15 @@ pack_reals (Batch *batch, HvEncoder *encoder)
 }
 
 static void
-unpack_reals (Batch *batch, HvDecoder *decoder)
+unpack_reals (Batch *batch, Target target, HvDecoder *decoder)
 {
   if (!hv_unpacker_read_count (decoder->unpacker, 1)) {
-    hv_unpacker_read_u64 (decoder->unpacker, (guint64 *) batch->column, batch->n);
+    unpack_planes (batch, target, decoder);
     return;
   }
-  unpack_steps (batch, decoder);
-  for (gsize i = 0; i < batch->n; i++)
-    batch->column[i] = hv_real_to_bits ((double) batch->column[i]);
+  unpack_steps (batch, target, decoder);
+  for (gsize i = 0; i < target.n; i++)
+    target.cell[i * target.width] = hv_real_to_bits ((double) target.cell[i * target.width]);
 }
 
 static void
@@ -188,7 +202,7 @@ pack_column (Batch *batch, guint c, char letter, HvEncoder *encoder)
 {
   gather (batch, c);
   if (letter == 'o' || letter == 'q')
-    add_column (batch, letter == 'o' ? 0 : c - 1, -1);
+    subtract_column (batch, letter == 'o' ? 0 : c - 1);
   if (pack_constant (batch, encoder->packer))
     return;
 
@@ -208,22 +222,29 @@ pack_column (Batch *batch, guint c, char letter, HvEncoder *encoder)
 static void
 unpack_column (Batch *batch, guint c, char letter, HvDecoder *decoder)
 {
-  if (!unpack_constant (batch, decoder->unpacker)) {
-    if (is_plain (letter))
-      hv_unpacker_read_u64 (decoder->unpacker, (guint64 *) batch->column, batch->n);
-    else if (letter == 't')
-      unpack_steps (batch, decoder);
-    else if (letter == 'r')
-      unpack_reals (batch, decoder);
-    else
-      hv_noise_unpack (decoder->noise, decoder->unpacker, batch->column, batch->classes, batch->n,
-                       batch->n_classes);
-    if (letter == 'k')
-      refine_classes (batch);
+  Target target = {batch->rows + c,
+                   letter == 'o'   ? batch->rows
+                   : letter == 'q' ? batch->rows + c - 1
+                                   : NULL,
+                   batch->n, batch->width};
+
+  if (hv_unpacker_read_count (decoder->unpacker, 1)) {
+    guint64 value = (guint64) hv_unzigzag (hv_unpacker_read_varint (decoder->unpacker));
+
+    for (gsize i = 0; i < target.n; i++)
+      put (target, i, value);
+    return;
   }
-  if (letter == 'o' || letter == 'q')
-    add_column (batch, letter == 'o' ? 0 : c - 1, 1);
-  scatter (batch, c);
+  if (is_plain (letter))
+    unpack_planes (batch, target, decoder);
+  else if (letter == 't')
+    unpack_steps (batch, target, decoder);
+  else if (letter == 'r')
+    unpack_reals (batch, target, decoder);
+  else
+    unpack_noise (batch, target, decoder);
+  if (letter == 'k')
+    refine_classes (batch);
 }
 
 /* The plain columns go first, since the others' classes come from them. */
