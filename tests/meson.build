@@ -10,6 +10,7 @@ subdir('importers')
 subdir('charts')
 subdir('displays')
 subdir('timeline')
+subdir('fuzz')
 
 foreach name, sources : c_tests
   test(name, executable('test-' + name, sources, dependencies: loader_dep), protocol: 'tap', timeout: 300)

@@ -1,0 +1,15 @@
+/* What the fuzzers do with an input. A target returns whatever the input was: only a crash, a warning, a hang
+ * or a sanitizer's report is a fault. */
+#pragma once
+
+#include <glib.h>
+
+typedef void (*FuzzTarget) (const guint8 *data, gsize size);
+
+/* Any name but "database", "formula" and "filters" is that of a format, and they share one target. */
+FuzzTarget fuzz_find_target (const char *name);
+
+void fuzz_import (const guint8 *data, gsize size);
+void fuzz_database (const guint8 *data, gsize size);
+void fuzz_formula (const guint8 *data, gsize size);
+void fuzz_filters (const guint8 *data, gsize size);
