@@ -16,6 +16,7 @@ static const struct {
     {"app.quit", {"<Control>q"}},
     {"win.open-file", {"<Control>o"}},
     {"win.open-folder", {"<Control><Shift>o"}},
+    {"win.compare", {"<Control>k"}},
     {"win.close-run", {"<Control>w"}},
     {"win.show-help-overlay", {"<Control>question"}},
     {"win.turn-page(1)", {"<Alt>Page_Down"}},

@@ -3,6 +3,7 @@
 #include "app/export-button.h"
 #include "app/profile-page.h"
 #include "app/timeline-page.h"
+#include "db/comparison/comparison.h"
 #include "views/call-graph/call-graph-view.h"
 #include "views/callers/bottom-up-view.h"
 #include "views/calling-context/top-down-view.h"
@@ -18,8 +19,8 @@
 
 const HvPane hv_panes[] = {
     {"profile", "Profile", "hv-profile-symbolic", HV_PLACE_PAGE, hv_profile_page_new},
-    {"timeline", "Timeline", "hv-timeline-symbolic", HV_PLACE_PAGE, hv_timeline_page_new},
-    {"messages", "Messages", "hv-messages-symbolic", HV_PLACE_PAGE, hv_messages_page_new},
+    {"timeline", "Timeline", "hv-timeline-symbolic", HV_PLACE_PAGE, hv_timeline_page_new, NULL, HV_FOR_RUNS},
+    {"messages", "Messages", "hv-messages-symbolic", HV_PLACE_PAGE, hv_messages_page_new, NULL, HV_FOR_RUNS},
     {"sql", "SQL", "hv-sql-symbolic", HV_PLACE_PAGE, hv_sql_page_new},
     {"top-down", "Top-down", NULL, HV_PLACE_TAB, hv_top_down_view_new},
     {"bottom-up", "Bottom-up", NULL, HV_PLACE_TAB, hv_bottom_up_view_new},
@@ -39,3 +40,10 @@ const HvPane hv_panes[] = {
     {"export", "Export", NULL, HV_PLACE_TOOL, hv_export_button_new},
     {NULL},
 };
+
+gboolean
+hv_pane_is_for (const HvPane *self, HvRun *run)
+{
+  return self->audience !=
+         (hv_db_count_compared_runs (hv_run_get_db (run)) > 0 ? HV_FOR_RUNS : HV_FOR_COMPARISONS);
+}

@@ -16,6 +16,13 @@ typedef enum {
   HV_PLACE_TIMELINE_ABOVE, /* a pane over the timeline, which folds away */
 } HvPlace;
 
+/* Which databases have a page or a tab. */
+typedef enum {
+  HV_FOR_ALL,
+  HV_FOR_RUNS,
+  HV_FOR_COMPARISONS,
+} HvAudience;
+
 typedef struct {
   const char *name; /* for hv_run_show_view() and saved state */
   const char *title;
@@ -26,7 +33,10 @@ typedef struct {
   GtkWidget *(*create) (HvRun *run);
   /* May be NULL. A pane starts folded when this says that the run has nothing for it. */
   gboolean (*has_data) (HvRun *run);
+  HvAudience audience;
 } HvPane;
+
+gboolean hv_pane_is_for (const HvPane *self, HvRun *run);
 
 /* In the order of display; ends with an entry whose name is NULL. */
 extern const HvPane hv_panes[];

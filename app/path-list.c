@@ -1,5 +1,6 @@
 #include "app/path-list.h"
 
+#include "loader/comparison.h"
 #include "views/common/widgets.h"
 
 static char *
@@ -14,8 +15,8 @@ dup_folder_for_display (const char *path)
   return g_filename_display_name (short_form);
 }
 
-char *
-hv_path_dup_title (const char *path)
+static char *
+dup_run_title (const char *path)
 {
   g_autofree char *folder = g_path_get_dirname (path);
   g_autofree char *folder_name = g_filename_display_basename (folder);
@@ -24,6 +25,19 @@ hv_path_dup_title (const char *path)
   if (strchr (name, '.') == NULL || g_str_has_suffix (name, ".hpcdb") || g_str_equal (folder, "/"))
     return g_steal_pointer (&name);
   return g_strconcat (folder_name, "/", name, NULL);
+}
+
+char *
+hv_path_dup_title (const char *path)
+{
+  g_auto (GStrv) titles = hv_comparison_split_path (path);
+
+  for (GStrv title = titles; title != NULL && *title != NULL; title++) {
+    g_autofree char *run = *title;
+
+    *title = dup_run_title (run);
+  }
+  return titles != NULL ? g_strjoinv (HV_COMPARISON_SEPARATOR, titles) : dup_run_title (path);
 }
 
 static GtkWidget *

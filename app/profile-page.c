@@ -59,7 +59,7 @@ add_tab_buttons (HvProfilePage *self)
   guint number = 0;
 
   for (const HvPane *pane = hv_panes; pane->name != NULL; pane++) {
-    if (pane->place != HV_PLACE_TAB)
+    if (pane->place != HV_PLACE_TAB || adw_view_stack_get_child_by_name (self->tabs, pane->name) == NULL)
       continue;
 
     GtkWidget *button = g_object_new (GTK_TYPE_TOGGLE_BUTTON, "label", pane->title, "name", pane->name,

@@ -1,9 +1,11 @@
 #include "app/selection-bar.h"
 
+#include "app/compared-runs.h"
 #include "app/filter-editor.h"
 #include "app/notes-button.h"
 #include "app/panes.h"
 #include "app/path-list.h"
+#include "db/comparison/comparison.h"
 #include "views/common/widgets.h"
 
 struct _HvSelectionBar {
@@ -89,6 +91,8 @@ update (HvSelectionBar *self)
   gboolean busy = hv_run_is_busy (self->run);
 
   hv_box_clear (self->chips);
+  if (hv_db_count_compared_runs (hv_run_get_db (self->run)) > 0)
+    gtk_box_append (self->chips, hv_compared_runs_new (self->run));
   if (!hv_time_range_is_whole (scope.range)) {
     g_autofree char *text = hv_time_range_describe (scope.range);
     add_chip (self, text, remove_range);

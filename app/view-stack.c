@@ -40,7 +40,8 @@ make_next_tab (gpointer data)
   Views *views = data;
 
   for (const HvPane *pane = hv_panes; pane->name != NULL; pane++)
-    if (pane->place == HV_PLACE_TAB && !g_hash_table_contains (views->made, pane)) {
+    if (pane->place == HV_PLACE_TAB && hv_pane_is_for (pane, views->run) &&
+        !g_hash_table_contains (views->made, pane)) {
       if (hv_asker_count_running () == 0)
         get_view (views, pane);
       return G_SOURCE_CONTINUE;
@@ -106,7 +107,7 @@ hv_view_stack_new (HvRun *run, HvPlace place, const char *key, AdwBin *toolbar_s
                    g_hash_table_new_full (NULL, NULL, NULL, g_object_unref)};
   g_object_set_data_full (G_OBJECT (stack), "views", views, views_free);
   for (const HvPane *pane = hv_panes; pane->name != NULL; pane++)
-    if (pane->place == place) {
+    if (pane->place == place && hv_pane_is_for (pane, run)) {
       GtkWidget *bin = adw_bin_new ();
 
       hv_widget_hide_from_readers_while_unmapped (bin);

@@ -1,5 +1,6 @@
 #include "app/window.h"
 
+#include "app/compare-dialog.h"
 #include "app/environment.h"
 #include "app/path-list.h"
 #include "app/recent.h"
@@ -178,27 +179,24 @@ on_chooser_response (HvWindow *self, int response)
 }
 
 static void
-choose (HvWindow *self, const char *title, GtkFileChooserAction action)
+choose (HvWindow *self, const char *title, gboolean of_folders)
 {
   if (self->chooser != NULL)
     return;
-  self->chooser = gtk_file_chooser_native_new (title, GTK_WINDOW (self), action, "_Open", "_Cancel");
-  gtk_file_chooser_set_select_multiple (GTK_FILE_CHOOSER (self->chooser), TRUE);
-  gtk_native_dialog_set_modal (GTK_NATIVE_DIALOG (self->chooser), TRUE);
+  self->chooser = hv_chooser_show (GTK_WINDOW (self), title, "_Open", of_folders);
   g_signal_connect_swapped (self->chooser, "response", G_CALLBACK (on_chooser_response), self);
-  gtk_native_dialog_show (GTK_NATIVE_DIALOG (self->chooser));
 }
 
 static void
 activate_open_file (G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant *parameter, gpointer self)
 {
-  choose (self, "Open File", GTK_FILE_CHOOSER_ACTION_OPEN);
+  choose (self, "Open File", FALSE);
 }
 
 static void
 activate_open_folder (G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant *parameter, gpointer self)
 {
-  choose (self, "Open Folder", GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER);
+  choose (self, "Open Folder", TRUE);
 }
 
 static void
@@ -217,6 +215,24 @@ activate_open_example (G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVaria
     hv_window_open (self, path);
   else
     adw_toast_overlay_add_toast (self->toasts, adw_toast_new ("The example run is not installed"));
+}
+
+static void
+activate_compare (G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant *parameter, gpointer data)
+{
+  HvWindow *self = data;
+  HvRunTab *current = get_current_tab (self);
+  g_autoptr (GPtrArray) paths = g_ptr_array_new ();
+
+  for (int i = 0; i < adw_tab_view_get_n_pages (self->tabs); i++) {
+    HvRunTab *tab = HV_RUN_TAB (adw_tab_page_get_child (adw_tab_view_get_nth_page (self->tabs, i)));
+
+    if (!hv_run_tab_has_failed (tab) || tab == current)
+      g_ptr_array_add (paths, (gpointer) hv_run_tab_get_path (tab));
+  }
+  g_ptr_array_add (paths, NULL);
+  hv_compare_dialog_show (GTK_WINDOW (self), (const char *const *) paths->pdata,
+                          current != NULL ? hv_run_tab_get_path (current) : NULL);
 }
 
 static void
@@ -353,6 +369,7 @@ hv_window_init (HvWindow *self)
       {"open-folder", activate_open_folder},
       {"open-path", activate_open_path, "ay"},
       {"open-example", activate_open_example},
+      {"compare", activate_compare},
       {"close-run", activate_close_run},
       {"focus-view", activate_focus_view},
       {"turn-page", activate_turn_page, "i"},

@@ -6,6 +6,7 @@
     <file>ui/derive-dialog.ui</file>
     <file>ui/export-button.ui</file>
     <file>ui/column-chooser.ui</file>
+    <file>ui/compare-dialog.ui</file>
     <file>ui/filter-editor.ui</file>
     <file>ui/find-bar.ui</file>
     <file>ui/legend.ui</file>

@@ -69,6 +69,19 @@ hv_widget_close_popover (GtkWidget *widget)
     gtk_popover_popdown (GTK_POPOVER (popover));
 }
 
+GtkFileChooserNative *
+hv_chooser_show (GtkWindow *parent, const char *title, const char *accept, gboolean of_folders)
+{
+  GtkFileChooserNative *chooser = gtk_file_chooser_native_new (
+      title, parent, of_folders ? GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER : GTK_FILE_CHOOSER_ACTION_OPEN,
+      accept, "_Cancel");
+
+  gtk_file_chooser_set_select_multiple (GTK_FILE_CHOOSER (chooser), TRUE);
+  gtk_native_dialog_set_modal (GTK_NATIVE_DIALOG (chooser), TRUE);
+  gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
+  return chooser;
+}
+
 void
 hv_box_clear (GtkBox *box)
 {

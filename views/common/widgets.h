@@ -20,6 +20,9 @@ GtkWidget *hv_icon_button_new (const char *icon, const char *label);
 GtkWidget *hv_popover_button_new (const char *label, GtkWidget *content);
 /* Closes the popover that `widget` is in, if any. */
 void hv_widget_close_popover (GtkWidget *widget);
+/* Shows a modal chooser of any number of files or folders. Keep it until its "response". */
+GtkFileChooserNative *hv_chooser_show (GtkWindow *parent, const char *title, const char *accept,
+                                       gboolean of_folders);
 void hv_box_clear (GtkBox *box);
 /* For dispose, in a widget that parents its children itself. */
 void hv_widget_unparent_children (GtkWidget *widget);
