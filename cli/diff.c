@@ -116,7 +116,7 @@ describe_total (const Diff *self, const HvChange *change)
 {
   const HvMetric *before = get_metric (self, change->before);
   double difference = get_metric (self, change->difference)->total;
-  g_autofree char *subject = hv_change_dup_subject (change, self->db, FALSE);
+  g_autofree char *subject = hv_change_dup_subject (change, self->db);
   HvNumberText percent = hv_format_signed_percent (difference / fabs (before->total));
 
   return g_strdup_printf ("%s went from %s in A to %s in %c: %s%s%s%s", subject,

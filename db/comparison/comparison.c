@@ -72,21 +72,23 @@ hv_compared_metric_dup_name (const char *base, HvRole role, guint run)
   return g_strdup_printf ("%s %c%s", base, hv_run_letter (run), ends[role]);
 }
 
+/* The runs come first, since a narrow column cuts off the end. */
 char *
 hv_compared_metric_dup_title (const char *base, HvRole role, guint run)
 {
   static const char *const ends[] = {
       [HV_ROLE_COST] = "", [HV_ROLE_DIFFERENCE] = " − A", [HV_ROLE_RATIO] = " / A"};
 
-  return g_strdup_printf ("%s %c%s", base, hv_run_letter (run), ends[role]);
+  return g_strdup_printf ("%c%s: %s", hv_run_letter (run), ends[role], base);
 }
 
 static HvMetricId
 find_part (HvDb *db, const char *base, HvRole role, guint run)
 {
   g_autofree char *name = hv_compared_metric_dup_name (base, role, run);
+  HvMetricId id = hv_db_find_metric (db, name, NULL);
 
-  return hv_db_find_metric (db, name, NULL);
+  return id != HV_NONE && g_str_equal (hv_db_get_metrics (db, NULL)[id].name, name) ? id : HV_NONE;
 }
 
 /* `run` 0 takes the run that the metric's name has. */
@@ -123,12 +125,11 @@ hv_db_get_change (HvDb *db, HvMetricId metric)
 }
 
 char *
-hv_change_dup_subject (const HvChange *self, HvDb *db, gboolean title)
+hv_change_dup_subject (const HvChange *self, HvDb *db)
 {
-  const HvMetric *before = &hv_db_get_metrics (db, NULL)[self->before];
-  const char *text = title ? before->title : before->name;
+  const char *name = hv_db_get_metrics (db, NULL)[self->before].name;
 
-  return g_strndup (text, strlen (text) - (g_str_has_suffix (text, " A") ? strlen (" A") : 0));
+  return g_strndup (name, strlen (name) - strlen (" A"));
 }
 
 static HvNumberText

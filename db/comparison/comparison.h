@@ -53,8 +53,8 @@ typedef struct {
 HvChange hv_db_get_change (HvDb *db, HvMetricId metric);
 /* The same for another of the later runs. */
 HvChange hv_db_get_change_in_run (HvDb *db, HvMetricId metric, guint run);
-/* The name or title of one of those metrics without its runs, such as "time". */
-char *hv_change_dup_subject (const HvChange *self, HvDb *db, gboolean title);
+/* The name of those metrics without its runs, such as "time". */
+char *hv_change_dup_subject (const HvChange *self, HvDb *db);
 
 /* "+1.20 s", "-300 ms". */
 HvNumberText hv_format_difference (double value, const char *unit);

@@ -161,7 +161,7 @@ char *
 hv_scaling_dup_title (const HvScaling *self, const HvScalingQuestion *question, HvDb *db)
 {
   HvChange change = hv_db_get_change (db, question->measure.metric);
-  g_autofree char *subject = hv_change_dup_subject (&change, db, FALSE);
+  g_autofree char *subject = hv_change_dup_subject (&change, db);
   HvNumberText efficiency = hv_format_percent (1 - self->losses[self->n_runs - 1]);
 
   return g_strdup_printf (

@@ -54,6 +54,7 @@ hv_run_lookup_metric (HvRun *self, const char *name)
   return HV_NONE;
 }
 
+/* Only those of a sum can be taken off it. */
 static gboolean
 has_children (HvDb *db, HvMetricId metric)
 {
@@ -62,7 +63,7 @@ has_children (HvDb *db, HvMetricId metric)
 
   for (HvMetricId id = 0; metric != HV_NONE && id < n; id++)
     if (metrics[id].parent == metric)
-      return TRUE;
+      return metrics[metric].aggregation == HV_AGGREGATE_SUM;
   return FALSE;
 }
 

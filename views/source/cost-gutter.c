@@ -1,6 +1,7 @@
 #include "views/source/cost-gutter.h"
 
-#include "base/units.h"
+#include "db/comparison/comparison.h"
+#include "views/chart/change-color.h"
 #include "views/chart/palette.h"
 #include "views/common/widgets.h"
 
@@ -15,6 +16,7 @@ struct _HvCostGutter {
   double total;
   double hottest;
   char *unit;
+  gboolean is_difference; /* between two runs */
   int percent_width;
 };
 
@@ -43,6 +45,19 @@ has_cost (const HvLineCost *cost)
   return cost != NULL && cost->value != 0 && !isnan (cost->value);
 }
 
+static HvNumberText
+format_value (HvCostGutter *self, double value)
+{
+  return self->is_difference ? hv_format_difference (value, self->unit) : hv_format_value (value, self->unit);
+}
+
+static HvNumberText
+format_share (HvCostGutter *self, double value)
+{
+  return self->is_difference ? hv_format_signed_percent (value / self->total)
+                             : hv_format_percent (value / self->total);
+}
+
 char *
 hv_cost_gutter_describe_line (HvCostGutter *self, guint32 line)
 {
@@ -51,8 +66,8 @@ hv_cost_gutter_describe_line (HvCostGutter *self, guint32 line)
   if (!has_cost (cost))
     return NULL;
 
-  HvNumberText value = hv_format_value (cost->value, self->unit);
-  HvNumberText percent = hv_format_percent (cost->value / self->total);
+  HvNumberText value = format_value (self, cost->value);
+  HvNumberText percent = format_share (self, cost->value);
   return percent.text[0] != '\0' ? g_strdup_printf ("%s (%s)", value.text, percent.text)
                                  : g_strdup (value.text);
 }
@@ -106,37 +121,41 @@ hv_cost_gutter_snapshot_line (GtkSourceGutterRenderer *renderer, GtkSnapshot *sn
 
   graphene_rect_t box =
       GRAPHENE_RECT_INIT (0, (float) y, (float) gtk_widget_get_width (GTK_WIDGET (self)), (float) height);
-  HvColor heat = hv_palette_heat (hv_theme_get (hv_theme_is_dark ()), fabs (cost->value) / self->hottest);
+  const HvTheme *theme = hv_theme_get (hv_theme_is_dark ());
+  HvColor heat = self->is_difference ? hv_change_fill (theme, cost->value / self->hottest)
+                                     : hv_palette_heat (theme, fabs (cost->value) / self->hottest);
   GdkRGBA background = to_rgba (heat);
 
   gtk_snapshot_append_color (snapshot, &background, &box);
-  draw_text (self, snapshot, hv_format_percent (cost->value / self->total).text, box,
-             hv_color_text_on (heat));
+  draw_text (self, snapshot, format_share (self, cost->value).text, box, hv_color_text_on (heat));
   box.size.width -= (float) self->percent_width;
-  draw_text (self, snapshot, hv_format_value (cost->value, self->unit).text, box, hv_color_text_on (heat));
+  draw_text (self, snapshot, format_value (self, cost->value).text, box, hv_color_text_on (heat));
 }
 
 void
-hv_cost_gutter_set_costs (HvCostGutter *self, GArray *costs, double total, const char *unit)
+hv_cost_gutter_set_costs (HvCostGutter *self, GArray *costs, double total, const char *unit,
+                          gboolean is_difference)
 {
   HvNumberText longest = {"000 ms"};
 
   g_clear_pointer (&self->costs, g_array_unref);
   self->costs = costs != NULL ? g_array_ref (costs) : NULL;
   self->total = total;
+  self->is_difference = is_difference;
   self->hottest = 0;
   g_free (self->unit);
   self->unit = g_strdup (unit);
   for (guint i = 0; costs != NULL && i < costs->len; i++) {
     double value = g_array_index (costs, HvLineCost, i).value;
-    HvNumberText text = hv_format_value (value, unit);
+    HvNumberText text = format_value (self, value);
 
     self->hottest = fmax (self->hottest, fabs (value));
     if (g_utf8_strlen (text.text, -1) > g_utf8_strlen (longest.text, -1))
       longest = text;
   }
 
-  self->percent_width = isnan (total) ? 0 : measure_text (self, "100.0%") + PADDING;
+  self->percent_width =
+      isnan (total) ? 0 : measure_text (self, is_difference ? "+100.0%" : "100.0%") + PADDING;
   gtk_widget_set_size_request (GTK_WIDGET (self),
                                measure_text (self, longest.text) + self->percent_width + 2 * PADDING, -1);
   gtk_widget_queue_draw (GTK_WIDGET (self));

@@ -9,7 +9,8 @@
 G_DECLARE_FINAL_TYPE (HvCostGutter, hv_cost_gutter, HV, COST_GUTTER, GtkSourceGutterRenderer)
 
 /* `costs` holds HvLineCost by line, or is NULL. `total` is 100%, or NaN. */
-void hv_cost_gutter_set_costs (HvCostGutter *self, GArray *costs, double total, const char *unit);
+void hv_cost_gutter_set_costs (HvCostGutter *self, GArray *costs, double total, const char *unit,
+                               gboolean is_difference);
 /* NULL when the line stands for nothing. */
 const HvLineCost *hv_cost_gutter_find_line (HvCostGutter *self, guint32 line);
 /* "1.20 s (12.3%)", or NULL when the line has no cost. */

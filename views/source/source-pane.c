@@ -1,5 +1,6 @@
 #include "views/source/source-pane.h"
 
+#include "db/comparison/comparison.h"
 #include "views/common/asker.h"
 #include "views/common/code-view.h"
 #include "views/common/widgets.h"
@@ -155,7 +156,8 @@ deliver (gpointer owner, gpointer data, const GError *error)
       show_text (self, answer);
     hv_cost_gutter_set_costs (
         self->gutter, answer->costs, answer->total,
-        metric != HV_NONE ? hv_db_get_metrics (hv_run_get_db (self->run), NULL)[metric].unit : "");
+        metric != HV_NONE ? hv_db_get_metrics (hv_run_get_db (self->run), NULL)[metric].unit : "",
+        hv_db_get_change (hv_run_get_db (self->run), metric).role == HV_ROLE_DIFFERENCE);
     if (self->follow) {
       self->line = answer->line;
       hv_line_mark_go_to (self->mark, self->line);

@@ -226,7 +226,7 @@ get_cell (HvTreeRow *self, guint in_page)
       hv_page_get_figure (sight->page, self->position - sight->page->first, in_page,
                           &g_array_index (sight->columns, HvColumn, 0), hv_profile_get_db (sight->profile));
 
-  return cell.number == 0 && !cell.is_remark ? (HvFigure){.value = {"0"}} : cell;
+  return cell.number == 0 && !cell.is_remark ? (HvFigure){.value = {"0"}, .role = cell.role} : cell;
 }
 
 static GdkRGBA
@@ -263,9 +263,9 @@ get_ink (const Painter *p, const HvFigure *cell)
 {
   if (cell->is_remark)
     return get_change_ink (cell->number == 0 ? -1 : 1);
-  if (cell->role == HV_ROLE_DIFFERENCE)
-    return get_change_ink (cell->number);
-  return cell->number == 0 ? fade (p->ink, 0.35F) : p->ink;
+  if (cell->number == 0)
+    return fade (p->ink, 0.35F);
+  return cell->role == HV_ROLE_DIFFERENCE ? get_change_ink (cell->number) : p->ink;
 }
 
 static void
