@@ -1,6 +1,6 @@
 #include "app/export-task.h"
 
-#include "exporters/export.h"
+#include "remote/exports.h"
 #include "views/chart/image.h"
 
 void
@@ -28,18 +28,7 @@ write_tree (const HvExportTask *task, GPtrArray *warnings, GCancellable *cancell
                                 .columns = (const HvColumn *) (gpointer) offer->columns->data,
                                 .n_columns = offer->columns->len}};
 
-  return hv_export (offer->profile, &spec, task->path, warnings, cancellable, error);
-}
-
-static gboolean
-write_query (const HvExportTask *task, GCancellable *cancellable, GError **error)
-{
-  g_autoptr (HvQuery) query = hv_query_new (task->offer->db, task->offer->sql, cancellable, error);
-  g_autoptr (HvOutput) output =
-      query != NULL ? hv_output_new_export (task->path, task->offer->db, cancellable, error) : NULL;
-
-  return output != NULL && hv_export_query (query, HV_RECORDS_CSV, output, error) &&
-         hv_output_finish (output, error);
+  return hv_fetch_export (offer->profile, &spec, task->path, warnings, cancellable, error);
 }
 
 static void
@@ -75,19 +64,19 @@ write_file (const HvExportTask *task, GPtrArray *warnings, GCancellable *cancell
   case HV_TASK_TREE_CSV:
     return write_tree (task, warnings, cancellable, error);
   case HV_TASK_QUERY_CSV:
-    return write_query (task, cancellable, error);
+    return hv_fetch_query_export (task->offer->db, task->offer->sql, task->path, cancellable, error);
   case HV_TASK_PICTURE:
     return write_picture (task, cancellable, error);
   case HV_TASK_CALLGRIND:
-    return hv_export (task->profile, &(HvExportSpec){HV_EXPORT_CALLGRIND}, task->path, warnings, cancellable,
-                      error);
+    return hv_fetch_export (task->profile, &(HvExportSpec){HV_EXPORT_CALLGRIND}, task->path, warnings,
+                            cancellable, error);
   case HV_TASK_CHROME:
-    return hv_export (task->profile, &(HvExportSpec){HV_EXPORT_CHROME}, task->path, warnings, cancellable,
-                      error);
+    return hv_fetch_export (task->profile, &(HvExportSpec){HV_EXPORT_CHROME}, task->path, warnings,
+                            cancellable, error);
   default:
-    return hv_export (task->profile,
-                      &(HvExportSpec){HV_EXPORT_FOLDED, &task->metric, task->metric != HV_NONE}, task->path,
-                      warnings, cancellable, error);
+    return hv_fetch_export (task->profile,
+                            &(HvExportSpec){HV_EXPORT_FOLDED, &task->metric, task->metric != HV_NONE},
+                            task->path, warnings, cancellable, error);
   }
 }
 

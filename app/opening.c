@@ -4,6 +4,7 @@
 #include "app/recent.h"
 #include "app/state-file.h"
 #include "loader/loader.h"
+#include "remote/queries.h"
 #include "views/common/asker.h"
 
 struct _HvOpening {
@@ -48,7 +49,7 @@ read_first_costs (HvRun *run, GCancellable *cancellable)
   double total;
 
   if (measure.metric != HV_NONE)
-    (void) hv_profile_read_contexts (hv_run_get_profile (run), measure, NULL, 1, &total, cancellable, NULL);
+    (void) hv_fetch_contexts (hv_run_get_profile (run), measure, NULL, 1, &total, cancellable, NULL);
 }
 
 static gpointer

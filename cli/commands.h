@@ -21,3 +21,4 @@ extern const HvCommand hv_export_command;
 extern const HvCommand hv_render_command;
 extern const HvCommand hv_diff_command;
 extern const HvCommand hv_score_command;
+extern const HvCommand hv_serve_command;

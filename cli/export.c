@@ -1,8 +1,8 @@
-#include "exporters/export.h"
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/terminal.h"
 #include "cli/view-options.h"
+#include "remote/exports.h"
 
 static gboolean
 write_export (HvProfile *profile, HvExportFormat format, HvViewOptions *view, const char *path,
@@ -19,7 +19,7 @@ write_export (HvProfile *profile, HvExportFormat format, HvViewOptions *view, co
                        .metrics = (const HvMetricId *) view->metrics->data,
                        .n_metrics = view->metric_names != NULL ? view->metrics->len : 0,
                        .view = view->spec};
-  if (!hv_export (profile, &spec, path, warnings, cancellable, error))
+  if (!hv_fetch_export (profile, &spec, path, warnings, cancellable, error))
     return FALSE;
   for (guint i = 0; i < warnings->len; i++)
     hv_say ("warning: %s", (const char *) warnings->pdata[i]);

@@ -22,6 +22,7 @@ static const HvCommand *const commands[] = {
     &hv_render_command,
     &hv_diff_command,
     &hv_score_command,
+    &hv_serve_command,
 };
 /* clang-format on */
 
@@ -45,9 +46,10 @@ print_help (GError **error)
   for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
     g_string_append_printf (help, "  %-8s %-10s %s\n", commands[i]->name, commands[i]->operands,
                             commands[i]->summary);
-  g_string_append (help,
-                   "\nPATH is a tool's output folder, any file of a run, or a .hpcdb database.\n"
-                   "'hpcview COMMAND --help' lists a command's options; --version shows the version.\n");
+  g_string_append (
+      help, "\nPATH is a tool's output folder, any file of a run, or a .hpcdb database.\n"
+            "The window, render and export also take ssh://HOST/PATH, with --ssh and --remote-program.\n"
+            "'hpcview COMMAND --help' lists a command's options; --version shows the version.\n");
   return print (help->str, error);
 }
 
@@ -115,8 +117,9 @@ run_without_command (char **argv, GError **error)
   if (*word != '-' && strpbrk (word, "/.:") == NULL)
     return fail_unknown_command (word, error);
   /* The window takes only the options of an import. */
-  if (*word == '-' && !g_regex_match_simple ("^(-[SIRj]|--structure|--include|--replace-path|--jobs|--$)",
-                                             word, G_REGEX_RAW, 0))
+  if (*word == '-' && !g_regex_match_simple (
+                          "^(-[SIRj]|--structure|--include|--replace-path|--jobs|--ssh|--remote-program|--$)",
+                          word, G_REGEX_RAW, 0))
     return hv_fail_usage (error, "unknown option '%s'; a command's options follow the command", word);
   return hv_exec_window (argv, error);
 }

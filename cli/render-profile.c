@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/names.h"
 #include "cli/render.h"
+#include "remote/queries.h"
 #include "views/call-graph/call-graph-chart.h"
 #include "views/flame/flame-chart.h"
 #include "views/system/system-chart.h"
@@ -96,7 +97,7 @@ find_function (Subject *subject, GError **error)
   HvFunctionId best = HV_NONE;
   int best_rating = 1;
 
-  if (!hv_profile_read_functions (subject->profile, subject->measure, costs, subject->cancellable, error))
+  if (!hv_fetch_functions (subject->profile, subject->measure, costs, subject->cancellable, error))
     return FALSE;
   for (HvFunctionId f = 0; f < n; f++) {
     int rating = rate_name (hv_db_get_string (db, functions[f].name), subject->options->function);
@@ -122,9 +123,8 @@ find_zoom (const Subject *subject, HvFlamePlace *zoom, GError **error)
   HvMeasure measure = {subject->measure.metric, subject->options->inverted ? HV_EXCLUSIVE : HV_INCLUSIVE};
   double greatest = 0;
 
-  if (instances->n_all > 0 &&
-      !hv_profile_read_contexts (subject->profile, measure, instances->all, instances->n_all, costs,
-                                 subject->cancellable, error))
+  if (instances->n_all > 0 && !hv_fetch_contexts (subject->profile, measure, instances->all, instances->n_all,
+                                                  costs, subject->cancellable, error))
     return FALSE;
   for (gsize i = 0; i < instances->n_all; i++)
     if (fabs (costs[i]) > greatest) {

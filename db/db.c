@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "db/formula.h"
+#include "db/skeleton.h"
 #include "db/store/codec.h"
 
 #include <math.h>
@@ -21,6 +22,8 @@ typedef struct {
   GMutex trace_lock;
   gpointer trace;
   GDestroyNotify free_trace;
+  gpointer remote;
+  GDestroyNotify free_remote;
 } File;
 
 struct _HvDb {
@@ -81,6 +84,8 @@ clear_file (gpointer data)
 
   if (file->trace != NULL)
     file->free_trace (file->trace);
+  if (file->remote != NULL)
+    file->free_remote (file->remote);
   hv_cache_free (file->chunks);
   hv_definitions_free (file->definitions);
   hv_store_unref (file->store);
@@ -392,6 +397,19 @@ HvStore *
 hv_db_get_store (HvDb *self)
 {
   return self->file->store;
+}
+
+void
+hv_db_set_remote (HvDb *self, gpointer remote, GDestroyNotify free_remote)
+{
+  self->file->remote = remote;
+  self->file->free_remote = free_remote;
+}
+
+gpointer
+hv_db_get_remote (HvDb *self)
+{
+  return self->file->remote;
 }
 
 HvCache *

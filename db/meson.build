@@ -6,6 +6,7 @@ db_sources = files(
   'location-set.c',
   'metric-set.c',
   'model.c',
+  'skeleton.c',
   'time-range.c',
   'tree-builder.c',
   'tree.c',

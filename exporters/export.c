@@ -71,10 +71,9 @@ write_csv (HvProfile *profile, const HvExportSpec *spec, const HvMetricId *metri
 }
 
 gboolean
-hv_export (HvProfile *profile, const HvExportSpec *spec, const char *path, GPtrArray *warnings,
+hv_export (HvProfile *profile, const HvExportSpec *spec, HvOutput *output, GPtrArray *warnings,
            GCancellable *cancellable, GError **error)
 {
-  HvDb *db = hv_profile_get_db (profile);
   g_autoptr (GArray) chosen = choose_metrics (profile, spec);
   const HvMetricId *metrics = (const HvMetricId *) chosen->data;
   g_autoptr (GPtrArray) found = g_ptr_array_new_with_free_func (g_free);
@@ -86,9 +85,6 @@ hv_export (HvProfile *profile, const HvExportSpec *spec, const char *path, GPtrA
   if (spec->format == HV_EXPORT_FOLDED && chosen->len > 1)
     return hv_fail (error, HV_ERROR_INVALID, "folded stacks hold one metric, not %u", chosen->len);
 
-  g_autoptr (HvOutput) output = hv_output_new_export (path, db, cancellable, error);
-  if (output == NULL)
-    return FALSE;
   if (spec->format == HV_EXPORT_CALLGRIND)
     written = hv_export_callgrind (profile, metrics, chosen->len, output, found, cancellable, error);
   else if (spec->format == HV_EXPORT_FOLDED)
@@ -100,5 +96,5 @@ hv_export (HvProfile *profile, const HvExportSpec *spec, const char *path, GPtrA
 
   if (warnings != NULL)
     g_ptr_array_extend_and_steal (warnings, g_steal_pointer (&found));
-  return written && hv_output_finish (output, error);
+  return written;
 }

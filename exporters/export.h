@@ -19,8 +19,7 @@ typedef struct {
   HvViewSpec view; /* CSV only; without columns, each metric gets an inclusive and an exclusive one */
 } HvExportSpec;
 
-/* `path` "-" is stdout. A file appears whole or not at all, and never in the place of a database or of the
- * input. `warnings`, which may be NULL, gets a string to free for each thing that the format could not hold.
- */
-gboolean hv_export (HvProfile *profile, const HvExportSpec *spec, const char *path, GPtrArray *warnings,
+/* The caller finishes `output`. `warnings`, which may be NULL, gets a string to free for each thing that the
+ * format could not hold. */
+gboolean hv_export (HvProfile *profile, const HvExportSpec *spec, HvOutput *output, GPtrArray *warnings,
                     GCancellable *cancellable, GError **error);

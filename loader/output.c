@@ -17,6 +17,8 @@ struct _HvOutput {
   gboolean owns_fd;
   char *name;          /* in messages */
   HvReplacement *file; /* NULL when the bytes go straight to their place */
+  HvOutputFunc func;   /* in place of `fd` */
+  gpointer data;
 };
 
 static HvOutput *
@@ -37,6 +39,16 @@ hv_output_new_stdout (GCancellable *cancellable)
   HvOutput *self = output_new ("standard output", cancellable);
 
   self->fd = STDOUT_FILENO;
+  return self;
+}
+
+HvOutput *
+hv_output_new_func (HvOutputFunc func, gpointer data, GCancellable *cancellable)
+{
+  HvOutput *self = output_new (NULL, cancellable);
+
+  self->func = func;
+  self->data = data;
   return self;
 }
 
@@ -125,7 +137,9 @@ hv_output_get_buffer (HvOutput *self)
 static gboolean
 write_buffer (HvOutput *self, GError **error)
 {
-  if (hv_write_all (self->fd, self->buffer->str, self->buffer->len)) {
+  if (self->func != NULL && !self->func (self->buffer->str, self->buffer->len, self->data, error))
+    return FALSE;
+  if (self->func != NULL || hv_write_all (self->fd, self->buffer->str, self->buffer->len)) {
     g_string_truncate (self->buffer, 0);
     return TRUE;
   }

@@ -10,6 +10,9 @@ HvOutput *hv_output_new_stdout (GCancellable *cancellable);
 HvOutput *hv_output_new_file (const char *path, GCancellable *cancellable, GError **error);
 /* The same for an export of `db`, with "-" for stdout. Refuses to replace a database or a file of the run. */
 HvOutput *hv_output_new_export (const char *path, HvDb *db, GCancellable *cancellable, GError **error);
+/* Hands each part to `func`. */
+typedef gboolean (*HvOutputFunc) (const char *text, gsize size, gpointer data, GError **error);
+HvOutput *hv_output_new_func (HvOutputFunc func, gpointer data, GCancellable *cancellable);
 /* Without hv_output_finish(), this leaves no file behind. */
 void hv_output_free (HvOutput *self);
 

@@ -216,9 +216,9 @@ check_question (HvProfile *profile, const HvMetric *metric, HvValueMode mode, GE
   return TRUE;
 }
 
-HvSpread *
-hv_spread_read (HvProfile *profile, HvMeasure measure, const HvInstances *instances, HvValueMode mode,
-                GCancellable *cancellable, GError **error)
+/* With its entries, but no values. */
+static HvSpread *
+spread_new (HvProfile *profile, HvMeasure measure, HvValueMode mode, GError **error)
 {
   HvDb *db = hv_profile_get_db (profile);
   const HvMetric *metric = &hv_db_get_metrics (db, NULL)[measure.metric];
@@ -226,22 +226,44 @@ hv_spread_read (HvProfile *profile, HvMeasure measure, const HvInstances *instan
   if (!check_question (profile, metric, mode, error))
     return NULL;
 
-  g_autoptr (HvSpread) self = g_atomic_rc_box_new0 (HvSpread);
-  Reader reader = {self, profile, instances, cancellable};
-
+  HvSpread *self = g_atomic_rc_box_new0 (HvSpread);
   self->db = hv_db_ref (db);
   self->measure = measure;
   self->mode = mode;
   self->unit = mode == HV_MODE_ABSOLUTE ? metric->unit : "%";
   self->locations = hv_location_set_ref (hv_profile_get_locations (profile));
   list_entries (self);
-  if (!read_entries (self, &reader, error))
-    return NULL;
+  return self;
+}
 
-  double whole = self->entries[0].absolute;
-  if (mode == HV_MODE_ROOT_PERCENT &&
-      !hv_profile_read_total (profile, measure.metric, &whole, cancellable, error))
+HvSpread *
+hv_spread_read (HvProfile *profile, HvMeasure measure, const HvInstances *instances, HvValueMode mode,
+                GCancellable *cancellable, GError **error)
+{
+  g_autoptr (HvSpread) self = spread_new (profile, measure, mode, error);
+
+  if (self == NULL || !read_entries (self, &(Reader){self, profile, instances, cancellable}, error))
     return NULL;
+  self->whole = self->entries[0].absolute;
+  if (mode == HV_MODE_ROOT_PERCENT &&
+      !hv_profile_read_total (profile, measure.metric, &self->whole, cancellable, error))
+    return NULL;
+  scale_entries (self, self->whole);
+  sort_locations (self);
+  return g_steal_pointer (&self);
+}
+
+HvSpread *
+hv_spread_new_from_values (HvProfile *profile, HvMeasure measure, HvValueMode mode, const double *absolute,
+                           guint32 n, double whole)
+{
+  g_autoptr (HvSpread) self = spread_new (profile, measure, mode, NULL);
+
+  if (self == NULL || n != self->n_entries)
+    return NULL;
+  for (guint32 i = 0; i < n; i++)
+    self->entries[i].absolute = isfinite (absolute[i]) ? absolute[i] : NAN;
+  self->whole = whole;
   scale_entries (self, whole);
   sort_locations (self);
   return g_steal_pointer (&self);

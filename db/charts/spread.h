@@ -36,6 +36,7 @@ typedef struct {
   HvMeasure measure;
   HvValueMode mode;
   const char *unit; /* of the values: the metric's, or "%" */
+  double whole;     /* what the modes of shares divide by */
   HvLocationSet *locations;
   double *absolute; /* one for each location */
   double *values;
@@ -49,6 +50,9 @@ typedef struct {
 /* HV_ERROR_INVALID says why there is nothing to show. */
 HvSpread *hv_spread_read (HvProfile *profile, HvMeasure measure, const HvInstances *instances,
                           HvValueMode mode, GCancellable *cancellable, GError **error);
+/* Makes one again from its entries' absolute values. NULL when they do not fit the profile. */
+HvSpread *hv_spread_new_from_values (HvProfile *profile, HvMeasure measure, HvValueMode mode,
+                                     const double *absolute, guint32 n, double whole);
 HvSpread *hv_spread_ref (HvSpread *self);
 void hv_spread_unref (HvSpread *self);
 

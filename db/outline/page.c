@@ -2,6 +2,7 @@
 #include "db/outline/outline-private.h"
 
 #include "base/error.h"
+#include "db/outline/parts.h"
 
 #include <math.h>
 
@@ -16,16 +17,43 @@ typedef struct {
 } Page;
 
 static Page *
-page_new (HvOutline *outline, guint32 first)
+page_new (HvDb *db, guint32 first)
 {
   Page *self = g_new0 (Page, 1);
 
   self->page.first = first;
-  self->db = hv_db_ref (outline->db);
+  self->db = hv_db_ref (db);
   self->names = g_string_chunk_new (4096);
   self->rows = g_array_new (FALSE, FALSE, sizeof (HvRow));
   self->spans = g_array_new (FALSE, FALSE, sizeof (HvSpan));
   return self;
+}
+
+HvRow
+hv_row_copy (const HvRow *row, GStringChunk *names)
+{
+  HvRow copy = *row;
+
+  copy.name = g_string_chunk_insert (names, row->name);
+  copy.label = g_string_chunk_insert (names, row->label);
+  return copy;
+}
+
+HvPage *
+hv_page_copy (const HvPage *page, HvDb *db)
+{
+  Page *self = page_new (db, page->first);
+
+  for (guint32 i = 0; i < page->n_rows; i++) {
+    HvRow row = hv_row_copy (&page->rows[i], self->names);
+
+    g_array_append_val (self->rows, row);
+  }
+  self->page = *page;
+  self->page.rows = (HvRow *) self->rows->data;
+  self->page.values = g_memdup2 (page->values, (gsize) page->n_rows * page->n_columns * sizeof (double));
+  self->page.totals = g_memdup2 (page->totals, page->n_columns * sizeof (double));
+  return &self->page;
 }
 
 void
@@ -95,7 +123,7 @@ hv_outline_read_page (HvOutline *self, guint32 first, guint32 n_rows, const HvCo
                       guint n_columns, GCancellable *cancellable, GError **error)
 {
   const GArray *lines = hv_outline_get_lines (self);
-  Page *page = page_new (self, first);
+  Page *page = page_new (self->db, first);
 
   for (guint32 i = first; i < lines->len && i - first < n_rows; i++)
     page_add (page, self, g_array_index (lines, HvLine, i));
@@ -113,7 +141,7 @@ hv_outline_expand_chosen (HvOutline *self, const HvColumn *columns, guint n_colu
 
   g_array_append_val (chosen, self->zoom.top);
   for (guint next = 0, depth = 1; next < chosen->len; depth++) {
-    Page *page = page_new (self, 0);
+    Page *page = page_new (self->db, 0);
     g_autoptr (HvPage) level = &page->page;
 
     for (; next < chosen->len; next++) {
@@ -214,7 +242,7 @@ walk_pages (Walk *walk, HvPageFunc func, gpointer data, GError **error)
   HvRowId row = walk->outline->zoom.top;
 
   for (guint32 first = 0; row != HV_NONE; first += WALK_PAGE_ROWS) {
-    Page *page = page_new (walk->outline, first);
+    Page *page = page_new (walk->outline->db, first);
     g_autoptr (HvPage) done = &page->page;
 
     for (; row != HV_NONE && page->rows->len < WALK_PAGE_ROWS; row = take_next_row (walk))

@@ -1,5 +1,6 @@
 /* A target names its contexts by the database's own ids, so it outlives the profile that it came from. */
 #include "db/outline/outline-private.h"
+#include "db/outline/parts.h"
 
 #include <math.h>
 
@@ -20,13 +21,13 @@ struct _HvTarget {
 };
 
 static HvTarget *
-target_new (HvProfile *profile, TargetType type)
+target_new (HvDb *db, TargetType type)
 {
   HvTarget *self = g_atomic_rc_box_new0 (HvTarget);
 
   self->type = type;
   self->path = g_array_new (FALSE, FALSE, sizeof (HvKey));
-  self->db = hv_db_ref (hv_profile_get_db (profile));
+  self->db = hv_db_ref (db);
   self->names = g_string_chunk_new (64);
   return self;
 }
@@ -71,7 +72,7 @@ find_db_context (HvProfile *profile, HvContextId context)
 HvTarget *
 hv_target_new_context (HvProfile *profile, HvContextId context)
 {
-  HvTarget *self = target_new (profile, TARGET_CONTEXT);
+  HvTarget *self = target_new (hv_profile_get_db (profile), TARGET_CONTEXT);
 
   self->db_context = find_db_context (profile, context);
   hv_row_describe_context (&self->row, self->db, hv_profile_get_tree (profile), context, self->names);
@@ -91,7 +92,7 @@ append_function_path (GArray *path, HvDb *db, HvFunctionId function)
 HvTarget *
 hv_target_new_function (HvProfile *profile, HvFunctionId function)
 {
-  HvTarget *self = target_new (profile, TARGET_FLAT);
+  HvTarget *self = target_new (hv_profile_get_db (profile), TARGET_FLAT);
 
   append_function_path (self->path, self->db, function);
   hv_row_describe_function (&self->row, self->db, function);
@@ -107,7 +108,7 @@ stands_at (const HvTree *tree, HvContextId context, const HvRow *place)
 HvTarget *
 hv_target_new_line (HvProfile *profile, HvStringId file, guint32 line)
 {
-  HvTarget *self = target_new (profile, TARGET_PLACE);
+  HvTarget *self = target_new (hv_profile_get_db (profile), TARGET_PLACE);
   const HvTree *tree = hv_profile_get_tree (profile);
   HvKey key = {HV_ROW_LINE, 0, file, line};
   HvRow place = {.parent = HV_NONE, .label = "", .function = HV_NONE, .file = file, .line = line};
@@ -142,12 +143,44 @@ hv_outline_dup_target (HvOutline *self, HvRowId row)
   if (self->view == HV_VIEW_BOTTOM_UP && branch->span.level == 1) {
     target = hv_target_new_function (self->profile, branch->key.function);
   } else {
-    target = target_new (self->profile, self->view == HV_VIEW_FLAT ? TARGET_FLAT : TARGET_CALLERS);
+    target = target_new (self->db, self->view == HV_VIEW_FLAT ? TARGET_FLAT : TARGET_CALLERS);
     g_array_unref (target->path);
     target->path = hv_branches_dup_path (self->branches, row);
   }
   hv_outline_describe (self, row, &target->row, target->names);
   return target;
+}
+
+HvTargetParts
+hv_target_get_parts (const HvTarget *self)
+{
+  return (HvTargetParts){self->type, self->db_context, self->path, self->row};
+}
+
+/* Below its function, a path of the flat view is followed up the tree, and must stop short of the root. */
+static gboolean
+parts_agree (const HvTargetParts *parts)
+{
+  for (guint i = HV_FLAT_FUNCTION_LEVEL; parts->type == TARGET_FLAT && i < parts->path->len; i++) {
+    HvRowKind kind = g_array_index (parts->path, HvKey, i).kind;
+
+    if (kind != HV_ROW_LOOP && kind != HV_ROW_LINE)
+      return FALSE;
+  }
+  return parts->type <= TARGET_PLACE && (parts->type != TARGET_CALLERS || parts->path->len > 0);
+}
+
+HvTarget *
+hv_target_new_from_parts (HvDb *db, const HvTargetParts *parts)
+{
+  if (!parts_agree (parts))
+    return NULL;
+
+  HvTarget *self = target_new (db, parts->type);
+  self->db_context = parts->db_context;
+  g_array_append_vals (self->path, parts->path->data, parts->path->len);
+  self->row = hv_row_copy (&parts->row, self->names);
+  return self;
 }
 
 const HvRow *

@@ -23,6 +23,8 @@ struct _HvProfile {
   HvFiltered *filtered; /* NULL without filters */
   const HvTree *tree;
   HvTimeRange range;
+  GArray *filters; /* HvFilter, with their own patterns */
+  gboolean fold_recursion;
   HvTracedMetric *traced; /* for each metric; NULL without a range */
   HvCache *costs;         /* and a range's cells */
   guint8 *outermost;      /* made on first use */

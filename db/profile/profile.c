@@ -69,6 +69,22 @@ set_range (HvProfile *self, HvTimeRange range, GError **error)
   return self->traced != NULL;
 }
 
+static void
+clear_filter (gpointer filter)
+{
+  g_free ((gpointer) ((HvFilter *) filter)->pattern);
+}
+
+static void
+keep_filters (HvProfile *self, const HvScope *scope)
+{
+  self->fold_recursion = scope->fold_recursion;
+  g_array_set_clear_func (self->filters, clear_filter);
+  for (guint i = 0; i < scope->n_filters; i++)
+    g_array_append_vals (self->filters,
+                         &(HvFilter){scope->filters[i].action, g_strdup (scope->filters[i].pattern)}, 1);
+}
+
 HvProfile *
 hv_profile_new (HvDb *db, const HvScope *scope, GError **error)
 {
@@ -78,8 +94,10 @@ hv_profile_new (HvDb *db, const HvScope *scope, GError **error)
   self->tree = hv_db_get_tree (db);
   self->locations = hv_location_set_new_all (db);
   self->costs = hv_cache_new (choose_cache_budget ());
+  self->filters = g_array_new (FALSE, FALSE, sizeof (HvFilter));
   if (scope == NULL)
     return g_steal_pointer (&self);
+  keep_filters (self, scope);
 
   if (!hv_time_range_is_whole (scope->range) && !set_range (self, scope->range, error))
     return NULL;
@@ -111,6 +129,7 @@ clear_profile (gpointer data)
 
   g_free (self->outermost);
   g_free (self->traced);
+  g_array_unref (self->filters);
   hv_cache_free (self->costs);
   g_clear_pointer (&self->filtered, hv_filtered_free);
   hv_location_set_unref (self->locations);
@@ -145,6 +164,14 @@ HvContextId
 hv_profile_map_context (HvProfile *self, HvContextId db_context)
 {
   return self->filtered != NULL ? self->filtered->target[db_context] : db_context;
+}
+
+HvScope
+hv_profile_get_scope (HvProfile *self)
+{
+  return (HvScope){self->restricted ? self->locations : NULL,
+                   (const HvFilter *) (gpointer) self->filters->data, self->filters->len,
+                   self->fold_recursion, self->range};
 }
 
 HvTimeRange

@@ -43,6 +43,8 @@ HvContextId hv_profile_map_context (HvProfile *self, HvContextId db_context);
 /* For each context: 1 for a frame with no frame of the same function above it, otherwise 0. */
 const guint8 *hv_profile_get_outermost (HvProfile *self);
 
+/* Borrowed. Its locations are NULL when it has all. */
+HvScope hv_profile_get_scope (HvProfile *self);
 /* The scope's; zeros for the whole run. */
 HvTimeRange hv_profile_get_range (HvProfile *self);
 /* FALSE for a metric of which the trace does not say when it arose, in a profile of a range. All its values

@@ -113,6 +113,12 @@ hv_parties_unref (HvParties *self)
   g_atomic_rc_box_release_full (self, parties_clear);
 }
 
+HvPartyLevel
+hv_parties_get_level (HvParties *self)
+{
+  return self->level;
+}
+
 guint32
 hv_parties_get_n (HvParties *self)
 {

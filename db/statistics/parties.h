@@ -18,6 +18,7 @@ HvParties *hv_parties_new (HvDb *db, const HvLocationSet *locations, HvPartyLeve
 HvParties *hv_parties_ref (HvParties *self);
 void hv_parties_unref (HvParties *self);
 
+HvPartyLevel hv_parties_get_level (HvParties *self);
 guint32 hv_parties_get_n (HvParties *self);
 /* HV_NONE for a location that is in none, and for HV_NONE. */
 guint32 hv_parties_find (HvParties *self, HvLocationId location);

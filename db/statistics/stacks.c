@@ -106,9 +106,10 @@ lay_out (Builder *self, HvStacks *stacks)
   }
 }
 
-static void
-merge (HvStacks *stacks, HvDb *db, const HvLocationId *locations, const HvContextId *contexts, guint32 n)
+HvStacks *
+hv_stacks_merge (HvDb *db, gint64 time, const HvLocationId *locations, const HvContextId *contexts, guint32 n)
 {
+  HvStacks *stacks = g_memdup2 (&(HvStacks){time}, sizeof (HvStacks));
   g_autoptr (GArray) nodes = g_array_new (FALSE, FALSE, sizeof (Node));
   g_autoptr (GArray) missing = g_array_new (FALSE, FALSE, sizeof (HvContextId));
   g_autofree guint32 *tips = g_new (guint32, n);
@@ -125,6 +126,7 @@ merge (HvStacks *stacks, HvDb *db, const HvLocationId *locations, const HvContex
   lay_out (&self, stacks);
   for (guint32 i = 0; i < n; i++)
     stacks->locations[get_node (&self, tips[i])->next_here++] = locations[i];
+  return stacks;
 }
 
 static gboolean
@@ -163,11 +165,7 @@ hv_stacks_new (HvDb *db, const HvLocationSet *locations, gint64 time, GCancellab
 
   if (!hv_trace_parallel (n, read_context, &(Reading){db, ids, instant, contexts}, cancellable, error))
     return NULL;
-
-  HvStacks *self = g_new0 (HvStacks, 1);
-  self->time = time;
-  merge (self, db, ids, contexts, n);
-  return self;
+  return hv_stacks_merge (db, time, ids, contexts, n);
 }
 
 void

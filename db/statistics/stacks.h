@@ -24,6 +24,9 @@ typedef struct {
 /* After all that happened in the nanosecond `time`. Sensors are left out. */
 HvStacks *hv_stacks_new (HvDb *db, const HvLocationSet *locations, gint64 time, GCancellable *cancellable,
                          GError **error);
+/* Of `n` locations, each in its context of the database's tree. */
+HvStacks *hv_stacks_merge (HvDb *db, gint64 time, const HvLocationId *locations, const HvContextId *contexts,
+                           guint32 n);
 void hv_stacks_free (HvStacks *self);
 
 /* The number of its locations and their ranks: "128: [0-63,128-191]". A long list ends with "…". */

@@ -51,6 +51,14 @@ hv_store_fail_sqlite (HvStore *self, sqlite3 *connection, GError **error)
   return hv_store_fail_damaged (self, message, error);
 }
 
+static void
+distrust (sqlite3 *connection)
+{
+  sqlite3_db_config (connection, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+  sqlite3_db_config (connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+  sqlite3_limit (connection, SQLITE_LIMIT_ATTACHED, 0);
+}
+
 /* A database is replaced by renaming and never changes, so it needs no locks, which cluster file systems may
  * not have. */
 static sqlite3 *
@@ -66,9 +74,7 @@ connect (HvStore *self, GError **error)
     sqlite3_close (connection);
     return NULL;
   }
-  sqlite3_db_config (connection, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
-  sqlite3_db_config (connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
-  sqlite3_limit (connection, SQLITE_LIMIT_ATTACHED, 0);
+  distrust (connection);
   return connection;
 }
 
@@ -137,6 +143,33 @@ hv_store_open (const char *path, GError **error)
   sqlite3_db_config (self->connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
   self->heap_size = (guint64) self->identity.st_size; /* a bound is all that reading needs */
   return g_steal_pointer (&self);
+}
+
+HvStore *
+hv_store_open_bytes (GBytes *bytes, const char *name, GError **error)
+{
+  g_autoptr (HvStore) self = store_new (name);
+  sqlite3_int64 size = (sqlite3_int64) g_bytes_get_size (bytes);
+
+  self->path = g_strdup (name);
+  self->heap_size = (guint64) size;
+  if (sqlite3_open_v2 (":memory:", &self->connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) !=
+      SQLITE_OK) {
+    hv_store_fail_sqlite (self, self->connection, error);
+    return NULL;
+  }
+
+  guint8 *copy = size > 0 ? sqlite3_malloc64 ((sqlite3_uint64) size) : NULL;
+  if (copy == NULL) {
+    hv_store_fail_damaged (self, "it is empty or too large", error);
+    return NULL;
+  }
+  memcpy (copy, g_bytes_get_data (bytes, NULL), (gsize) size);
+  sqlite3_deserialize (self->connection, "main", copy, size, size,
+                       SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_READONLY);
+  distrust (self->connection);
+  sqlite3_db_config (self->connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+  return prepare_reading (self, error) ? g_steal_pointer (&self) : NULL;
 }
 
 HvStore *

@@ -22,6 +22,8 @@ typedef struct {
 /* In an empty file that is open for reading and writing. `name` is what errors call it. */
 HvStore *hv_store_create (int fd, const char *name, GError **error);
 HvStore *hv_store_open (const char *path, GError **error);
+/* A copy of a whole file, in memory. */
+HvStore *hv_store_open_bytes (GBytes *bytes, const char *name, GError **error);
 HvStore *hv_store_ref (HvStore *self);
 void hv_store_unref (HvStore *self);
 

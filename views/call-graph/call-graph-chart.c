@@ -2,6 +2,7 @@
 
 #include "base/names.h"
 #include "base/units.h"
+#include "remote/queries.h"
 #include "views/chart/palette.h"
 
 #include <math.h>
@@ -340,7 +341,7 @@ hv_call_graph_chart_new (HvProfile *profile, HvMeasure measure, HvFunctionId fun
       .max_rows = (guint) CLAMP (chart->body.height * 0.8 / (MIN_NODE_HEIGHT + NODE_GAP), 2, MAX_ROWS),
       .min_share = MIN_SHARE,
   };
-  self->graph = hv_butterfly_read (profile, &question, cancellable, error);
+  self->graph = hv_fetch_butterfly (profile, &question, cancellable, error);
   if (self->graph == NULL)
     return NULL;
   lay_out (self);

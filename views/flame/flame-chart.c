@@ -2,6 +2,7 @@
 
 #include "base/names.h"
 #include "base/units.h"
+#include "remote/queries.h"
 #include "views/chart/palette.h"
 
 #include <math.h>
@@ -306,7 +307,7 @@ hv_flame_chart_new (HvProfile *profile, const HvFlameOptions *options, HvViewpor
       .n_levels = (guint32) (chart->body.height / HV_FLAME_ROW_HEIGHT) + 2 + 2 * SPARE_ROWS,
       .search = options->search,
   };
-  self->flame = hv_flame_read (profile, &question, cancellable, error);
+  self->flame = hv_fetch_flame (profile, &question, cancellable, error);
   if (self->flame == NULL)
     return NULL;
   lay_out (self);

@@ -1,6 +1,7 @@
 #include "views/matrix/matrix-chart.h"
 
 #include "base/error.h"
+#include "remote/queries.h"
 #include "views/chart/heat-scale.h"
 
 #include <math.h>
@@ -359,8 +360,8 @@ read_figures (HvProfile *profile, const HvMatrixOptions *options, HvParties *fro
       is_same_side (&earlier->matrix->receivers, &receivers))
     return g_atomic_rc_box_acquire (earlier);
 
-  HvMatrix *matrix = hv_matrix_new (hv_profile_get_db (profile), hv_profile_get_range (profile), &senders,
-                                    &receivers, cancellable, error);
+  HvMatrix *matrix = hv_fetch_matrix (hv_profile_get_db (profile), hv_profile_get_range (profile), &senders,
+                                      &receivers, cancellable, error);
   if (matrix == NULL)
     return NULL;
 

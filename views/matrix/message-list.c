@@ -2,6 +2,7 @@
 #include "views/matrix/messages.h"
 
 #include "base/error.h"
+#include "remote/queries.h"
 
 #define MAX_MESSAGES 1000
 
@@ -95,8 +96,7 @@ read_range (HvListing *listing, GCancellable *cancellable, GError **error)
 
   if (!hv_require_messages (listing->db, error))
     return FALSE;
-  self->messages = slowest ? hv_list_slowest_messages (listing->db, &filter, MAX_MESSAGES, cancellable, error)
-                           : hv_list_messages (listing->db, &filter, MAX_MESSAGES, cancellable, error);
+  self->messages = hv_fetch_messages (listing->db, &filter, slowest, MAX_MESSAGES, cancellable, error);
   if (self->messages == NULL)
     return FALSE;
   if (self->messages->len == 0)
@@ -120,8 +120,8 @@ read_open (HvListing *listing, GCancellable *cancellable, GError **error)
   if (!hv_require_messages (listing->db, error) || !hv_listing_require_cursor (listing, error))
     return FALSE;
   self->messages =
-      hv_list_open_messages (listing->db, hv_get_message_locations (listing->question.profile),
-                             listing->question.cursor, MAX_MESSAGES, &n_open, cancellable, error);
+      hv_fetch_open_messages (listing->db, hv_get_message_locations (listing->question.profile),
+                              listing->question.cursor, MAX_MESSAGES, &n_open, cancellable, error);
   if (self->messages == NULL)
     return FALSE;
   if (n_open == 0)

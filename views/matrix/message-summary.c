@@ -1,6 +1,8 @@
 /* The message summary: a bar for each size, tag or communicator. */
 #include "views/matrix/messages.h"
 
+#include "remote/queries.h"
+
 #include <math.h>
 
 #define N_COLUMNS 4
@@ -59,7 +61,7 @@ read_summary (HvListing *listing, GCancellable *cancellable, GError **error)
     return FALSE;
   self->communicators = hv_read_communicator_names (listing->db, error);
   if (self->communicators != NULL)
-    self->classes = hv_summarise_messages (listing->db, &filter, by, cancellable, error);
+    self->classes = hv_fetch_message_summary (listing->db, &filter, by, cancellable, error);
   if (self->classes == NULL)
     return FALSE;
   if (self->classes->len == 0)

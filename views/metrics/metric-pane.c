@@ -1,7 +1,7 @@
 #include "views/metrics/metric-pane.h"
 
 #include "base/units.h"
-#include "db/profile/totals.h"
+#include "remote/queries.h"
 #include "views/common/asker.h"
 #include "views/metrics/derive-dialog.h"
 #include "views/metrics/metric-row.h"
@@ -65,14 +65,7 @@ show_rows (HvMetricPane *self)
 static gpointer
 read_totals (gpointer profile, GCancellable *cancellable, GError **error)
 {
-  guint32 n;
-
-  hv_db_get_metrics (hv_profile_get_db (profile), &n);
-
-  g_autofree double *totals = g_new (double, 2 * n + 1);
-  return hv_profile_read_metric_totals (profile, totals, totals + n, cancellable, error)
-             ? g_steal_pointer (&totals)
-             : NULL;
+  return hv_fetch_metric_totals (profile, cancellable, error);
 }
 
 static void

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/names.h"
 #include "db/statistics/functions.h"
+#include "remote/queries.h"
 
 #include <math.h>
 
@@ -85,9 +86,9 @@ read_functions (HvListing *listing, GCancellable *cancellable, GError **error)
   self->order = question->choices[0];
   self->by_group = question->choices[1] == HV_ROWS_GROUPS;
   self->unit = hv_db_get_metrics (listing->db, NULL)[metric].unit;
-  self->costs = hv_summarise_functions (question->profile, metric,
-                                        self->by_group ? hv_coloring_get_grouping (question->coloring) : NULL,
-                                        cancellable, error);
+  self->costs = hv_fetch_function_summary (
+      question->profile, metric, self->by_group ? hv_coloring_get_grouping (question->coloring) : NULL,
+      cancellable, error);
   if (self->costs == NULL)
     return FALSE;
   if (self->costs->len == 0)

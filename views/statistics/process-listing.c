@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/names.h"
 #include "db/statistics/processes.h"
+#include "remote/queries.h"
 
 #include <math.h>
 
@@ -65,7 +66,7 @@ read_processes (HvListing *listing, GCancellable *cancellable, GError **error)
   self->by_group = hv_coloring_get_by (asked->coloring) == HV_COLOR_BY_GROUP;
   self->unit = hv_db_get_metrics (listing->db, NULL)[question.metric].unit;
   question.grouping = self->by_group ? hv_coloring_get_grouping (asked->coloring) : NULL;
-  self->summary = hv_summarise_processes (asked->profile, &question, cancellable, error);
+  self->summary = hv_fetch_process_summary (asked->profile, &question, cancellable, error);
   if (self->summary == NULL)
     return FALSE;
   if (self->summary->n_rows == 0 || self->summary->n_columns == 0)

@@ -4,6 +4,7 @@
 
 #include "base/names.h"
 #include "db/statistics/stacks.h"
+#include "remote/queries.h"
 
 #include <string.h>
 
@@ -76,8 +77,8 @@ read_stacks (HvListing *listing, GCancellable *cancellable, GError **error)
 
   if (!hv_listing_require_cursor (listing, error))
     return FALSE;
-  self->stacks = hv_stacks_new (listing->db, hv_profile_get_locations (question->profile), question->cursor,
-                                cancellable, error);
+  self->stacks = hv_fetch_stacks (listing->db, hv_profile_get_locations (question->profile), question->cursor,
+                                  cancellable, error);
   if (self->stacks == NULL)
     return FALSE;
   make_rows (self);

@@ -3,6 +3,7 @@
 
 #include "views/chart/chart.h"
 #include "views/chart/heat-scale.h"
+#include "views/timeline/strip-wire.h"
 
 #include <math.h>
 
@@ -67,15 +68,12 @@ read_row (Map *self, guint row, HvCurvePoint *points, GCancellable *cancellable,
   return TRUE;
 }
 
-static gboolean
-answer (HvStrip *strip, GCancellable *cancellable, GError **error)
+/* For the choice. */
+static void
+lay_out (Map *self)
 {
-  Map *self = (Map *) strip;
+  const HvStrip *strip = &self->strip;
   HvRect all = hv_strip_question_get_plot (&strip->question);
-
-  if (!hv_counter_choice_init (&self->choice, &strip->question, error))
-    return FALSE;
-
   guint n = self->choice.locations->n;
   self->locations =
       g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (HvLocationId)), self->choice.locations->ids, n);
@@ -85,9 +83,21 @@ answer (HvStrip *strip, GCancellable *cancellable, GError **error)
                         CLAMP (all.height - HEAD_HEIGHT - PADDING, 1, (double) n * MAX_ROW_HEIGHT)};
   self->n_rows = MIN (n, (guint) self->plot.height);
   self->n_bins = hv_strip_get_bins (strip).n;
-  self->values = g_new (double, (gsize) self->n_rows * self->n_bins);
-  self->owners = g_new (HvLocationId, (gsize) self->n_rows * self->n_bins);
+  self->values = g_new0 (double, (gsize) self->n_rows * self->n_bins);
+  self->owners = g_new0 (HvLocationId, (gsize) self->n_rows * self->n_bins);
   self->scale = hv_heat_scale (FALSE);
+}
+
+static gboolean
+answer (HvStrip *strip, GCancellable *cancellable, GError **error)
+{
+  Map *self = (Map *) strip;
+
+  if (!hv_counter_choice_init (&self->choice, &strip->question, error))
+    return FALSE;
+  lay_out (self);
+
+  guint n = self->locations->len;
   strip->is_draft = strip->question.in_haste && self->n_rows < n;
 
   g_autofree HvCurvePoint *points = g_new (HvCurvePoint, self->n_bins);
@@ -101,6 +111,43 @@ answer (HvStrip *strip, GCancellable *cancellable, GError **error)
                             hv_format_value (self->scale.min, self->choice.unit).text,
                             hv_format_value (self->scale.max, self->choice.unit).text);
   return TRUE;
+}
+
+/* Each step's bins get their highest value, as the locations of a row do. */
+static void
+wire_row (HvWire *wire, Map *self, guint row, guint thinning)
+{
+  guint step = hv_thinning_get_step (thinning), n = (self->n_bins + step - 1) / step;
+  double *values = self->values + (gsize) row * self->n_bins;
+  HvLocationId *owners = self->owners + (gsize) row * self->n_bins;
+  g_autofree double *highest = g_new0 (double, n);
+  g_autofree HvLocationId *whose = g_new0 (HvLocationId, n);
+
+  for (guint bin = 0; bin < self->n_bins; bin++)
+    if (bin % step == 0 || isnan (highest[bin / step]) || values[bin] > highest[bin / step]) {
+      highest[bin / step] = values[bin];
+      whose[bin / step] = owners[bin];
+    }
+  hv_wire_curve (wire, highest, n, 1, MIN (thinning, 2));
+  hv_wire_steps (wire, whose, n, hv_wire_count_ids (wire, HV_ID_LOCATION));
+  for (guint bin = 0; bin < self->n_bins && hv_wire_has_read (wire); bin++) {
+    values[bin] = highest[bin / step];
+    owners[bin] = whose[bin / step];
+    hv_heat_scale_add (&self->scale, values[bin]);
+  }
+}
+
+static void
+wire_answer (HvStrip *strip, HvWire *wire)
+{
+  Map *self = (Map *) strip;
+  guint thinning = hv_wire_thinning (wire, HV_MAP_BUDGET);
+
+  hv_wire_counter_choice (wire, &self->choice);
+  if (hv_wire_has_read (wire))
+    lay_out (self);
+  for (guint row = 0; row < self->n_rows; row++)
+    wire_row (wire, self, row, thinning);
 }
 
 /* From the top of the plot. */
@@ -234,6 +281,7 @@ const HvStripKind hv_counter_map_strip = {
     .options = HV_COUNTER_OPTIONS,
     .size = sizeof (Map),
     .answer = answer,
+    .wire = wire_answer,
     .draw = draw,
     .describe = describe,
     .pick = pick,

@@ -4,6 +4,7 @@
 #include "views/chart/axis.h"
 #include "views/chart/chart.h"
 #include "views/timeline/ruler.h"
+#include "views/timeline/strip-wire.h"
 
 #include <math.h>
 
@@ -61,6 +62,22 @@ answer (HvStrip *strip, GCancellable *cancellable G_GNUC_UNUSED, GError **error)
                             hv_format_value (self->min, self->choice.unit).text,
                             hv_format_value (self->max, self->choice.unit).text);
   return TRUE;
+}
+
+static void
+wire_answer (HvStrip *strip, HvWire *wire)
+{
+  Counter *self = (Counter *) strip;
+  guint thinning = hv_wire_thinning (wire, HV_CURVES_BUDGET), n = hv_strip_get_bins (strip).n;
+  double *figures = hv_wire_struct (wire, &self->points, n * sizeof *self->points);
+  gsize width = sizeof *self->points / sizeof *figures;
+
+  hv_wire_counter_choice (wire, &self->choice);
+  hv_wire_text (wire, &self->caption);
+  hv_wire_double (wire, &self->min);
+  hv_wire_double (wire, &self->max);
+  for (gsize i = 0; i < width; i++)
+    hv_wire_curve (wire, figures + i, n, width, thinning);
 }
 
 static double
@@ -169,6 +186,7 @@ const HvStripKind hv_counter_strip = {
     .options = HV_COUNTER_OPTIONS,
     .size = sizeof (Counter),
     .answer = answer,
+    .wire = wire_answer,
     .draw = draw,
     .describe = describe,
     .clear = clear,

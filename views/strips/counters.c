@@ -8,17 +8,53 @@ hv_counter_has_data (HvDb *db G_GNUC_UNUSED, const HvTraceInfo *trace)
   return trace->n_counter_readings > 0;
 }
 
+typedef struct {
+  HvDb *db;
+  GStrv names;
+} NamesCall;
+
+static void
+ask_names (HvWire *wire, gpointer call)
+{
+  hv_wire_db (wire, &((NamesCall *) call)->db);
+}
+
+static gboolean
+read_names (gpointer data, GCancellable *cancellable G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+  NamesCall *call = data;
+  /* An error is shown by the strip, which reads them again. */
+  g_autoptr (GArray) counters = hv_trace_list_counters (call->db, NULL);
+  guint n = counters != NULL ? counters->len : 0;
+
+  call->names = g_new0 (char *, n + 1);
+  for (guint i = 0; i < n; i++)
+    call->names[i] = g_strdup (g_array_index (counters, HvCounterInfo, i).name);
+  return TRUE;
+}
+
+static void
+wire_names (HvWire *wire, gpointer call)
+{
+  hv_wire_strv (wire, &((NamesCall *) call)->names);
+}
+
+static void
+clear_names (gpointer call)
+{
+  g_clear_pointer (&((NamesCall *) call)->names, g_strfreev);
+}
+
+const HvProcedure hv_counter_names_procedure = {
+    "counter-names", sizeof (NamesCall), ask_names, read_names, wire_names, clear_names, .constant = TRUE};
+
 GStrv
 hv_counter_dup_names (HvDb *db)
 {
-  /* An error is shown by the strip, which reads them again. */
-  g_autoptr (GArray) counters = hv_trace_list_counters (db, NULL);
-  guint n = counters != NULL ? counters->len : 0;
-  GStrv names = g_new0 (char *, n + 1);
+  NamesCall call = {db};
 
-  for (guint i = 0; i < n; i++)
-    names[i] = g_strdup (g_array_index (counters, HvCounterInfo, i).name);
-  return names;
+  return hv_procedure_run (&hv_counter_names_procedure, db, &call, NULL, NULL) ? call.names
+                                                                               : g_new0 (char *, 1);
 }
 
 GStrv
@@ -90,6 +126,16 @@ hv_counter_choice_clear (HvCounterChoice *self)
   g_free (self->title);
   g_free (self->unit);
   g_clear_pointer (&self->locations, hv_location_set_unref);
+}
+
+void
+hv_wire_counter_choice (HvWire *wire, HvCounterChoice *self)
+{
+  hv_wire_boolean (wire, &self->spec.as_rate);
+  hv_wire_text (wire, &self->title);
+  hv_wire_text (wire, &self->unit);
+  hv_wire_locations (wire, &self->locations);
+  hv_wire_require (wire, self->locations != NULL && self->locations->n > 0);
 }
 
 gboolean

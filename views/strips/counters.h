@@ -2,6 +2,7 @@
 #pragma once
 
 #include "db/trace/counters.h"
+#include "remote/procedure.h"
 #include "views/strips/strips.h"
 
 typedef struct {
@@ -15,6 +16,8 @@ typedef struct {
 /* `self` starts as zeros, and is to be cleared even after a failure. */
 gboolean hv_counter_choice_init (HvCounterChoice *self, const HvStripQuestion *question, GError **error);
 void hv_counter_choice_clear (HvCounterChoice *self);
+/* What drawing needs of it. */
+void hv_wire_counter_choice (HvWire *wire, HvCounterChoice *self);
 /* A point for each of the strip's bins, in `unit`. */
 gboolean hv_counter_choice_sample (const HvCounterChoice *self, const HvStrip *strip, HvLocationId location,
                                    HvCurvePoint *points, GError **error);
@@ -22,8 +25,10 @@ gboolean hv_counter_choice_sample (const HvCounterChoice *self, const HvStrip *s
 char *hv_counter_dup_location_name (const HvCounterChoice *choice, HvDb *db, HvLocationId location);
 
 gboolean hv_counter_has_data (HvDb *db, const HvTraceInfo *trace);
+/* For a remote run, the first call waits for the server. */
 GStrv hv_counter_dup_names (HvDb *db);
 GStrv hv_counter_dup_readings (HvDb *db);
+extern const HvProcedure hv_counter_names_procedure;
 
 #define HV_COUNTER_OPTIONS                                                                                   \
   {                                                                                                          \

@@ -5,6 +5,7 @@
 #include "db/trace/calls.h"
 #include "views/chart/chart.h"
 #include "views/timeline/ruler.h"
+#include "views/timeline/strip-wire.h"
 
 #include <math.h>
 
@@ -68,8 +69,11 @@ lay_out (Process *self, const HvContextId *contexts)
 {
   const HvStripQuestion *question = &self->strip.question;
   const HvTree *tree = hv_db_get_tree (question->db);
-  g_autofree guint *depths = g_new (guint, self->n_columns);
 
+  self->name = hv_strip_dup_location_name (question->db, question->selected);
+  self->n_columns = hv_strip_question_get_pixels (question).n;
+
+  g_autofree guint *depths = g_new (guint, self->n_columns);
   for (guint i = 0; i < self->n_columns; i++) {
     depths[i] = i > 0 && contexts[i] == contexts[i - 1] ? depths[i - 1] : count_frames (tree, contexts[i]);
     self->depth = MAX (self->depth, depths[i]);
@@ -97,13 +101,24 @@ answer (HvStrip *strip, GCancellable *cancellable, GError **error)
   if (!hv_trace_sample_contexts (question->db, question->selected, &pixels, contexts, error) ||
       !add_found (self, contexts, cancellable, error))
     return FALSE;
-  self->name = hv_strip_dup_location_name (question->db, question->selected);
-  self->n_columns = pixels.n;
   lay_out (self, contexts);
   g_string_append (strip->summary, "The call stack of ");
   hv_chart_append_name (strip->summary, self->name);
   g_string_append_printf (strip->summary, ", up to %u deep", self->depth);
   return TRUE;
+}
+
+static void
+wire_answer (HvStrip *strip, HvWire *wire)
+{
+  Process *self = (Process *) strip;
+  guint n = hv_strip_question_get_pixels (&strip->question).n;
+
+  hv_wire_struct (wire, &self->contexts, n * sizeof *self->contexts);
+  hv_wire_steps (wire, self->contexts, n, hv_wire_count_ids (wire, HV_ID_DB_CONTEXT));
+  hv_wire_require (wire, strip->question.selected != HV_NONE);
+  if (hv_wire_has_read (wire))
+    lay_out (self, self->contexts);
 }
 
 static HvFunctionId
@@ -235,6 +250,7 @@ const HvStripKind hv_process_strip = {
     .has_legend = TRUE,
     .size = sizeof (Process),
     .answer = answer,
+    .wire = wire_answer,
     .draw = draw,
     .describe = describe,
     .pick = pick,

@@ -5,6 +5,7 @@
 #include "db/trace/parallel.h"
 #include "views/chart/axis.h"
 #include "views/chart/chart.h"
+#include "views/timeline/strip-wire.h"
 
 #include <math.h>
 
@@ -176,6 +177,24 @@ answer (HvStrip *strip, GCancellable *cancellable, GError **error)
   return TRUE;
 }
 
+static void
+wire_answer (HvStrip *strip, HvWire *wire)
+{
+  Summary *self = (Summary *) strip;
+  guint thinning = hv_wire_thinning (wire, HV_CURVES_BUDGET), n_bins = hv_strip_get_bins (strip).n;
+
+  if (hv_wire_is_reading (wire))
+    g_free (choose_kinds (self));
+
+  gsize width = self->n_groups + 1;
+  hv_wire_boolean (wire, &self->is_estimated);
+  hv_wire_struct (wire, &self->shares, n_bins * width * sizeof *self->shares);
+  for (guint32 i = 0; i < self->n_groups; i++)
+    hv_wire_curve (wire, self->shares + i, n_bins, width, thinning);
+  for (gsize i = 0; i < n_bins * width; i++)
+    hv_wire_require (wire, fabs (self->shares[i]) <= G_MAXINT);
+}
+
 /* A pixel mixes the groups that share it, so a thin band fades and does not flicker. */
 static void
 fill_column (const Summary *self, const HvColor *colors, HvPixelBuffer *buffer, guint column)
@@ -251,6 +270,7 @@ const HvStripKind hv_summary_strip = {
     .has_legend = TRUE,
     .size = sizeof (Summary),
     .answer = answer,
+    .wire = wire_answer,
     .draw = draw,
     .describe = describe,
     .clear = clear,

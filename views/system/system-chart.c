@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/names.h"
+#include "remote/queries.h"
 
 #include <math.h>
 
@@ -15,11 +16,10 @@ hv_system_read_spread (HvProfile *profile, HvMeasure measure, const HvTarget *ta
                        GCancellable *cancellable, GError **error)
 {
   g_autoptr (HvTarget) root = hv_target_new_context (profile, HV_ROOT);
-  g_autofree HvInstances *instances = hv_target_dup_instances (target != NULL ? target : root, profile);
 
   if (target == NULL || hv_target_get_row (target)->kind == HV_ROW_ROOT)
     measure.flavour = HV_INCLUSIVE;
-  return hv_spread_read (profile, measure, instances, mode, cancellable, error);
+  return hv_fetch_spread (profile, measure, target != NULL ? target : root, mode, cancellable, error);
 }
 
 guint32

@@ -8,6 +8,8 @@ struct _HvColoring {
   HvDb *db;
   HvGrouping *grouping;
   HvColorBy by;
+  guint depth;
+  char *search;
   HvColor *group_colors;
   gboolean *is_chosen; /* by group: its colour is not the palette's */
   guint max_depth;
@@ -105,6 +107,8 @@ hv_coloring_new (HvDb *db, HvGrouping *grouping, const HvColoringSpec *spec)
   self->db = hv_db_ref (db);
   self->grouping = grouping != NULL ? hv_grouping_ref (grouping) : hv_grouping_new (db, NULL, 0);
   self->by = spec->by;
+  self->depth = spec->depth;
+  self->search = g_strdup (spec->search);
   choose_group_colors (self, spec);
   choose_frames (self, spec->depth);
   if (spec->search != NULL && *spec->search != '\0') {
@@ -129,6 +133,7 @@ coloring_clear (gpointer data)
   hv_grouping_unref (self->grouping);
   g_free (self->group_colors);
   g_free (self->is_chosen);
+  g_free (self->search);
   g_free (self->shown);
   g_free (self->found);
   g_free (self->matches);
@@ -138,6 +143,12 @@ void
 hv_coloring_unref (HvColoring *self)
 {
   g_atomic_rc_box_release_full (self, coloring_clear);
+}
+
+HvColoringSpec
+hv_coloring_get_spec (HvColoring *self)
+{
+  return (HvColoringSpec){self->by, self->depth, self->search};
 }
 
 HvColorBy

@@ -31,6 +31,8 @@ HvColoring *hv_coloring_new (HvDb *db, HvGrouping *grouping, const HvColoringSpe
 HvColoring *hv_coloring_ref (HvColoring *self);
 void hv_coloring_unref (HvColoring *self);
 
+/* Without its colours. */
+HvColoringSpec hv_coloring_get_spec (HvColoring *self);
 HvColorBy hv_coloring_get_by (HvColoring *self);
 HvGrouping *hv_coloring_get_grouping (HvColoring *self);
 /* For a legend, like "GPU kernel". */

@@ -160,13 +160,21 @@ describe_frame (HvFacts *self, HvDb *db, HvColoring *coloring, const HvPick *pic
 }
 
 HvFacts *
-hv_facts_new (HvDb *db, HvColoring *coloring, const HvPick *pick)
+hv_facts_new_empty (HvLocationId location)
 {
   HvFacts *self = g_new0 (HvFacts, 1);
 
   self->facts = g_array_new (FALSE, FALSE, sizeof (HvFact));
   g_array_set_clear_func (self->facts, fact_clear);
-  self->call = (HvCall){pick->location, HV_NONE};
+  self->call = (HvCall){location, HV_NONE};
+  return self;
+}
+
+HvFacts *
+hv_facts_new (HvDb *db, HvColoring *coloring, const HvPick *pick)
+{
+  HvFacts *self = hv_facts_new_empty (pick->location);
+
   if (pick->kind == HV_PICK_CALL) {
     describe_frame (self, db, coloring, pick);
   } else if (pick->kind == HV_PICK_EVENT) {
@@ -263,34 +271,6 @@ hv_facts_read (HvDb *db, HvColoring *coloring, const HvPick *pick, GError **erro
       (is_message && !read_message (self, db, &pick->event, error)))
     return NULL;
   return g_steal_pointer (&self);
-}
-
-typedef struct {
-  HvDb *db;
-  HvColoring *coloring;
-  HvPick pick;
-} Question;
-
-gpointer
-hv_facts_question_new (HvDb *db, HvColoring *coloring, const HvPick *pick)
-{
-  return g_memdup2 (&(Question){hv_db_ref (db), hv_coloring_ref (coloring), *pick}, sizeof (Question));
-}
-
-void
-hv_facts_question_free (gpointer question)
-{
-  hv_db_unref (((Question *) question)->db);
-  hv_coloring_unref (((Question *) question)->coloring);
-  g_free (question);
-}
-
-gpointer
-hv_facts_answer (gpointer question, GCancellable *cancellable G_GNUC_UNUSED, GError **error)
-{
-  const Question *self = question;
-
-  return hv_facts_read (self->db, self->coloring, &self->pick, error);
 }
 
 void

@@ -2,6 +2,7 @@
 
 #include "db/trace/calls.h"
 #include "views/common/asker.h"
+#include "views/timeline/search.h"
 
 struct _HvFinder {
   HvBoard *board;
@@ -10,58 +11,39 @@ struct _HvFinder {
   HvAsker *stepper;
 };
 
-typedef struct {
-  HvStripQuestion strip;
-  gint64 time;
-  HvLocationId location;
-  gboolean backwards;
-} Question;
-
-static Question *
-question_new (HvFinder *self)
+static HvSearch *
+search_new (HvFinder *self, HvSearchGoal goal)
 {
   HvStripQuestion now = hv_board_get_question (self->board);
-  Question *question = g_new0 (Question, 1);
   const HvLanes *lanes = self->board->lanes;
-
-  question->strip = hv_strip_question_copy (&now);
   /* A call in a row that is filtered out could not be shown. */
-  if (lanes->n_locations < now.locations->n) {
-    hv_location_set_unref (question->strip.locations);
-    question->strip.locations = hv_location_set_new (lanes->locations, lanes->n_locations);
-  }
-  return question;
+  HvLocationSet *locations = lanes->n_locations < now.locations->n
+                                 ? hv_location_set_new (lanes->locations, lanes->n_locations)
+                                 : hv_location_set_ref (now.locations);
+
+  return g_memdup2 (&(HvSearch){hv_db_ref (now.db), locations, hv_coloring_ref (now.coloring), goal,
+                                .location = now.selected},
+                    sizeof (HvSearch));
 }
 
 static void
-question_free (gpointer data)
+search_free (gpointer data)
 {
-  hv_strip_question_clear (&((Question *) data)->strip);
-  g_free (data);
+  HvSearch *search = data;
+
+  hv_db_unref (search->db);
+  hv_location_set_unref (search->locations);
+  hv_coloring_unref (search->coloring);
+  g_free (search);
 }
 
-/* A sampled trace does not count calls, so there it is the call paths. */
 static gpointer
 count (gpointer data, GCancellable *cancellable, GError **error)
 {
-  const HvStripQuestion *question = &((Question *) data)->strip;
-  const HvContextId *found = hv_coloring_get_found (question->coloring);
-  const HvTree *tree = hv_db_get_tree (question->db);
-  g_autofree gint64 *time = g_new0 (gint64, tree->n);
-  g_autofree gint64 *visits = g_new0 (gint64, tree->n);
-  guint64 n_calls = 0, n_paths = 0;
+  HvSearch *search = data;
 
-  if (!hv_trace_sum_contexts (question->db, question->locations, 0, G_MAXINT64, time, visits, cancellable,
-                              error))
-    return NULL;
-  for (HvContextId c = tree->n - 1; c > HV_ROOT; c--) {
-    time[tree->parent[c]] |= time[c];
-    n_calls += found[c] == c ? (guint64) visits[c] : 0;
-    n_paths += found[c] == c && time[c] != 0;
-  }
-
-  guint32 n = (guint32) MIN (n_calls > 0 ? n_calls : n_paths, HV_NONE - 1);
-  return g_memdup2 (&n, sizeof n);
+  return hv_search_run (search, cancellable, error) ? g_memdup2 (&search->n_calls, sizeof search->n_calls)
+                                                    : NULL;
 }
 
 static void
@@ -86,42 +68,21 @@ is_searching (HvFinder *self)
 void
 hv_finder_count (HvFinder *self)
 {
-  static const HvQuestionKind kind = {count, show_count, question_free, g_free};
+  static const HvQuestionKind kind = {count, show_count, search_free, g_free};
 
   hv_asker_cancel (self->stepper);
   if (is_searching (self))
-    hv_asker_ask (self->counter, &kind, question_new (self));
+    hv_asker_ask (self->counter, &kind, search_new (self, HV_SEARCH_COUNT));
   else
     hv_asker_cancel (self->counter);
 }
 
 static gpointer
-find_next (gpointer data, GCancellable *cancellable, GError **error)
+find (gpointer data, GCancellable *cancellable, GError **error)
 {
-  const Question *question = data;
-  const HvStripQuestion *strip = &question->strip;
-  const HvContextId *found = hv_coloring_get_found (strip->coloring);
-  HvCall call;
+  HvSearch *search = data;
 
-  if (!hv_trace_find_next_call (strip->db, strip->locations, found, question->time, question->location,
-                                question->backwards, &call, cancellable, error) ||
-      (call.frame == HV_NONE &&
-       !hv_trace_find_next_call (strip->db, strip->locations, found, question->backwards ? G_MAXINT64 : -1,
-                                 HV_NONE, question->backwards, &call, cancellable, error)))
-    return NULL;
-  return g_memdup2 (&call, sizeof call);
-}
-
-static gpointer
-find_longest (gpointer data, GCancellable *cancellable, GError **error)
-{
-  const HvStripQuestion *strip = &((Question *) data)->strip;
-  HvCall call;
-
-  return hv_trace_find_longest_call (strip->db, strip->locations, hv_coloring_get_found (strip->coloring),
-                                     &call, cancellable, error)
-             ? g_memdup2 (&call, sizeof call)
-             : NULL;
+  return hv_search_run (search, cancellable, error) ? g_memdup2 (&search->call, sizeof search->call) : NULL;
 }
 
 /* Takes `answer`. */
@@ -155,28 +116,27 @@ show_longest (gpointer owner, gpointer answer, const GError *error)
 void
 hv_finder_step (HvFinder *self, gboolean backwards)
 {
-  static const HvQuestionKind kind = {find_next, show_next, question_free, g_free};
+  static const HvQuestionKind kind = {find, show_next, search_free, g_free};
   gint64 cursor = hv_run_get_cursor (self->board->run);
   HvTimeRange range = self->board->range;
 
   if (!is_searching (self))
     return;
 
-  Question *question = question_new (self);
+  HvSearch *search = search_new (self, backwards ? HV_SEARCH_PREVIOUS : HV_SEARCH_NEXT);
   gboolean in_sight = cursor >= range.from && cursor < range.to;
-  question->backwards = backwards;
-  question->time = in_sight ? cursor : (backwards ? range.to : range.from) - 1;
-  question->location = in_sight ? question->strip.selected : HV_NONE;
-  hv_asker_ask (self->stepper, &kind, question);
+  search->time = in_sight ? cursor : (backwards ? range.to : range.from) - 1;
+  search->location = in_sight ? search->location : HV_NONE;
+  hv_asker_ask (self->stepper, &kind, search);
 }
 
 void
 hv_finder_show_longest (HvFinder *self)
 {
-  static const HvQuestionKind kind = {find_longest, show_longest, question_free, g_free};
+  static const HvQuestionKind kind = {find, show_longest, search_free, g_free};
 
   if (is_searching (self))
-    hv_asker_ask (self->stepper, &kind, question_new (self));
+    hv_asker_ask (self->stepper, &kind, search_new (self, HV_SEARCH_LONGEST));
 }
 
 HvFinder *

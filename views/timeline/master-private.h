@@ -37,6 +37,10 @@ hv_master_get_band (const HvMaster *self, guint index)
   return &g_array_index (self->bands, HvBand, index);
 }
 
+/* Lays it out, and makes its bands without their frames. */
+void hv_master_prepare (HvMaster *self);
+void hv_master_wire (HvStrip *strip, HvWire *wire);
+
 /* In haste, only every so many of a band's locations are read. */
 guint32 hv_master_get_stride (const HvMaster *self, const HvBand *band);
 gboolean hv_master_read_events (HvMaster *self, GCancellable *cancellable, GError **error);

@@ -45,12 +45,16 @@ add_bands (HvMaster *self, guint32 lane, guint32 end, double row_height, double 
   }
 }
 
-static void
-make_bands (HvMaster *self)
+void
+hv_master_prepare (HvMaster *self)
 {
   const HvMasterLayout *layout = &self->layout;
-  guint32 first = hv_master_layout_find_lane (layout, layout->body_top);
 
+  self->layout = hv_master_lay_out (&self->strip.question);
+  self->pixels = hv_strip_question_get_pixels (&self->strip.question);
+  self->strip.extent = layout->extent;
+
+  guint32 first = hv_master_layout_find_lane (layout, layout->body_top);
   self->bands = g_array_new (FALSE, FALSE, sizeof (HvBand));
   g_array_set_clear_func (self->bands, band_clear);
   add_bands (self, 0, layout->lanes->n_pinned, layout->pinned_height, 0, layout->body_top);
@@ -240,10 +244,7 @@ answer (HvStrip *strip, GCancellable *cancellable, GError **error)
   HvMaster *self = (HvMaster *) strip;
   const HvStripQuestion *question = &strip->question;
 
-  self->layout = hv_master_lay_out (question);
-  self->pixels = hv_strip_question_get_pixels (question);
-  strip->extent = self->layout.extent;
-  make_bands (self);
+  hv_master_prepare (self);
 
   Reading reading = {self, !question->in_haste || question->trace.n_changes <= DRAFT_SEARCH_CHANGES,
                      cancellable};
@@ -431,6 +432,7 @@ const HvStripKind hv_master_strip = {
     .has_legend = TRUE,
     .size = sizeof (HvMaster),
     .answer = answer,
+    .wire = hv_master_wire,
     .draw = hv_master_draw,
     .describe = describe,
     .pick = pick,

@@ -1,6 +1,7 @@
 chart_sources += files(
   'ballot.c',
   'coloring.c',
+  'facts-wire.c',
   'facts.c',
   'key.c',
   'lanes.c',
@@ -8,11 +9,14 @@ chart_sources += files(
   'master-events.c',
   'master-labels.c',
   'master-layout.c',
+  'master-wire.c',
   'master.c',
   'overview.c',
   'pixels.c',
   'ruler.c',
+  'search.c',
   'sheet.c',
+  'strip-wire.c',
   'strip.c',
   'strips.c',
 )

@@ -1,5 +1,7 @@
 #include "views/timeline/master.h"
 
+#include "views/timeline/strip-wire.h"
+
 #include <math.h>
 
 #define MAX_LOCATIONS 32
@@ -20,6 +22,16 @@ choose_location (const HvLocationSet *locations, guint32 index)
   return locations->ids[locations->n <= MAX_LOCATIONS ? index : (guint32) (share * locations->n)];
 }
 
+static void
+prepare (Overview *self)
+{
+  const HvStripQuestion *question = &self->strip.question;
+
+  self->n_groups = hv_grouping_get_n_groups (hv_coloring_get_grouping (question->coloring));
+  self->n_read = MIN (question->locations->n, MAX_LOCATIONS);
+  self->counts = g_new0 (guint8, (gsize) hv_strip_question_get_pixels (question).n * self->n_groups);
+}
+
 static gboolean
 answer (HvStrip *strip, GCancellable *cancellable, GError **error)
 {
@@ -31,9 +43,7 @@ answer (HvStrip *strip, GCancellable *cancellable, GError **error)
   const HvFunctionId *functions = hv_db_get_tree (question->db)->function;
   g_autofree HvContextId *contexts = g_new (HvContextId, pixels.n);
 
-  self->n_groups = hv_grouping_get_n_groups (grouping);
-  self->n_read = MIN (question->locations->n, MAX_LOCATIONS);
-  self->counts = g_new0 (guint8, (gsize) pixels.n * self->n_groups);
+  prepare (self);
   for (guint32 i = 0; i < self->n_read; i++) {
     if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
         !hv_trace_sample_contexts (question->db, choose_location (question->locations, i), &pixels, contexts,
@@ -46,6 +56,23 @@ answer (HvStrip *strip, GCancellable *cancellable, GError **error)
   g_autofree char *range = hv_time_range_describe (question->range);
   g_string_printf (strip->summary, "The whole run: %s", range);
   return TRUE;
+}
+
+static void
+wire_answer (HvStrip *strip, HvWire *wire)
+{
+  Overview *self = (Overview *) strip;
+
+  if (hv_wire_is_reading (wire))
+    prepare (self);
+  for (gsize x = 0, n = hv_strip_question_get_pixels (&strip->question).n; x < n; x++)
+    for (guint32 group = 0, left = self->n_read; group < self->n_groups; group++) {
+      guint32 count = self->counts[x * self->n_groups + group];
+
+      hv_wire_below (wire, &count, left + 1);
+      self->counts[x * self->n_groups + group] = (guint8) count;
+      left -= count;
+    }
 }
 
 static void
@@ -91,6 +118,7 @@ const HvStripKind hv_overview_strip = {
     .height = 34,
     .size = sizeof (Overview),
     .answer = answer,
+    .wire = wire_answer,
     .draw = draw,
     .clear = clear,
 };

@@ -3,6 +3,7 @@
 #include "views/timeline/key.h"
 #include "views/timeline/master.h"
 #include "views/timeline/ruler.h"
+#include "views/timeline/strip-wire.h"
 
 #define KEY_LINE_HEIGHT 20
 #define KEY_PADDING 5
@@ -81,7 +82,7 @@ hv_sheet_new (const HvStripKind *kind, const HvStripQuestion *question, GCancell
               GError **error)
 {
   static const HvChartKind sheet_kind = {sizeof (Sheet), draw, NULL, clear};
-  HvStrip *strip = hv_strip_new (kind, question, cancellable, error);
+  HvStrip *strip = hv_fetch_strip (kind, question, cancellable, error);
 
   if (strip == NULL)
     return NULL;

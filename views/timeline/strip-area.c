@@ -4,6 +4,7 @@
 #include "views/timeline/ruler.h"
 #include "views/timeline/sheet.h"
 #include "views/timeline/strip-area-private.h"
+#include "views/timeline/strip-wire.h"
 
 #include <math.h>
 #include <string.h>
@@ -76,7 +77,7 @@ make_picture (gpointer data, GCancellable *cancellable, GError **error)
   const Request *request = data;
   const HvStripQuestion *question = &request->question;
   g_autoptr (GError) cause = NULL;
-  g_autoptr (HvStrip) strip = hv_strip_new (request->kind, question, cancellable, &cause);
+  g_autoptr (HvStrip) strip = hv_fetch_strip (request->kind, question, cancellable, &cause);
 
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;

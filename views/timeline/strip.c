@@ -60,14 +60,22 @@ hv_strip_question_x_to_time (const HvStripQuestion *self, double x)
 }
 
 HvStrip *
-hv_strip_new (const HvStripKind *kind, const HvStripQuestion *question, GCancellable *cancellable,
-              GError **error)
+hv_strip_new_unanswered (const HvStripKind *kind, const HvStripQuestion *question)
 {
-  g_autoptr (HvStrip) self = g_atomic_rc_box_alloc0 (kind->size);
+  HvStrip *self = g_atomic_rc_box_alloc0 (kind->size);
 
   self->kind = kind;
   self->question = hv_strip_question_copy (question);
   self->summary = g_string_new (NULL);
+  return self;
+}
+
+HvStrip *
+hv_strip_new (const HvStripKind *kind, const HvStripQuestion *question, GCancellable *cancellable,
+              GError **error)
+{
+  g_autoptr (HvStrip) self = hv_strip_new_unanswered (kind, question);
+
   return kind->answer (self, cancellable, error) ? g_steal_pointer (&self) : NULL;
 }
 

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "db/trace/events.h"
+#include "remote/wire.h"
 #include "views/chart/canvas.h"
 #include "views/timeline/coloring.h"
 
@@ -103,6 +104,8 @@ typedef struct {
   gsize size;
   /* Fills a strip that has only its question. An error's message is shown in the strip's place. */
   gboolean (*answer) (HvStrip *self, GCancellable *cancellable, GError **error);
+  /* For a remote run: carries what `answer` has filled in, but for `is_draft` and the summary. */
+  void (*wire) (HvStrip *self, HvWire *wire);
   /* The background is painted already. */
   void (*draw) (const HvStrip *self, HvCanvas *canvas);
   /* These two run on the main thread, so they must not read the file. The text is for a tooltip: a name, and
@@ -125,8 +128,10 @@ struct _HvStrip {
 /* Those under the master timeline, from the top; ends with NULL. */
 extern const HvStripKind *const hv_strip_kinds[];
 
+/* Of a local run; views call hv_fetch_strip(). */
 HvStrip *hv_strip_new (const HvStripKind *kind, const HvStripQuestion *question, GCancellable *cancellable,
                        GError **error);
+HvStrip *hv_strip_new_unanswered (const HvStripKind *kind, const HvStripQuestion *question);
 HvStrip *hv_strip_ref (HvStrip *self);
 void hv_strip_unref (HvStrip *self);
 HvPick hv_strip_pick (const HvStrip *self, double x, double y);

@@ -1,5 +1,6 @@
 #include "views/common/tree/look-ahead.h"
 
+#include "remote/queries.h"
 #include "views/common/asker.h"
 #include "views/common/tree/columns.h"
 
@@ -32,8 +33,7 @@ answer (gpointer data, GCancellable *cancellable, GError **error)
 {
   const Question *question = data;
 
-  hv_outline_prepare_statistics (question->profile, (const HvColumn *) question->columns->data,
-                                 question->columns->len, cancellable, error);
+  hv_fetch_ahead (question->profile, question->columns, cancellable, error);
   return NULL;
 }
 

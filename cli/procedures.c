@@ -1,0 +1,33 @@
+#include "cli/procedures.h"
+
+#include "remote/procedures.h"
+#include "views/strips/counters.h"
+#include "views/timeline/facts.h"
+#include "views/timeline/search.h"
+#include "views/timeline/strip-wire.h"
+
+/* clang-format off */
+const HvProcedure *const hv_procedures[] = {
+    &hv_ahead_procedure,
+    &hv_butterfly_procedure,
+    &hv_contexts_procedure,
+    &hv_counter_names_procedure,
+    &hv_export_procedure,
+    &hv_facts_procedure,
+    &hv_flame_procedure,
+    &hv_function_summary_procedure,
+    &hv_functions_procedure,
+    &hv_matrix_procedure,
+    &hv_message_summary_procedure,
+    &hv_messages_procedure,
+    &hv_metric_totals_procedure,
+    &hv_open_messages_procedure,
+    &hv_process_summary_procedure,
+    &hv_query_export_procedure,
+    &hv_search_procedure,
+    &hv_spread_procedure,
+    &hv_stacks_procedure,
+    &hv_strip_procedure,
+    NULL,
+};
+/* clang-format on */

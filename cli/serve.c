@@ -1,0 +1,51 @@
+#include "base/error.h"
+#include "cli/commands.h"
+#include "cli/procedures.h"
+#include "remote/server.h"
+
+#include <fcntl.h>
+#include <gio/gunixinputstream.h>
+#include <gio/gunixoutputstream.h>
+#include <glib-unix.h>
+#include <unistd.h>
+
+/* Whatever a library prints from now on goes to stderr, and cannot get into the stream. */
+static GIOStream *
+take_stdio (GError **error)
+{
+  int output = fcntl (STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+
+  if (output < 0 || dup2 (STDERR_FILENO, STDOUT_FILENO) < 0) {
+    hv_fail_errno (error, "standard output", "write");
+    return NULL;
+  }
+
+  g_autoptr (GInputStream) in = g_unix_input_stream_new (STDIN_FILENO, FALSE);
+  g_autoptr (GOutputStream) out = g_unix_output_stream_new (output, TRUE);
+  /* A write that waited would keep cancellations from being read. */
+  return g_unix_set_fd_nonblocking (output, TRUE, error) ? g_simple_io_stream_new (in, out) : NULL;
+}
+
+static gboolean
+run (HvParser *parser, GCancellable *cancellable, GError **error)
+{
+  gboolean on_stdio = FALSE;
+  const HvOption options[] = {
+      {"stdio", 0, NULL, hv_option_flag, &on_stdio, "talk on standard input and output (required)"},
+      {NULL},
+  };
+
+  hv_parser_add (parser, options);
+  const char *const *operands = hv_parser_run (parser, error);
+  if (operands == NULL)
+    return FALSE;
+  if (!on_stdio || isatty (STDOUT_FILENO))
+    return hv_fail_usage (error,
+                          "'hpcview ssh://HOST/PATH' runs this on the host, with --stdio; it opens no port");
+
+  g_autoptr (GIOStream) stream = take_stdio (error);
+  return stream != NULL &&
+         hv_serve (stream, &(HvServerSetup){operands[0]}, hv_procedures, cancellable, error);
+}
+
+const HvCommand hv_serve_command = {"serve", "PATH", "Answer a window on another computer, through ssh", run};

@@ -1,0 +1,23 @@
+remote_lib = static_library('hv-remote',
+  files(
+    'address.c',
+    'exports.c',
+    'link.c',
+    'open.c',
+    'procedure.c',
+    'queries/charts.c',
+    'queries/costs.c',
+    'queries/messages.c',
+    'queries/stacks.c',
+    'queries/summaries.c',
+    'server.c',
+    'session.c',
+    'shelf.c',
+    'ssh.c',
+    'wire-model.c',
+    'wire-outline.c',
+    'wire.c',
+  ),
+  dependencies: [exporters_dep, zstd],
+)
+remote_dep = declare_dependency(link_with: remote_lib, dependencies: exporters_dep)
