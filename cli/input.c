@@ -15,6 +15,8 @@ struct _HvInput {
   GCancellable *cancellable;
   gboolean warns;
   guint n_threads;
+  HvTeam *team;
+  const char *scratch;
   GStrv include_dirs;
   GStrv replacements;
   GStrv structure_files;
@@ -116,6 +118,20 @@ hv_input_new (HvParser *parser, HvInputOptions options, GCancellable *cancellabl
 }
 
 void
+hv_input_set_team (HvInput *self, HvParser *parser, HvTeam *team)
+{
+  const HvOption options[] = {
+      {"scratch", 0, "DIR", hv_option_text, &self->scratch,
+       "where ranks above 0 keep scratch files (default: beside the output)"},
+      {NULL},
+  };
+
+  self->team = team;
+  self->n_threads = team->n_threads;
+  hv_parser_add (parser, options);
+}
+
+void
 hv_input_free (HvInput *self)
 {
   g_strfreev (self->include_dirs);
@@ -157,7 +173,8 @@ load (HvInput *self, const char *const *paths, const char *output, GError **erro
   const char *path = paths[0];
   g_autoptr (HvJob) job = hv_job_new (MIN (self->n_threads, MAX_THREADS), self->cancellable);
   HvLoadOptions options = {(const char *const *) self->include_dirs, (const char *const *) self->replacements,
-                           (const char *const *) self->structure_files};
+                           (const char *const *) self->structure_files, .team = self->team,
+                           .scratch = self->scratch};
   HvProgress *progress = hv_progress_start (job);
   g_auto (GStrv) others = NULL;
   HvDb *db = NULL;

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "base/team.h"
 #include "cli/options.h"
 #include "db/profile/profile.h"
 
@@ -25,6 +26,8 @@ typedef struct _HvInput HvInput;
 /* Adds its options to the parser. */
 HvInput *hv_input_new (HvParser *parser, HvInputOptions options, GCancellable *cancellable);
 void hv_input_free (HvInput *self);
+/* Has the team share an import, and adds the options for that. */
+void hv_input_set_team (HvInput *self, HvParser *parser, HvTeam *team);
 
 /* These show progress, and tell on stderr of runs not taken and of the import's warnings. */
 

@@ -122,6 +122,28 @@ hv_tree_builder_merge (HvTreeBuilder *self, const HvContextSpec *spec, guint64 o
   return id;
 }
 
+void
+hv_tree_builder_pack (HvTreeBuilder *self, GByteArray *parcel)
+{
+  g_assert (self->n_used == self->contexts->len - 1);
+  hv_parcel_put (parcel, get_context (self, 1), self->n_used * sizeof (Context));
+}
+
+void
+hv_tree_builder_merge_packed (HvTreeBuilder *self, HvCursor *parcel)
+{
+  gsize n = hv_cursor_get_remaining (parcel) / sizeof (Context) + 1;
+  g_autofree HvContextId *own_ids = g_new0 (HvContextId, n);
+
+  for (gsize i = 1; i < n; i++) {
+    Context context;
+
+    HV_TAKE (parcel, context);
+    context.spec.parent = own_ids[context.spec.parent];
+    own_ids[i] = hv_tree_builder_merge (self, &context.spec, context.order);
+  }
+}
+
 /* Equal orders are settled by content, since ids depend on which thread came first. */
 static int
 compare_siblings (gconstpointer a, gconstpointer b, gpointer data)

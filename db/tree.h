@@ -1,6 +1,7 @@
 /* Making, storing and loading an HvTree. Private to db/. */
 #pragma once
 
+#include "base/parcel.h"
 #include "db/store/store.h"
 #include "db/writer.h"
 
@@ -19,6 +20,10 @@ void hv_tree_builder_free (HvTreeBuilder *self);
 /* As hv_writer_add_context() and hv_writer_merge_context(). */
 HvContextId hv_tree_builder_add (HvTreeBuilder *self, const HvContextSpec *spec);
 HvContextId hv_tree_builder_merge (HvTreeBuilder *self, const HvContextSpec *spec, guint64 order);
+
+/* For another process's builder, which then has these contexts too. All must have been merged, not added. */
+void hv_tree_builder_pack (HvTreeBuilder *self, GByteArray *parcel);
+void hv_tree_builder_merge_packed (HvTreeBuilder *self, HvCursor *parcel);
 
 /* `final_ids` gets the tree's id for each of the builder's; g_free() it. */
 HvTree *hv_tree_builder_build (HvTreeBuilder *self, HvContextId **final_ids);

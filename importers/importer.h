@@ -43,4 +43,14 @@ typedef struct {
 
   /* No file stands out, so the folder of any that is recognised counts as the main file. */
   gboolean run_is_folder;
+  /* All ranks of a team can run it together; see db/sharing.h. Only the lead's request has more than paths.
+   */
+  gboolean shares_work;
 } HvImporter;
+
+static inline gboolean
+hv_importer_run (const HvImporter *self, const HvImportRequest *request, HvWriter *writer, GError **error)
+{
+  return self->import_request != NULL ? self->import_request (request, writer, error)
+                                      : self->import (request->paths[0], writer, error);
+}

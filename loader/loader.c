@@ -9,6 +9,7 @@
 #include "loader/archived-run.h"
 #include "loader/cache.h"
 #include "loader/comparison.h"
+#include "loader/helpers.h"
 #include "loader/output.h"
 #include "loader/sources.h"
 
@@ -105,8 +106,10 @@ write_runs (const Input *input, HvWriter *writer, const HvLoadOptions *options, 
 
   HvImportRequest request = {input->merged != NULL ? (const char *const *) input->merged : alone,
                              own.structure_files, own.replacements, consulted};
-  if (is_raw ? !importer->import_request (&request, writer, error)
-             : !importer->import (run->main_file, writer, error))
+  /* What was unpacked lies where only this process can see it. */
+  if (input->archives->len == 0 && !hv_summon_helpers (importer, &request, &own, writer, error))
+    return FALSE;
+  if (!hv_importer_run (importer, &request, writer, error))
     return FALSE;
   for (guint i = 0; i < input->archives->len; i++) {
     hv_archive_describe (input->archives->pdata[i], writer);

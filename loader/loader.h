@@ -2,7 +2,7 @@
  * block; progress and cancellation go through the job. */
 #pragma once
 
-#include "base/job.h"
+#include "base/team.h"
 #include "db/db.h"
 
 /* Where to look for source code and its structure; each list is NULL-ended or NULL. */
@@ -10,6 +10,9 @@ typedef struct {
   const char *const *include_dirs;    /* -I DIR, or DIR/+ for all that is below it */
   const char *const *replacements;    /* -R OLD=NEW */
   const char *const *structure_files; /* -S FILE */
+
+  HvTeam *team;        /* NULL, or those who help hv_import(); see helpers.h */
+  const char *scratch; /* NULL, or the folder for their scratch files */
 } HvLoadOptions;
 
 /* Opens a database as it is; anything else is imported into the cache, unless it is there already. When the

@@ -12,3 +12,7 @@ int hv_sqlite_open_descriptor (int fd, sqlite3 **connection);
 /* A read-only connection of the caller's own, so that a long query does not hold up the views. */
 sqlite3 *hv_store_take_connection (HvStore *self, GError **error);
 void hv_store_return_connection (HvStore *self, sqlite3 *connection);
+
+/* For heap-parts.c: later blobs start at that row, and a row that another store has filled. */
+void hv_store_skip_to_row (HvStore *self, guint64 id);
+void hv_store_write_row (HvStore *self, guint64 id, const void *data, gsize size);

@@ -24,7 +24,9 @@ struct _HvStore {
   sqlite3_stmt *read_rows;
   sqlite3_stmt *write_row; /* NULL when the file is only read */
   int fd;                  /* -1 when it is only read */
-  guint64 heap_size;
+  gboolean is_part;        /* of another's heap, so that it need not reach the disk */
+  guint64 max_blob;
+  guint64 heap_size, n_rows_written;
   guint8 last_row[HEAP_ROW];
   GError *error;
 };
@@ -85,6 +87,7 @@ store_new (const char *name)
 
   self->name = g_strdup (name);
   self->fd = -1;
+  self->max_blob = MAX_BLOB;
   g_rec_mutex_init (&self->lock);
   return self;
 }
@@ -141,7 +144,7 @@ hv_store_open (const char *path, GError **error)
     return NULL;
   /* The engine reads tables only, and a view in their place could run for ever. */
   sqlite3_db_config (self->connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
-  self->heap_size = (guint64) self->identity.st_size; /* a bound is all that reading needs */
+  self->max_blob = MIN ((guint64) self->identity.st_size, MAX_BLOB);
   return g_steal_pointer (&self);
 }
 
@@ -152,7 +155,7 @@ hv_store_open_bytes (GBytes *bytes, const char *name, GError **error)
   sqlite3_int64 size = (sqlite3_int64) g_bytes_get_size (bytes);
 
   self->path = g_strdup (name);
-  self->heap_size = (guint64) size;
+  self->max_blob = MIN ((guint64) size, MAX_BLOB);
   if (sqlite3_open_v2 (":memory:", &self->connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) !=
       SQLITE_OK) {
     hv_store_fail_sqlite (self, self->connection, error);
@@ -265,17 +268,15 @@ hv_store_check (HvStore *self, GError **error)
   return kept == NULL;
 }
 
-static void
-write_last_row (HvStore *self)
+void
+hv_store_write_row (HvStore *self, guint64 id, const void *data, gsize size)
 {
-  guint64 id = (self->heap_size - 1) / HEAP_ROW;
   GError *error = NULL;
 
   if (!hv_store_check (self, NULL))
     return;
   sqlite3_bind_int64 (self->write_row, 1, (gint64) id);
-  sqlite3_bind_blob (self->write_row, 2, self->last_row, (int) (self->heap_size - id * HEAP_ROW),
-                     SQLITE_STATIC);
+  sqlite3_bind_blob (self->write_row, 2, data, (int) size, SQLITE_STATIC);
   if (sqlite3_step (self->write_row) != SQLITE_DONE) {
     hv_store_fail_sqlite (self, self->connection, &error);
     hv_store_keep_error (self, error);
@@ -283,8 +284,23 @@ write_last_row (HvStore *self)
   sqlite3_reset (self->write_row);
 
   /* The disk works while the import does, so the sync at the end finds little left. It is only a hint. */
-  if (id % ROWS_PER_WRITEBACK == ROWS_PER_WRITEBACK - 1)
+  if (++self->n_rows_written % ROWS_PER_WRITEBACK == 0 && !self->is_part)
     sync_file_range (self->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
+static void
+write_last_row (HvStore *self)
+{
+  guint64 id = (self->heap_size - 1) / HEAP_ROW;
+
+  hv_store_write_row (self, id, self->last_row, self->heap_size - id * HEAP_ROW);
+}
+
+void
+hv_store_skip_to_row (HvStore *self, guint64 id)
+{
+  self->heap_size = id * HEAP_ROW;
+  self->is_part = TRUE;
 }
 
 static void
@@ -351,11 +367,7 @@ hv_store_read (HvStore *self, HvBlob blob, GByteArray *out, GError **error)
 {
   guint32 checksum;
 
-  hv_store_lock (self);
-  guint64 heap_size = self->heap_size;
-  hv_store_unlock (self);
-  if (blob.size < CHECKSUM_SIZE || blob.size > MIN (heap_size, MAX_BLOB) ||
-      blob.offset > heap_size - blob.size)
+  if (blob.size < CHECKSUM_SIZE || blob.size > self->max_blob || blob.offset > G_MAXINT64 - blob.size)
     return hv_store_fail_damaged (self, "a chunk lies outside the file", error);
 
   g_byte_array_set_size (out, (guint) blob.size);

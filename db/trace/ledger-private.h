@@ -8,6 +8,13 @@
 #include "db/trace/entry-private.h"
 #include "db/trace/writer-private.h"
 
+/* Entries that lie together in the spill. */
+typedef struct {
+  guint64 offset;
+  guint32 size;
+  guint32 sender;
+} HvPiece;
+
 /* Entries of one location and one sending process, in order. */
 typedef struct {
   guint32 sender;

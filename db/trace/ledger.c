@@ -8,13 +8,6 @@
 #define MAX_LATE 65536
 #define EMPTY 0xff /* as flags */
 
-/* Entries that lie together in the spill. */
-typedef struct {
-  guint64 offset;
-  guint32 size;
-  guint32 sender;
-} Piece;
-
 struct _HvLedger {
   HvBench *bench;
   HvLocationId location;
@@ -36,7 +29,7 @@ hv_ledger_new (HvBench *bench, HvLocationId location, gboolean receives)
   self->location = location;
   self->receives = receives;
   self->window_size = MIN_WINDOW;
-  self->pieces = g_array_new (FALSE, FALSE, sizeof (Piece));
+  self->pieces = g_array_new (FALSE, FALSE, sizeof (HvPiece));
   self->late = g_array_new (FALSE, FALSE, sizeof (HvEntry));
   return self;
 }
@@ -100,7 +93,7 @@ spill_entries (HvLedger *self, const HvEntry *entries, guint n, GArray *pieces)
   guint8 *out = bytes;
 
   for (guint group = 0, i = 0; group < n_groups; group += i == groups[group].end) {
-    Piece piece = {(guint64) (out - bytes), 0, groups[group].sender};
+    HvPiece piece = {(guint64) (out - bytes), 0, groups[group].sender};
     const HvEntry *before = &(HvEntry){0};
 
     for (guint end = MIN (groups[group].end, i + MAX_PIECE); i < end; before = &entries[order[i++]])
@@ -111,14 +104,14 @@ spill_entries (HvLedger *self, const HvEntry *entries, guint n, GArray *pieces)
 
   guint64 offset = hv_spill_append (self->bench->trace->spill, bytes, (gsize) (out - bytes));
   for (guint i = first_piece; i < pieces->len; i++)
-    g_array_index (pieces, Piece, i).offset += offset;
+    g_array_index (pieces, HvPiece, i).offset += offset;
   return n_groups;
 }
 
 static int
 compare_senders (gconstpointer a, gconstpointer b)
 {
-  const Piece *left = a, *right = b;
+  const HvPiece *left = a, *right = b;
 
   return (left->sender > right->sender) - (left->sender < right->sender);
 }
@@ -128,13 +121,13 @@ add_runs (HvLedger *self, GArray *pieces)
 {
   HvTraceWriter *trace = self->bench->trace;
   guint32 receiver = self->receives ? trace->processes.of_location[self->location] : HV_NONE;
-  const Piece *all = &g_array_index (pieces, Piece, 0);
+  const HvPiece *all = &g_array_index (pieces, HvPiece, 0);
   guint64 offset;
 
   g_array_sort (pieces, compare_senders); /* which is stable */
-  offset = hv_spill_append (trace->spill, all, pieces->len * sizeof (Piece));
+  offset = hv_spill_append (trace->spill, all, pieces->len * sizeof (HvPiece));
   for (guint first = 0, end; first < pieces->len; first = end) {
-    HvRun run = {all[first].sender, receiver, self->location, 0, offset + first * sizeof (Piece)};
+    HvRun run = {all[first].sender, receiver, self->location, 0, offset + first * sizeof (HvPiece)};
 
     for (end = first; end < pieces->len && all[end].sender == run.sender; end++)
       run.n_pieces++;
@@ -153,7 +146,7 @@ compare_places (gconstpointer a, gconstpointer b)
 static void
 spill_late (HvLedger *self)
 {
-  g_autoptr (GArray) pieces = g_array_new (FALSE, FALSE, sizeof (Piece));
+  g_autoptr (GArray) pieces = g_array_new (FALSE, FALSE, sizeof (HvPiece));
 
   g_array_sort (self->late, compare_places);
   spill_entries (self, &g_array_index (self->late, HvEntry, 0), self->late->len, pieces);
@@ -228,7 +221,7 @@ struct _HvMerge {
 static gboolean
 read_piece (HvMerge *self, Reader *reader)
 {
-  Piece piece;
+  HvPiece piece;
 
   if (self->error != NULL || reader->n_pieces == 0 ||
       !hv_spill_read (self->spill, reader->pieces, &piece, sizeof piece, &self->error))

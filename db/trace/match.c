@@ -371,6 +371,8 @@ hv_trace_writer_match (HvTraceWriter *self, GError **error)
 
     g_array_append_vals (runs, bench->runs->data, bench->runs->len);
   }
+  if (!hv_trace_writer_deal_runs (self, runs, error))
+    return FALSE;
   if (runs->len == 0)
     return TRUE;
 

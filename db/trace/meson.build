@@ -21,6 +21,7 @@ db_sources += files(
   'sampler.c',
   'scan.c',
   'seeker.c',
+  'sharing.c',
   'stream-messages.c',
   'stream-records.c',
   'stream.c',

@@ -17,6 +17,8 @@ typedef struct {
   gint64 n_unposted;   /* and the reverse */
 } HvTally;
 
+void hv_tally_add (HvTally *self, const HvTally *other);
+
 /* The locations of each rank. */
 typedef struct {
   guint32 n;
@@ -74,5 +76,10 @@ hv_processes_find (const HvProcesses *self, gint32 rank)
 
 /* Pairs the sends and receives of all benches' runs, and writes their tracks. */
 gboolean hv_trace_writer_match (HvTraceWriter *self, GError **error);
+
+/* These two do nothing without a team. The first replaces `runs` by all ranks' runs of the senders that this
+ * one is to match; the second adds the others' tracks and tallies to the lead's. */
+gboolean hv_trace_writer_deal_runs (HvTraceWriter *trace, GArray *runs, GError **error);
+gboolean hv_trace_writer_gather_tracks (HvTraceWriter *self, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvBench, hv_bench_release)

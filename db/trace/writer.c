@@ -1,5 +1,6 @@
 #include "db/trace/writer-private.h"
 
+#include "db/sharing.h"
 #include "db/trace/hooks-private.h"
 #include "db/trace/ledger-private.h"
 #include "db/trace/ranges.h"
@@ -220,25 +221,28 @@ store_tracks (HvTraceWriter *self, GError **error)
   return hv_statement_check (insert, error);
 }
 
+void
+hv_tally_add (HvTally *self, const HvTally *other)
+{
+  self->first = MIN (self->first, other->first);
+  self->last = MAX (self->last, other->last);
+  for (guint kind = 0; kind < HV_N_TRACK_KINDS; kind++)
+    self->n_records[kind] += other->n_records[kind];
+  self->n_calls += other->n_calls;
+  self->n_samples += other->n_samples;
+  self->n_matched += other->n_matched;
+  self->n_early += other->n_early;
+  self->n_incomplete += other->n_incomplete;
+  self->n_unposted += other->n_unposted;
+}
+
 static HvTally
 sum_tallies (HvTraceWriter *self)
 {
   HvTally sum = {.first = G_MAXINT64};
 
-  for (guint i = 0; i < self->benches->len; i++) {
-    const HvTally *tally = &((HvBench *) self->benches->pdata[i])->tally;
-
-    sum.first = MIN (sum.first, tally->first);
-    sum.last = MAX (sum.last, tally->last);
-    for (guint kind = 0; kind < HV_N_TRACK_KINDS; kind++)
-      sum.n_records[kind] += tally->n_records[kind];
-    sum.n_calls += tally->n_calls;
-    sum.n_samples += tally->n_samples;
-    sum.n_matched += tally->n_matched;
-    sum.n_early += tally->n_early;
-    sum.n_incomplete += tally->n_incomplete;
-    sum.n_unposted += tally->n_unposted;
-  }
+  for (guint i = 0; i < self->benches->len; i++)
+    hv_tally_add (&sum, &((HvBench *) self->benches->pdata[i])->tally);
   sum.first = MIN (sum.first, sum.last);
   return sum;
 }
@@ -292,7 +296,12 @@ finish (gpointer data, GError **error)
 
   for (guint i = 0; i < self->benches->len; i++)
     g_clear_pointer (&((HvBench *) self->benches->pdata[i])->sink, hv_value_sink_close);
-  if (!hv_trace_writer_match (self, error) || !store_all_paths (self, error) || !store_tracks (self, error))
+  if (!hv_trace_writer_match (self, error) || !store_all_paths (self, error) ||
+      !hv_trace_writer_gather_tracks (self, error))
+    return FALSE;
+  if (!hv_team_leads (hv_writer_get_team (self->writer)))
+    return TRUE;
+  if (!store_tracks (self, error))
     return FALSE;
 
   store_traced_metrics (self);

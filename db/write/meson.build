@@ -3,6 +3,7 @@ db_sources += files(
   'plain-totals.c',
   'row-writer.c',
   'scratch.c',
+  'sharing.c',
   'tables.c',
   'value-sink.c',
   'value-sort.c',

@@ -66,7 +66,7 @@ scan (Sort *sort, GArray *runs, CellFunc func, GError **error)
     if (!hv_writer_check (writer, error) ||
         !hv_spill_read (writer->spill, run.offset, cells, run.n * sizeof *cells, error))
       return FALSE;
-    for (gsize i = 0; i < run.n; i++) {
+    for (gsize i = 0; i < run.n && !run.has_final_ids; i++) {
       g_assert (cells[i].context < writer->tree->n);
       cells[i].context = writer->final_ids[cells[i].context];
     }

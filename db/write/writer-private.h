@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/replacement.h"
+#include "base/team.h"
 #include "db/metric-set.h"
 #include "db/trace/hooks-private.h"
 #include "db/tree.h"
@@ -19,6 +20,7 @@ typedef struct {
 typedef struct {
   guint64 offset;
   gsize n;
+  gboolean has_final_ids; /* as those of another rank have */
 } HvCellRun;
 
 typedef struct {
@@ -31,6 +33,7 @@ struct _HvWriter {
   char *path;
   HvReplacement *file;
   HvJob *job;
+  HvTeam *team; /* or NULL */
   HvStore *store;
   HvSpill *spill;
   HvWriterPart trace;
@@ -57,6 +60,13 @@ struct _HvWriter {
 
   gboolean definitions_stored;
 };
+
+/* These three do nothing without a team. Before the sealing: gives all ranks the same contexts. */
+gboolean hv_writer_unite_trees (HvWriter *self, GError **error);
+/* Moves what the sinks gave to the one rank that stores its metric. */
+gboolean hv_writer_deal_values (HvWriter *self, GError **error);
+/* Gives the lead all that the others have stored and noted. */
+gboolean hv_writer_gather (HvWriter *self, GError **error);
 
 /* Puts what the sinks gave in order, and stores it. */
 gboolean hv_writer_store_sunk_values (HvWriter *self, GError **error);

@@ -2,6 +2,7 @@
 #include "db/write/writer-private.h"
 
 #include "db/db-private.h"
+#include "db/sharing.h"
 
 static guint
 hash_function (gconstpointer key)
@@ -141,13 +142,29 @@ hv_writer_check (HvWriter *self, GError **error)
   return hv_store_check (self->store, error) && hv_job_check (self->job, error);
 }
 
+/* The part of finishing that all ranks of a team take. */
+static gboolean
+store_bulk (HvWriter *self, GError **error)
+{
+  if (!hv_writer_unite_trees (self, error))
+    return FALSE;
+  hv_writer_seal_contexts (self);
+  return (self->trace.finish == NULL || self->trace.finish (self->trace.data, error)) &&
+         hv_writer_deal_values (self, error) && hv_writer_store_sunk_values (self, error) &&
+         hv_writer_gather (self, error);
+}
+
+gboolean
+hv_writer_hand_over (HvWriter *self, GError **error)
+{
+  return hv_writer_check (self, error) && store_bulk (self, error);
+}
+
 static gboolean
 store_once (HvWriter *self, GError **error)
 {
   self->definitions_stored = TRUE;
-  hv_writer_seal_contexts (self);
-  return (self->trace.finish == NULL || self->trace.finish (self->trace.data, error)) &&
-         hv_writer_store_sunk_values (self, error) && hv_writer_store_definitions (self, error);
+  return store_bulk (self, error) && hv_writer_store_definitions (self, error);
 }
 
 static gboolean

@@ -45,4 +45,5 @@ const HvImporter hv_hpcrun_importer = {
     .list_files = list_files,
     .import_request = hv_measurement_import,
     .run_is_folder = TRUE,
+    .shares_work = TRUE,
 };

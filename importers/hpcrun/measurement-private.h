@@ -1,6 +1,7 @@
 /* The state of an import, which the passes over the profiles and over the traces share. */
 #pragma once
 
+#include "db/sharing.h"
 #include "importers/hpcrun/contexts.h"
 #include "importers/hpcrun/metric-tables.h"
 
@@ -27,6 +28,7 @@ typedef struct {
   HvWriter *writer;
   HvJob *job;
   GArray *members;
+  HvTeamShare share; /* those of them that this process reads */
   GPtrArray *traces; /* paths */
   HvWorkspace *workspaces;
   HvMetricTables *metrics;

@@ -4,7 +4,7 @@
 #include "importers/folder.h"
 #include "importers/hpcrun/file-notes.h"
 #include "importers/hpcrun/layout.h"
-#include "importers/hpcrun/measurement-private.h"
+#include "importers/hpcrun/sharing.h"
 
 #include <math.h>
 
@@ -266,9 +266,10 @@ static gboolean
 add_values_and_traces (HvMeasurement *self, const HvPoints *points, GError **error)
 {
   hv_contexts_init (&self->contexts, &self->paths, points, self->writer);
-  hv_job_begin (self->job, "Reading values", self->members->len);
+  hv_writer_begin_share (self->writer);
+  hv_job_begin (self->job, "Reading values", self->share.end - self->share.first);
 
-  gboolean ok = hv_job_parallel (self->job, self->members->len, add_member_values, self, error) &&
+  gboolean ok = hv_team_share_run (self->share, self->job, G_MAXUINT, add_member_values, self, error) &&
                 hv_measurement_add_traces (self, error);
   hv_contexts_clear (&self->contexts);
   return ok;
@@ -289,10 +290,12 @@ hv_measurement_import (const HvImportRequest *request, HvWriter *writer, GError 
   HvPoints points = {0};
 
   hv_call_paths_init (&self.paths);
-  if (!list_members (&self, request->paths, error))
+  if (!list_members (&self, request->paths, error) || !hv_measurement_check_same (&self, error))
     return FALSE;
-  hv_job_begin (job, "Reading call paths", self.members->len);
-  if (!hv_job_parallel (job, self.members->len, survey_member, &self, error) || !report_faults (&self, error))
+  self.share = hv_team_divide (hv_writer_get_team (writer), self.members->len, NULL);
+  hv_job_begin (job, "Reading call paths", self.share.end - self.share.first);
+  if (!hv_team_share_run (self.share, job, G_MAXUINT, survey_member, &self, error) ||
+      !hv_measurement_swap_surveys (&self, error) || !report_faults (&self, error))
     return FALSE;
   define_locations_and_metrics (&self);
 

@@ -14,6 +14,7 @@ importer_sources += files(
   'placeholders.c',
   'points.c',
   'profile.c',
+  'sharing.c',
   'sparse.c',
   'step-set.c',
   'structure-choice.c',

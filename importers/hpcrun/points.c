@@ -3,6 +3,7 @@
 #include "importers/hpcrun/kernel.h"
 #include "importers/hpcrun/modules.h"
 #include "importers/hpcrun/placeholders.h"
+#include "importers/hpcrun/sharing.h"
 #include "importers/hpctoolkit/procedures.h"
 
 #include <string.h>
@@ -181,12 +182,16 @@ hv_points_init (HvPoints *self, const HvCallPaths *paths, const HvImportRequest 
   g_autoptr (GArray) sorted = sort_instructions (self, paths);
   g_autofree guint64 *addresses = g_new (guint64, sorted->len);
   g_autoptr (GArray) modules = split_into_modules (sorted, addresses);
+  HvTeam *team = hv_writer_get_team (writer);
   guint32 n = 0;
 
   self->points = g_new (HvPoint, sorted->len);
   self->specs = g_array_new (FALSE, FALSE, sizeof (HvContextSpec));
-  if (!hv_attribute_modules (request, (HvAttribution *) (gpointer) modules->data, modules->len, measured,
-                             writer, error))
+  /* Other machines may have other libraries, or none. */
+  if (hv_team_leads (team) && !hv_attribute_modules (request, (HvAttribution *) (gpointer) modules->data,
+                                                     modules->len, measured, writer, error))
+    return FALSE;
+  if (!hv_attributions_broadcast (team, modules, error))
     return FALSE;
 
   for (; n < sorted->len && g_array_index (sorted, Instruction, n).path == NULL; n++)

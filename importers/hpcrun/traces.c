@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
   HvMeasurement *measurement;
   Trace *traces;         /* for each of the measurement's */
+  HvTeamShare share;     /* those whose headers this process reads */
   GPtrArray *sound;      /* Trace, for each line */
   const Trace **current; /* for each worker */
 } Reading;
@@ -55,6 +56,37 @@ look_at_trace (gsize index, G_GNUC_UNUSED guint worker, gpointer data, GError **
     read_header (trace, &trace->fault);
   hv_job_advance (self->measurement->job, 1);
   return hv_job_check (self->measurement->job, error);
+}
+
+static void
+pack_headers (GByteArray *parcel, gpointer data)
+{
+  const Reading *self = data;
+
+  HV_PUT (parcel, self->share);
+  for (const Trace *trace = self->traces + self->share.first; trace < self->traces + self->share.end;
+       trace++) {
+    HV_PUT (parcel, trace->line);
+    HV_PUT (parcel, trace->names_functions);
+    hv_parcel_put_error (parcel, trace->fault);
+  }
+}
+
+static void
+unpack_headers (HvCursor *parcel, G_GNUC_UNUSED guint from, gpointer data)
+{
+  const Reading *self = data;
+  HvTeamShare share;
+
+  HV_TAKE (parcel, share);
+  for (Trace *trace = self->traces + share.first; trace < self->traces + share.end; trace++) {
+    const char *own_path = trace->line.path;
+
+    HV_TAKE (parcel, trace->line);
+    trace->line.path = own_path;
+    HV_TAKE (parcel, trace->names_functions);
+    trace->fault = hv_parcel_take_error (parcel);
+  }
 }
 
 static gboolean
@@ -129,18 +161,21 @@ hv_measurement_add_traces (HvMeasurement *measurement, GError **error)
   g_autofree const Trace **current = g_new0 (const Trace *, hv_job_get_n_threads (measurement->job));
   g_autoptr (GPtrArray) sound = g_ptr_array_new ();
   g_autoptr (GPtrArray) faults = g_ptr_array_new_with_free_func (g_free);
-  Reading self = {measurement, traces, sound, current};
+  HvTeam *team = hv_writer_get_team (measurement->writer);
+  Reading self = {measurement, traces, hv_team_divide (team, n, NULL), sound, current};
 
   pair_with_profiles (&self);
-  hv_job_begin (measurement->job, "Finding traces", n);
+  hv_job_begin (measurement->job, "Finding traces", self.share.end - self.share.first);
 
-  gboolean ok =
-      hv_job_parallel (measurement->job, n, look_at_trace, &self, error) && add_sound_traces (&self, error);
+  gboolean ok = hv_team_share_run (self.share, measurement->job, G_MAXUINT, look_at_trace, &self, error) &&
+                hv_team_swap (team, pack_headers, unpack_headers, &self, error) &&
+                add_sound_traces (&self, error);
   for (guint i = 0; i < n; i++)
     if (traces[i].fault != NULL) {
       g_ptr_array_add (faults, g_strdup (traces[i].fault->message));
       g_error_free (traces[i].fault);
     }
-  hv_note_files (measurement->writer, HV_SEVERITY_WARNING, "damaged_trace", "traces were skipped", faults);
+  if (hv_team_leads (team))
+    hv_note_files (measurement->writer, HV_SEVERITY_WARNING, "damaged_trace", "traces were skipped", faults);
   return ok;
 }

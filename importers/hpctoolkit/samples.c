@@ -1,6 +1,7 @@
 #include "importers/hpctoolkit/samples.h"
 
 #include "base/error.h"
+#include "db/sharing.h"
 #include "db/trace/stream.h"
 #include "importers/hpctoolkit/records.h"
 
@@ -260,15 +261,25 @@ hv_hpctoolkit_add_samples (HvWriter *writer, const HvSamples *samples, GError **
   guint n_lines = samples->lines->len;
   g_autofree Span *spans = g_new0 (Span, n_lines);
   Trace self = {.writer = writer, .samples = samples, .spans = spans};
-  guint64 n_samples = 0;
+  g_autofree guint64 *lengths = g_new (guint64, n_lines);
+  gboolean has_samples = FALSE;
 
-  for (guint i = 0; i < n_lines; i++)
-    n_samples += get_line (&self, i)->n_samples;
-  if (n_samples == 0)
+  for (guint i = 0; i < n_lines; i++) {
+    lengths[i] = get_line (&self, i)->n_samples;
+    has_samples |= lengths[i] > 0;
+  }
+  if (!has_samples)
     return TRUE;
 
+  HvTeam *team = hv_writer_get_team (writer);
+  HvTeamShare share = hv_team_divide (team, n_lines, lengths);
+  guint64 n_samples = 0;
+
+  for (gsize i = share.first; i < share.end; i++)
+    n_samples += lengths[i];
   hv_job_begin (job, "Checking the trace", n_samples);
-  if (!hv_job_parallel (job, n_lines, measure_line, &self, error))
+  if (!hv_team_share_run (share, job, G_MAXUINT, measure_line, &self, error) ||
+      !hv_team_swap_items (team, share, spans, n_lines, sizeof *spans, error))
     return FALSE;
   if (samples->skip_line != NULL && !skip_stray_lines (&self))
     return TRUE;
@@ -283,5 +294,5 @@ hv_hpctoolkit_add_samples (HvWriter *writer, const HvSamples *samples, GError **
   hv_writer_begin_trace (
       writer, &(HvTraceSpec){samples->ticks_per_second, hv_writer_add_metric (writer, &time), HV_NONE});
   hv_job_begin (job, "Reading the trace", n_samples);
-  return hv_job_parallel (job, n_lines, write_line, &self, error);
+  return hv_team_share_run (share, job, G_MAXUINT, write_line, &self, error);
 }

@@ -44,6 +44,7 @@ gboolean hv_otf2_archive_read_markers (HvOtf2Archive *self, const OTF2_MarkerRea
 /* What the frames of a location's files say. */
 typedef struct {
   guint64 location;
+  gboolean are_absent;
   HvOtf2Contents events;
   guint64 definitions_size; /* 0 when there are no local definitions */
 } HvOtf2Files;

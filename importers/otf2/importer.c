@@ -114,19 +114,22 @@ is_unused (const HvOtf2Trace *self, const HvOtf2Location *location)
   return !g_file_test (path, G_FILE_TEST_EXISTS) && g_file_test (self->archive.stem, G_FILE_TEST_IS_DIR);
 }
 
+typedef struct {
+  const HvOtf2Trace *trace;
+  HvOtf2Files *files; /* by location */
+} Inspection;
+
 static gboolean
 inspect_location (gsize item, G_GNUC_UNUSED guint worker, gpointer data, GError **error)
 {
-  HvOtf2Trace *self = data;
-  HvOtf2Location *location = hv_otf2_get_location (self, item);
-  HvOtf2Files *files = &location->files;
+  const HvOtf2Trace *self = ((Inspection *) data)->trace;
+  const HvOtf2Location *location = hv_otf2_get_location (self, item);
+  HvOtf2Files *files = &((Inspection *) data)->files[item];
 
   hv_job_advance (self->archive.job, 1);
-  if (is_unused (self, location)) {
-    hv_writer_note (self->writer, HV_SEVERITY_WARNING, "no_event_file", 1,
-                    "Locations that declare no events have no event file, and are taken to be empty.");
+  files->are_absent = is_unused (self, location);
+  if (files->are_absent)
     return TRUE;
-  }
   if (!hv_otf2_archive_inspect (&self->archive, location->id, files, error))
     return FALSE;
   /* It costs a second look, so it is done only where the origin may depend on it. */
@@ -134,27 +137,43 @@ inspect_location (gsize item, G_GNUC_UNUSED guint worker, gpointer data, GError 
          hv_otf2_archive_correct_first_time (&self->archive, files, error);
 }
 
-/* Finds missing and cut files before any time is spent on events, and settles the origin. */
+/* Finds missing and cut files before any time is spent on events. */
 static gboolean
-inspect_all (HvOtf2Trace *self, guint64 *n_events, GError **error)
+inspect_all (HvOtf2Trace *self, GError **error)
 {
+  HvTeam *team = hv_writer_get_team (self->writer);
+  guint n = self->locations->len;
+  HvTeamShare share = hv_team_divide (team, n, NULL);
+  g_autofree HvOtf2Files *files = g_new0 (HvOtf2Files, n);
+
+  hv_job_begin (self->archive.job, "Checking files", share.end - share.first);
+  if (!hv_team_share_run (share, self->archive.job, HV_OTF2_MAX_THREADS, inspect_location,
+                          &(Inspection){self, files}, error) ||
+      !hv_team_swap_items (team, share, files, n, sizeof *files, error))
+    return FALSE;
+  for (HvLocationId id = 0; id < n; id++)
+    hv_otf2_get_location (self, id)->files = files[id];
+  return TRUE;
+}
+
+static void
+settle_origin (HvOtf2Trace *self)
+{
+  guint n_absent = 0;
   guint n_used = 0;
   guint n_bare = 0;
 
-  hv_job_begin (self->archive.job, "Checking files", self->locations->len);
-  if (!hv_job_parallel_limited (self->archive.job, HV_OTF2_MAX_THREADS, self->locations->len,
-                                inspect_location, self, error))
-    return FALSE;
-
   self->origin = self->definitions.global_offset;
   HV_OTF2_FOR_EACH (HvOtf2Location, location, &self->definitions.locations) {
+    n_absent += location->files.are_absent;
     if (location->files.events.n == 0)
       continue;
-    *n_events += location->files.events.n;
     self->origin = MIN (self->origin, location->files.events.first_time);
     n_used++;
     n_bare += location->files.definitions_size == 0;
   }
+  hv_writer_note (self->writer, HV_SEVERITY_WARNING, "no_event_file", n_absent,
+                  "Locations that declare no events have no event file, and are taken to be empty.");
   if (self->origin < self->definitions.global_offset)
     hv_writer_note (self->writer, HV_SEVERITY_INFO, "start_moved", 1,
                     "Events precede the start that the trace declares; times count from the first of them.");
@@ -162,7 +181,6 @@ inspect_all (HvOtf2Trace *self, guint64 *n_events, GError **error)
     hv_writer_note (
         self->writer, HV_SEVERITY_WARNING, "no_local_definitions", n_bare,
         "Some locations lack their .def file, so their regions, communicators and clocks may be wrong.");
-  return TRUE;
 }
 
 typedef struct {
@@ -191,14 +209,20 @@ compare_rounds (gconstpointer a, gconstpointer b)
 }
 
 static gboolean
-read_all (HvOtf2Trace *self, guint64 n_events, GError **error)
+read_share (HvOtf2Trace *self, GError **error)
 {
-  g_autoptr (GPtrArray) order = g_ptr_array_copy (self->locations, NULL, NULL);
-  HvOtf2Location **locations = (HvOtf2Location **) order->pdata;
+  g_autoptr (GPtrArray) order = g_ptr_array_new ();
   Round round = {.trace = self};
+  guint64 n_events = 0;
   gboolean done = TRUE;
 
+  for (gsize id = self->share.first; id < self->share.end; id++) {
+    g_ptr_array_add (order, hv_otf2_get_location (self, id));
+    n_events += hv_otf2_get_location (self, id)->files.events.n;
+  }
   g_ptr_array_sort (order, compare_rounds);
+
+  HvOtf2Location **locations = (HvOtf2Location **) order->pdata;
   hv_job_begin (self->archive.job, "Reading events", n_events);
   for (guint first = 0, end = 0; done && first < order->len; first = end) {
     while (end < order->len && locations[end]->round == locations[first]->round)
@@ -209,29 +233,66 @@ read_all (HvOtf2Trace *self, guint64 n_events, GError **error)
   }
   for (gsize i = 0; i < HV_OTF2_MAX_THREADS; i++)
     hv_otf2_reader_free (round.readers[i]);
+  return done;
+}
 
-  if (self->n_unobserved > 0)
+static void
+pack_unobserved (GByteArray *parcel, gpointer data)
+{
+  const HvOtf2Trace *self = data;
+  guint64 sums[] = {self->n_unobserved, self->unobserved_ticks};
+
+  HV_PUT (parcel, sums);
+}
+
+static void
+unpack_unobserved (HvCursor *parcel, G_GNUC_UNUSED guint from, gpointer data)
+{
+  HvOtf2Trace *self = data;
+  guint64 sums[2];
+
+  HV_TAKE (parcel, sums);
+  self->n_unobserved += sums[0];
+  self->unobserved_ticks += sums[1];
+}
+
+static gboolean
+note_unobserved (HvOtf2Trace *self, GError **error)
+{
+  HvTeam *team = hv_writer_get_team (self->writer);
+
+  if (!hv_team_gather (team, pack_unobserved, unpack_unobserved, self, error))
+    return FALSE;
+  if (hv_team_leads (team))
     hv_writer_note (
         self->writer, HV_SEVERITY_WARNING, "measurement_off", self->n_unobserved,
         "Measurement was off for %s, summed over locations. What ran then is unobserved: its time "
         "goes to the call that was open.",
         hv_format_value ((double) self->unobserved_ticks / (double) self->definitions.ticks_per_second, "sec")
             .text);
-  return done;
+  return TRUE;
+}
+
+static gboolean
+read_all (HvOtf2Trace *self, GError **error)
+{
+  settle_origin (self);
+  self->share = hv_otf2_choose_share (self);
+  hv_writer_begin_share (self->writer);
+  return hv_otf2_migrations_collect (self, error) && read_share (self, error) &&
+         note_unobserved (self, error);
 }
 
 static gboolean
 import (const char *path, HvWriter *writer, GError **error)
 {
   HvOtf2Trace self = {.writer = writer};
-  guint64 n_events = 0;
 
   hv_job_begin (hv_writer_get_job (writer), "Reading definitions", 0);
 
   gboolean done = hv_otf2_archive_open (&self.archive, path, hv_writer_get_job (writer), error) &&
                   hv_otf2_definitions_read (&self.definitions, &self.archive, writer, error) &&
-                  define_all (&self, error) && inspect_all (&self, &n_events, error) &&
-                  hv_otf2_migrations_collect (&self, error) && read_all (&self, n_events, error);
+                  define_all (&self, error) && inspect_all (&self, error) && read_all (&self, error);
 
   g_clear_pointer (&self.migrations, hv_otf2_migrations_free);
   g_clear_pointer (&self.markers, g_array_unref);
@@ -248,4 +309,5 @@ const HvImporter hv_otf2_importer = {
     .find_main_file = find_main_file,
     .list_files = list_files,
     .import = import,
+    .shares_work = TRUE,
 };

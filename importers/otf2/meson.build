@@ -15,6 +15,7 @@ importer_sources += files(
   'migration.c',
   'reader.c',
   'regions.c',
+  'share.c',
   'system.c',
   'table.c',
   'threads.c',

@@ -8,7 +8,7 @@ typedef struct {
 
 /* A stretch of one task on one thread that changed the task's stack. */
 typedef struct {
-  HvOtf2Key task;
+  HvOtf2Key task; /* as from qualify() */
   guint64 end;
   guint32 n_left;      /* calls that were open at its start, and that it left */
   guint32 first_entry; /* in its thread's `entered`: the calls that it left open */
@@ -28,6 +28,13 @@ typedef struct {
   GArray *stretches;
   GArray *entered; /* HvFunctionId */
 } Thread;
+
+/* Processes may share the id of a team. */
+static HvOtf2Key
+qualify (HvOtf2Key task, const HvOtf2Location *location)
+{
+  return (HvOtf2Key){(guint64) (guint32) location->rank << 32 | (guint32) task.scope, task.number};
+}
 
 static OTF2_CallbackCode
 on_enter (HV_OTF2_EVENT, OTF2_RegionRef id)
@@ -64,7 +71,8 @@ on_switch (HV_OTF2_EVENT, OTF2_CommRef team, uint32_t creator, uint32_t generati
     g_array_set_size (thread->entered, open->first_entry);
   else if (open->n_left > 0 || open->n_entered > 0)
     g_array_append_vals (thread->stretches, open, 1);
-  *open = (Stretch){.task = hv_otf2_task_key (team, creator, generation),
+  *open = (Stretch){.task = qualify (hv_otf2_task_key (team, creator, generation),
+                                     hv_otf2_get_location (thread->trace, open->location)),
                     .first_entry = thread->entered->len,
                     .location = open->location};
   return OTF2_CALLBACK_SUCCESS;
@@ -148,8 +156,8 @@ hv_otf2_migrations_collect (HvOtf2Trace *trace, GError **error)
                           g_array_new (FALSE, FALSE, sizeof (Stretch)),
                           g_array_new (FALSE, FALSE, sizeof (HvFunctionId))};
 
-  hv_job_begin (trace->archive.job, "Following tasks", n);
-  if (hv_job_parallel_limited (trace->archive.job, HV_OTF2_MAX_THREADS, n, scan_thread, threads, error))
+  hv_job_begin (trace->archive.job, "Following tasks", trace->share.end - trace->share.first);
+  if (hv_team_share_run (trace->share, trace->archive.job, HV_OTF2_MAX_THREADS, scan_thread, threads, error))
     trace->migrations = replay (threads, n);
   for (guint i = 0; i < n; i++) {
     g_array_unref (threads[i].stretches);
@@ -186,9 +194,10 @@ find_stretch (const HvOtf2Migrations *self, HvOtf2Key task, guint64 stamp)
 }
 
 void
-hv_otf2_migrations_get_stack (const HvOtf2Migrations *self, HvOtf2Key task, guint64 stamp, GArray *functions)
+hv_otf2_migrations_get_stack (const HvOtf2Migrations *self, const HvOtf2Location *location, HvOtf2Key task,
+                              guint64 stamp, GArray *functions)
 {
-  const Stretch *stretch = find_stretch (self, task, stamp);
+  const Stretch *stretch = find_stretch (self, qualify (task, location), stamp);
   const Link *links = (const Link *) self->links->data;
   guint32 innermost = stretch != NULL ? stretch->stack : HV_NONE;
   guint depth = 0;

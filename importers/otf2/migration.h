@@ -8,9 +8,10 @@
 gboolean hv_otf2_migrations_collect (HvOtf2Trace *trace, GError **error);
 void hv_otf2_migrations_free (HvOtf2Migrations *self);
 
-/* Sets `functions` to the calls that are open in a task at a timestamp, the outermost first. */
-void hv_otf2_migrations_get_stack (const HvOtf2Migrations *self, HvOtf2Key task, guint64 stamp,
-                                   GArray *functions);
+/* Sets `functions` to the calls that are open in a task of the location's process at a timestamp, the
+ * outermost first. */
+void hv_otf2_migrations_get_stack (const HvOtf2Migrations *self, const HvOtf2Location *location,
+                                   HvOtf2Key task, guint64 stamp, GArray *functions);
 
 static inline HvOtf2Key
 hv_otf2_task_key (OTF2_CommRef team, guint32 creator, guint32 generation)

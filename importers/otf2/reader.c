@@ -23,7 +23,7 @@ static const struct {
         {HV_SEVERITY_WARNING, "event_before_start",
          "Clock correction puts events before the start of the run; they were moved to it."},
     [HV_OTF2_UNKNOWN_EVENT] = {HV_SEVERITY_WARNING, "unknown_event",
-                               "Events of a kind that this libotf2 does not know were skipped."},
+                               "Events of a kind from a later version of OTF2 were skipped."},
     [HV_OTF2_UNDEFINED] =
         {HV_SEVERITY_WARNING, "undefined_in_event",
          "Events refer to a region, communicator, metric or other thing that is not defined."},

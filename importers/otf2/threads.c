@@ -102,7 +102,7 @@ switch_to_task (HvOtf2Reader *self, HvOtf2Key key)
   while (get_innermost (self) != task)
     suspend_innermost (self);
   if (self->trace->migrations != NULL)
-    hv_otf2_migrations_get_stack (self->trace->migrations, key, self->stamp, task->saved);
+    hv_otf2_migrations_get_stack (self->trace->migrations, self->location, key, self->stamp, task->saved);
   if (was_suspended || self->trace->migrations != NULL)
     restore_calls (self, task);
 }

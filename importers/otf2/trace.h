@@ -1,6 +1,7 @@
 /* One import: the archive, its definitions, and the steps that hand them to the writer, in their order. */
 #pragma once
 
+#include "db/sharing.h"
 #include "importers/otf2/definitions.h"
 
 #include <stdatomic.h>
@@ -68,6 +69,7 @@ typedef struct {
   HvOtf2Definitions definitions;
 
   GPtrArray *locations;        /* HvOtf2Location, by HvLocationId */
+  HvTeamShare share;           /* those of them that this process reads */
   HvOtf2LocationGroup orphans; /* the process of locations that have none */
   HvFunctionId unknown_function;
   guint32 n_functions;
@@ -90,6 +92,8 @@ void hv_otf2_define_topologies (HvOtf2Trace *self);
 void hv_otf2_define_collectives (HvOtf2Trace *self);
 void hv_otf2_define_words (HvOtf2Trace *self);
 gboolean hv_otf2_read_marker_file (HvOtf2Trace *self, GError **error);
+/* Once the files are inspected. */
+HvTeamShare hv_otf2_choose_share (const HvOtf2Trace *self);
 
 /* Ticks as nanoseconds, for a marker's value. */
 static inline gint64
