@@ -6,8 +6,11 @@ import sys
 import tempfile
 from pathlib import Path
 
+import billion
 import deep_wide
 import hpcrun_import
+import many_ranks
+import mpi_import
 import profile_import
 import profile_window
 import timeline
@@ -15,8 +18,11 @@ import trace_import
 from harness import Bench, BenchError, Benchmark
 
 BENCHMARKS: dict[str, Benchmark] = {
+    "billion": billion,
     "deep-wide": deep_wide,
     "hpcrun-import": hpcrun_import,
+    "many-ranks": many_ranks,
+    "mpi-import": mpi_import,
     "profile-import": profile_import,
     "profile-window": profile_window,
     "timeline": timeline,

@@ -1,0 +1,34 @@
+"""Import a billion events on 1,024 ranks, with a message for every ten, beside the trace of `trace-import`."""
+
+import argparse
+import shutil
+
+from harness import Bench, count, report
+from trace_import import check_profile, make_trace
+
+CALLS_FOR_A_TENTH = 6
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--events", type=count, default=1_000_000_000, help="the trace beside it has a tenth of them")
+    parser.add_argument("--ranks", type=count, default=1024)
+    parser.add_argument("--calls", type=count, default=CALLS_FOR_A_TENTH, help="of kernels, for every 6 messages")
+    parser.add_argument("-j", "--jobs", type=int, default=2)
+
+
+def run(bench: Bench, options: argparse.Namespace) -> None:
+    small = make_trace(bench, "small", options.events // 10, 64)
+    usual = min(small.time_import(bench, options.jobs).wall for _ in range(2)) / small.answers["events"]
+    check_profile(bench, small.database, small.answers)
+    shutil.rmtree(small.folder)
+
+    large = make_trace(bench, "large", options.events, options.ranks, calls=options.calls)
+    usage = large.time_import(bench, options.jobs)
+    check_profile(bench, large.database, large.answers)
+    large.describe(f"{options.ranks:,} ranks")
+    report(f"import on {options.jobs} threads, wall time", usage.wall, "s")
+    report("  per event", usage.wall / large.answers["events"] * 1e9, "ns")
+    report(f"  per event of {small.answers['events']:,} on 64 ranks", usual * 1e9, "ns")
+    report("time per event, large / small", usage.wall / large.answers["events"] / usual, "x", at_most=1.3)
+    report("peak memory", usage.peak_bytes / 1e6, "MB", at_most=512)
+    large.report_size()
