@@ -42,12 +42,24 @@ static const struct {
     {"l3d_accesses", "papi_l3_dca"},
     {"l3_misses", "papi_l3_tcm cache_misses llc_misses"},
     {"l3_accesses", "papi_l3_tca cache_references llc_references"},
-    {"l3_load_misses", "llc_load_misses"},
+    {"l3_load_misses", "llc_load_misses papi_l3_ldm"},
     {"l3_loads", "llc_loads"},
     {"dtlb_misses", "papi_tlb_dm"},
     {"dtlb_load_misses", "dtlb_load_misses"},
     {"dtlb_loads", "dtlb_loads"},
     {"itlb_misses", "papi_tlb_im itlb_load_misses"},
+    {"memory_reads", "unc_m_cas_count.rd cas_count_read cas_count_rd"},
+    {"memory_writes", "unc_m_cas_count.wr cas_count_write cas_count_wr"},
+    {"retiring", "topdown_retiring perf_metrics.retiring topdown.retiring_slots"},
+    {"bad_speculation", "topdown_bad_spec perf_metrics.bad_speculation topdown.bad_spec_slots"},
+    {"front_end", "topdown_fe_bound perf_metrics.frontend_bound topdown.frontend_bound_slots"},
+    {"back_end", "topdown_be_bound perf_metrics.backend_bound topdown.backend_bound_slots"},
+    {"slots", "topdown_total_slots"},
+    {"slots_issued", "topdown_slots_issued uops_issued.any uops_issued_any"},
+    {"slots_retired", "topdown_slots_retired uops_retired.retire_slots uops_retired_retire_slots"},
+    {"fetch_bubbles", "topdown_fetch_bubbles idq_uops_not_delivered.core idq_uops_not_delivered_core"},
+    {"recovery_bubbles", "topdown_recovery_bubbles"},
+    {"recovery_cycles", "int_misc.recovery_cycles int_misc_recovery_cycles"},
 };
 
 static const char *const clocks[] = {"time",       "cputime",   "realtime",          "wallclock",
@@ -64,6 +76,18 @@ static const struct {
     {"flops", "{dp_flops}"},
     {"flops", "{sp_flops}"},
     {"loads_and_stores", "({loads} + {stores})"},
+    {"memory_lines", "({memory_reads} + {memory_writes})"},
+    {"memory_lines", "{l3_misses}"},
+    {"memory_lines", "{l3d_misses}"},
+    {"memory_lines", "{l3_load_misses}"},
+    /* Intel's cores count the four kinds of slots since Ice Lake. Those before have four slots a cycle. */
+    {"slots", "({retiring} + {bad_speculation} + {front_end} + {back_end})"},
+    {"slots", "(4 * {cycles})"},
+    {"recovery_bubbles", "4 * {recovery_cycles}"},
+    {"retiring", "{slots_retired}"},
+    {"front_end", "{fetch_bubbles}"},
+    {"bad_speculation", "({slots_issued} - {slots_retired} + {recovery_bubbles})"},
+    {"back_end", "({slots} - {fetch_bubbles} - {slots_issued} - {recovery_bubbles})"},
 };
 
 #define MAX_CHOICES 5
@@ -112,6 +136,20 @@ static const struct {
     {"FP_share", "Share of instructions that are floating-point", {"{fp_instructions} / {instructions}"}},
     {"vector_share", "Share of instructions that are vector instructions", {"{vector} / {instructions}"}},
     {"integer_share", "Share of instructions that are integer arithmetic", {"{integer} / {instructions}"}},
+    {"memory_bandwidth",
+     "Millions of bytes from or to memory per second of one thread",
+     {"64 * {memory_lines} / {seconds} / 1e6"}},
+    /* Each needs all four, since a lone counter says nothing of how wide the core is. */
+    {"retiring", "Share of pipeline slots that do useful work", {"{retiring} / {slots}{all_slots}"}},
+    {"bad_speculation",
+     "Share of pipeline slots whose work is thrown away",
+     {"{bad_speculation} / {slots}{all_slots}"}},
+    {"front_end_bound",
+     "Share of pipeline slots that get no instruction",
+     {"{front_end} / {slots}{all_slots}"}},
+    {"back_end_bound",
+     "Share of pipeline slots that wait for memory or an execution unit",
+     {"{back_end} / {slots}{all_slots}"}},
 };
 
 static gboolean
@@ -221,6 +259,9 @@ find_terms (HvDb *db)
   for (guint i = 0; i < G_N_ELEMENTS (sums); i++)
     if (g_hash_table_lookup (terms, sums[i].key) == NULL)
       g_hash_table_insert (terms, (gpointer) sums[i].key, fill_in (sums[i].formula, terms));
+
+  g_autofree char *all_slots = fill_in ("{retiring}{bad_speculation}{front_end}{back_end}", terms);
+  g_hash_table_insert (terms, (gpointer) "all_slots", all_slots != NULL ? g_strdup ("") : NULL);
   return terms;
 }
 

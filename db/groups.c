@@ -48,9 +48,7 @@ static const Rule modules[] = {
     {HV_GROUP_GPU_API, {"libcuda*", "libamdhip*", "libhsa-*", "libOpenCL*", "libze_*", "libomptarget*"}},
     {HV_GROUP_IO, {"libhdf5*", "libnetcdf*", "libpnetcdf*", "libadios*"}},
     {HV_GROUP_MEASUREMENT, {"libhpcrun*", "libmonitor*", "libscorep*", "libTAU*", "libcupti*"}},
-    {HV_GROUP_SYSTEM,
-     {"libc.*", "libc-*", "ld-*", "libdl*", "librt*", "vmlinux*", "<vmlinux*", "[vdso*", "[kernel*",
-      "libgcc_s*"}},
+    {HV_GROUP_SYSTEM, {"libc.*", "libc-*", "ld-*", "libdl*", "librt*", "[vdso*", "libgcc_s*"}},
 };
 
 static gboolean
@@ -110,6 +108,9 @@ hv_group_guess (const char *name, const char *module, const char *paradigm, cons
   /* Score-P's stand-in for a program that is not instrumented. */
   if (g_strcmp0 (paradigm, "mpi") == 0 && g_strcmp0 (name, "PARALLEL") == 0)
     return HV_GROUP_APPLICATION;
+  /* Linux has a shmem_fault() and a read() of its own. */
+  if (module != NULL && (strstr (module, "vmlinux") != NULL || g_str_has_prefix (module, "[kernel")))
+    return HV_GROUP_SYSTEM;
   if (find_group (paradigms, G_N_ELEMENTS (paradigms), paradigm, &group))
     return group == HV_GROUP_OPENMP && is_openmp_work (role) ? HV_GROUP_APPLICATION : group;
   /* What the compiler instrumented is the user's own, whatever it is called. */

@@ -45,6 +45,20 @@ def test_ratios_and_mix(added):
         "FP_share": 0.2}
 
 
+@pytest.mark.parametrize("counters", [
+    {"topdown-retiring": 100, "topdown-bad-spec": 40, "topdown-fe-bound": 60, "topdown-be-bound": 200},
+    {"cycles": 100, "UOPS_RETIRED:RETIRE_SLOTS": 100, "UOPS_ISSUED:ANY": 120, "INT_MISC:RECOVERY_CYCLES": 5,
+     "IDQ_UOPS_NOT_DELIVERED:CORE": 60}])
+def test_top_down(added, counters):
+    assert totals(added(counters)) == {"retiring": 0.25, "bad_speculation": 0.1, "front_end_bound": 0.15,
+                                       "back_end_bound": 0.5}
+    assert not added({"cycles": 100, "topdown-retiring": 100})
+
+
+def test_memory_bandwidth(added):
+    assert totals(added({"time": 2, "PAPI_L3_TCM": 1e6})) == {"memory_bandwidth": 32}
+
+
 def test_empty_counters_and_taken_names_add_nothing(added):
     assert not added({"PAPI_TOT_INS": 80, "PAPI_TOT_CYC": 0})
     assert list(added({"PAPI_TOT_INS": 80, "PAPI_TOT_CYC": 20, "IPC": 3})) == ["CPI"]
