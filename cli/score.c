@@ -283,10 +283,8 @@ static gboolean
 announce_proposal (HvDb *db, const HvScore *score, const char *text, const Options *options,
                    GCancellable *cancellable, GError **error)
 {
-  guint n = 0;
+  guint n = hv_score_count_proposed (score, options->limits);
 
-  for (guint i = 0; i < score->regions->len; i++)
-    n += hv_score_proposes (score, &g_array_index (score->regions, HvScoreRegion, i), options->limits);
   if (n == 0) {
     if (options->proposal_path != NULL)
       hv_say ("no region is worth filtering, so the proposed filter adds no rule");
@@ -303,17 +301,6 @@ announce_proposal (HvDb *db, const HvScore *score, const char *text, const Optio
           hv_score_format_size (hv_score_get_memory (after)).text,
           options->proposal_path == NULL ? "; --propose FILE writes that filter" : "");
   return TRUE;
-}
-
-static gboolean
-write_proposal (HvDb *db, const char *text, const char *path, GCancellable *cancellable, GError **error)
-{
-  g_autoptr (HvOutput) output = hv_output_new_export (path, db, cancellable, error);
-
-  if (output == NULL)
-    return FALSE;
-  g_string_append (hv_output_get_buffer (output), text);
-  return hv_output_finish (output, error);
 }
 
 static gboolean
@@ -336,7 +323,7 @@ score_run (HvInput *input, const char *path, const Options *options, GCancellabl
 
   g_autofree char *proposal = hv_score_propose (score, rules, options->limits);
   if (options->proposal_path != NULL &&
-      !write_proposal (db, proposal, options->proposal_path, cancellable, error))
+      !hv_output_write_text (options->proposal_path, db, proposal, cancellable, error))
     return FALSE;
   if (g_strcmp0 (options->proposal_path, "-") != 0 && !print_score (score, options, cancellable, error))
     return FALSE;

@@ -70,12 +70,12 @@ hv_append_fitted (GString *out, const char *text, guint width)
 }
 
 void
-hv_append_paragraph (GString *out, const char *text)
+hv_append_item (GString *out, const char *label, guint indent, guint width, const char *text)
 {
   g_autoptr (GString) harmless = g_string_new (NULL);
-  guint width = hv_terminal_get_width (STDOUT_FILENO);
-  guint64 used = 0;
+  guint64 used = hv_text_get_width (label);
 
+  g_string_append (out, label);
   hv_append_harmless (harmless, text);
   g_auto (GStrv) words = g_strsplit (harmless->str, " ", -1);
   for (GStrv word = words; *word != NULL; word++) {
@@ -84,13 +84,27 @@ hv_append_paragraph (GString *out, const char *text)
     if (word != words) {
       gboolean fits = used + 1 + length <= width;
 
-      g_string_append_c (out, fits ? ' ' : '\n');
-      used = fits ? used + 1 : 0;
+      g_string_append_printf (out, "%c%*s", fits ? ' ' : '\n', fits ? 0 : (int) indent, "");
+      used = fits ? used + 1 : indent;
     }
     g_string_append (out, *word);
     used += length;
   }
   g_string_append_c (out, '\n');
+}
+
+void
+hv_append_paragraph (GString *out, const char *text)
+{
+  hv_append_item (out, "", 0, hv_terminal_get_width (STDOUT_FILENO), text);
+}
+
+gboolean
+hv_terminal_wants_colour (int fd)
+{
+  const char *no_colour = g_getenv ("NO_COLOR");
+
+  return hv_terminal_is_capable (fd) && (no_colour == NULL || *no_colour == '\0');
 }
 
 guint

@@ -13,11 +13,15 @@ guint hv_append_fitted (GString *out, const char *text, guint width);
 
 /* Appends any text, made harmless, broken at blanks to the width of stdout, and ended by a newline. */
 void hv_append_paragraph (GString *out, const char *text);
+/* The same within `width`, after a label, and with the lines after the first indented. */
+void hv_append_item (GString *out, const char *label, guint indent, guint width, const char *text);
 
 /* $COLUMNS, or else the width of the terminal at `fd`; G_MAXUINT when there is neither. */
 guint hv_terminal_get_width (int fd);
 /* Whether `fd` is a terminal that knows escape sequences. */
 gboolean hv_terminal_is_capable (int fd);
+/* The same, unless $NO_COLOR is set. */
+gboolean hv_terminal_wants_colour (int fd);
 
 #define HV_BAR_WIDTH 10
 

@@ -33,12 +33,11 @@ HvTextTable *
 hv_text_table_new (HvOutput *output)
 {
   HvTextTable *self = g_new0 (HvTextTable, 1);
-  const char *no_colour = g_getenv ("NO_COLOR");
 
   self->output = output;
   self->cells = g_ptr_array_new_with_free_func (g_free);
   self->max_width = hv_terminal_get_width (STDOUT_FILENO);
-  self->coloured = hv_terminal_is_capable (STDOUT_FILENO) && (no_colour == NULL || *no_colour == '\0');
+  self->coloured = hv_terminal_wants_colour (STDOUT_FILENO);
   return self;
 }
 

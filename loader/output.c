@@ -116,6 +116,17 @@ hv_output_new_export (const char *path, HvDb *db, GCancellable *cancellable, GEr
                                                           : NULL;
 }
 
+gboolean
+hv_output_write_text (const char *path, HvDb *db, const char *text, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (HvOutput) self = hv_output_new_export (path, db, cancellable, error);
+
+  if (self == NULL)
+    return FALSE;
+  g_string_append (self->buffer, text);
+  return hv_output_finish (self, error);
+}
+
 void
 hv_output_free (HvOutput *self)
 {

@@ -13,6 +13,9 @@ HvOutput *hv_output_new_export (const char *path, HvDb *db, GCancellable *cancel
 /* Hands each part to `func`. */
 typedef gboolean (*HvOutputFunc) (const char *text, gsize size, gpointer data, GError **error);
 HvOutput *hv_output_new_func (HvOutputFunc func, gpointer data, GCancellable *cancellable);
+/* A whole export that is at hand as text. */
+gboolean hv_output_write_text (const char *path, HvDb *db, const char *text, GCancellable *cancellable,
+                               GError **error);
 /* Without hv_output_finish(), this leaves no file behind. */
 void hv_output_free (HvOutput *self);
 

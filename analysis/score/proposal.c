@@ -10,6 +10,16 @@ hv_score_proposes (const HvScore *score, const HvScoreRegion *region, HvScoreLim
          cost->time * 1e9 <= (double) limits.max_visit_time * cost->visits;
 }
 
+guint
+hv_score_count_proposed (const HvScore *score, HvScoreLimits limits)
+{
+  guint n = 0;
+
+  for (guint i = 0; i < score->regions->len; i++)
+    n += hv_score_proposes (score, &g_array_index (score->regions, HvScoreRegion, i), limits);
+  return n;
+}
+
 static void
 append_rule (GString *out, const HvScoreRegion *region)
 {

@@ -11,6 +11,7 @@ typedef struct {
 #define HV_SCORE_DEFAULT_LIMITS ((HvScoreLimits){1, 1000})
 
 gboolean hv_score_proposes (const HvScore *score, const HvScoreRegion *region, HvScoreLimits limits);
+guint hv_score_count_proposed (const HvScore *score, HvScoreLimits limits);
 
 /* The text of a filter that does what `base`, the score's own, does, and excludes the proposed regions too.
  * `base` may be NULL. */

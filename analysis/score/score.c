@@ -62,18 +62,23 @@ number_processes (Work *self)
   }
 }
 
+void
+hv_score_region_find_names (HvScoreRegion *self, HvDb *db)
+{
+  const HvFunction *function = &hv_db_get_functions (db, NULL)[self->function];
+
+  self->name = hv_db_get_string (db, function->name);
+  self->mangled = hv_db_get_string (db, function->link_name != 0 ? function->link_name : function->name);
+  self->file = hv_db_get_string (db, function->file != 0 ? function->file : function->module);
+}
+
 static HvScoreRegion
 describe_region (HvDb *db, HvFunctionId id, HvScoreClass type, const HvScoreFilter *filter)
 {
   const HvFunction *function = &hv_db_get_functions (db, NULL)[id];
-  HvScoreRegion region = {
-      .function = id,
-      .name = hv_db_get_string (db, function->name),
-      .mangled = hv_db_get_string (db, function->link_name != 0 ? function->link_name : function->name),
-      .file = hv_db_get_string (db, function->file != 0 ? function->file : function->module),
-      .type = type,
-  };
+  HvScoreRegion region = {.function = id, .type = type};
 
+  hv_score_region_find_names (&region, db);
   if (!hv_score_class_can_be_filtered (type) ||
       g_str_equal (hv_db_get_string (db, function->paradigm), "sampling"))
     region.state = HV_SCORE_FIXED;

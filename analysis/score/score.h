@@ -39,6 +39,9 @@ typedef struct {
   HvScoreCost cost;
 } HvScoreRegion;
 
+/* Sets its three texts, given its function. */
+void hv_score_region_find_names (HvScoreRegion *self, HvDb *db);
+
 typedef struct {
   gboolean has_hits;
   guint most_locations; /* of one process */
