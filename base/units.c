@@ -34,6 +34,12 @@ hv_unit_parse (const char *unit)
   return (HvUnit){HV_QUANTITY_OTHER, 1};
 }
 
+static gboolean
+is_byte_rate (const char *unit)
+{
+  return unit != NULL && (g_str_equal (unit, "B/s") || g_ascii_strcasecmp (unit, "bytes/s") == 0);
+}
+
 static HvNumberText
 format_digits (double value, gboolean whole, const char *prefix, const char *unit)
 {
@@ -77,7 +83,7 @@ hv_format_value (double value, const char *unit)
   static const Scale times[] = {{"ns", 1e-9}, {"µs", 1e-6}, {"ms", 1e-3}, {"s", 1}};
   static const Scale large[] = {{"", 1},     {"k", 1e3},  {"M", 1e6}, {"G", 1e9},
                                 {"T", 1e12}, {"P", 1e15}, {"E", 1e18}};
-  HvUnit parsed = hv_unit_parse (unit);
+  HvUnit parsed = hv_unit_parse (is_byte_rate (unit) ? "B" : unit);
 
   if (!isfinite (value))
     return (HvNumberText){""};
@@ -93,7 +99,7 @@ hv_format_value (double value, const char *unit)
   /* Small counts are exact figures that users compare digit by digit. */
   gboolean exact = parsed.quantity != HV_QUANTITY_BYTES && fabs (value) < 99999.5;
   const Scale *scale = exact ? &large[0] : choose_scale (value, large, G_N_ELEMENTS (large));
-  const char *suffix = parsed.quantity == HV_QUANTITY_BYTES ? "B" : "";
+  const char *suffix = is_byte_rate (unit) ? "B/s" : parsed.quantity == HV_QUANTITY_BYTES ? "B" : "";
 
   return format_digits (value / scale->factor, scale == large && value == floor (value), scale->name,
                         parsed.quantity == HV_QUANTITY_OTHER ? unit : suffix);

@@ -169,7 +169,7 @@ make_listing (const HvRenderJob *job, const Choices *choices, GError **error)
   HvDb *db = hv_profile_get_db (job->profile);
   HvColorBy color_by = index[BY] == HV_ROWS_GROUPS ? HV_COLOR_BY_GROUP : HV_COLOR_BY_FUNCTION;
   g_autoptr (HvColoring) coloring =
-      hv_coloring_new (db, NULL, &(HvColoringSpec){color_by, .search = job->search});
+      hv_coloring_new (db, job->grouping, &(HvColoringSpec){color_by, .search = job->search});
   HvListingQuestion question = {job->profile, coloring, HV_NONE, choices->at, .figure = index[FIGURE]};
   HvViewport viewport = job->viewport;
 

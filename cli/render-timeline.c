@@ -185,7 +185,7 @@ make (const HvRenderJob *job, gconstpointer data, GError **error)
   HvLocationSet *locations = hv_profile_get_locations (job->profile);
   HvColoringSpec spec = {options->color_by == 0 ? HV_COLOR_BY_FUNCTION : HV_COLOR_BY_GROUP, options->depth,
                          job->search};
-  g_autoptr (HvColoring) coloring = hv_coloring_new (db, NULL, &spec);
+  g_autoptr (HvColoring) coloring = hv_coloring_new (db, job->grouping, &spec);
   g_autoptr (HvLanes) lanes = hv_lanes_new (db, locations, &(HvArrangement){0});
   HvStripQuestion question = {
       .db = db,

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/groups.h"
 #include "cli/input.h"
 #include "cli/terminal.h"
 #include "views/chart/image.h"
@@ -23,6 +24,7 @@ typedef struct {
   const char *size;
   const char *baseline;
   gboolean dark;
+  GStrv groups;
   HvRenderJob job;
 
   GString *names;          /* of all views, each after a bar */
@@ -36,6 +38,8 @@ options_clear (Options *self)
 {
   g_string_free (self->names, TRUE);
   g_strfreev (self->views);
+  g_strfreev (self->groups);
+  g_clear_pointer (&self->job.grouping, hv_grouping_unref);
   for (gsize i = 0; i < N_FAMILIES; i++)
     g_free (self->own[i]);
 }
@@ -103,6 +107,8 @@ check_options (Options *options, GError **error)
   options->job.view = options->views[options->view];
   if (options->baseline != NULL && !g_str_equal (options->job.view, "flame"))
     return hv_fail_usage (error, "--baseline is for --view flame");
+  if (options->groups != NULL && families[find_family (options)] == &hv_render_profile)
+    return hv_fail_usage (error, "--group is not for --view %s", options->job.view);
   options->job.viewport = (HvViewport){width, height};
   options->job.is_sized = options->size != NULL;
   options->job.theme = hv_theme_get (options->dark);
@@ -132,6 +138,8 @@ add_options (HvParser *parser, Options *options)
       {"metric", 'm', "NAME", hv_option_text, &options->job.metric, "show this metric"},
       {"search", 0, "TEXT", hv_option_text, &options->job.search,
        "flame, timelines: highlight the functions whose names hold this"},
+      {"group", 0, "NAME=PATTERN", hv_option_group, &options->groups,
+       "timelines, summaries: put matching functions into this group"},
       {"baseline", 0, "PATH", hv_option_text, &options->baseline, "flame: show what changed since this run"},
       {"dark", 0, NULL, hv_option_flag, &options->dark, "use the dark theme"},
       {NULL},
@@ -193,9 +201,16 @@ run (HvParser *parser, GCancellable *cancellable, GError **error)
   if (operands == NULL || !check_options (&options, error))
     return FALSE;
 
+  /* Pango starts to read the system's list of fonts, on a thread of its own, while the run is opened. */
+  pango_cairo_font_map_get_default ();
+
   g_autoptr (HvProfile) profile = open_profile (&options, input, operands[0], error);
+  if (profile == NULL)
+    return FALSE;
   options.job.profile = profile;
-  return profile != NULL && write_picture (&options, operands[0], error);
+  if (options.groups != NULL)
+    options.job.grouping = hv_groups_apply (options.groups, hv_profile_get_db (profile));
+  return write_picture (&options, operands[0], error);
 }
 
 const HvCommand hv_render_command = {"render", "PATH", "Draw a chart into a PNG, SVG or PDF file", run};

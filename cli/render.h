@@ -4,6 +4,7 @@
 
 #include "cli/options.h"
 #include "db/profile/profile.h"
+#include "db/statistics/grouping.h"
 #include "views/chart/chart.h"
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
   const HvTheme *theme;
   const char *metric; /* these two may be NULL */
   const char *search;
+  HvGrouping *grouping; /* NULL without --group */
   GCancellable *cancellable;
 } HvRenderJob;
 

@@ -2,6 +2,7 @@
 #include "cli/statistics.h"
 
 #include "base/names.h"
+#include "cli/groups.h"
 #include "db/statistics/functions.h"
 #include "db/statistics/processes.h"
 
@@ -21,22 +22,6 @@ choose_metric (const HvStatistics *self, GError **error)
 
   HvMetricId metric = hv_profile_get_default_metric (self->profile);
   return hv_profile_check_metric (self->profile, metric, error) ? metric : HV_NONE;
-}
-
-static HvGrouping *
-make_grouping (const HvStatistics *self)
-{
-  guint n = self->groups != NULL ? g_strv_length (self->groups) : 0;
-  g_auto (GStrv) texts = g_strdupv (self->groups);
-  g_autofree HvGroupRule *rules = g_new (HvGroupRule, n);
-
-  for (guint i = 0; i < n; i++) {
-    char *sign = strchr (texts[i], '=');
-
-    *sign = '\0';
-    rules[i] = (HvGroupRule){sign + 1, texts[i]};
-  }
-  return hv_grouping_new (self->db, rules, n);
 }
 
 /* Of a function, or with a `grouping` of a group. */
@@ -81,7 +66,7 @@ hv_report_functions (const HvStatistics *self, GError **error)
 {
   gboolean by_group = self->by == HV_KEY_GROUP;
   HvMetricId id = choose_metric (self, error);
-  g_autoptr (HvGrouping) grouping = make_grouping (self);
+  g_autoptr (HvGrouping) grouping = hv_groups_apply (self->groups, self->db);
   g_autoptr (GArray) costs =
       id != HV_NONE
           ? hv_summarise_functions (self->profile, id, by_group ? grouping : NULL, self->cancellable, error)
@@ -189,7 +174,8 @@ gboolean
 hv_report_processes (const HvStatistics *self, GError **error)
 {
   gboolean is_table = self->format == HV_FORMAT_TABLE;
-  g_autoptr (HvGrouping) grouping = self->by != HV_KEY_FUNCTION ? make_grouping (self) : NULL;
+  g_autoptr (HvGrouping) grouping =
+      self->by != HV_KEY_FUNCTION ? hv_groups_apply (self->groups, self->db) : NULL;
   HvProcessQuestion question = {choose_metric (self, error), grouping, self->per,
                                 is_table ? MAX_TABLE_COLUMNS : 0, hv_statistics_get_limit (self)};
   g_autoptr (HvProcessSummary) summary =

@@ -1,10 +1,9 @@
 #include "cli/statistics.h"
 
 #include "base/error.h"
+#include "cli/groups.h"
 #include "cli/terminal.h"
 #include "db/trace/trace.h"
-
-#include <string.h>
 
 #define TABLE_LIMIT 40
 
@@ -30,16 +29,6 @@ static const View views[] = {
     {"stacks", TAKES_AT, hv_report_stacks},
 };
 
-static gboolean
-store_group (const HvOption *option, const char *value, GError **error)
-{
-  const char *sign = strchr (value, '=');
-
-  if (sign == NULL || sign == value || !g_utf8_validate (value, -1, NULL))
-    return hv_fail_usage (error, "--group takes NAME=PATTERN, like 'solver=cg_*'");
-  return hv_option_list (option, value, error);
-}
-
 HvStatistics *
 hv_statistics_new (HvParser *parser)
 {
@@ -47,7 +36,7 @@ hv_statistics_new (HvParser *parser)
   const HvOption options[] = {
       {"by", 0, "function|group|size|tag|communicator", hv_option_choice, &self->by,
        "functions, processes, messages: what to sum up by"},
-      {"group", 0, "NAME=PATTERN", store_group, &self->groups, "put matching functions into this group"},
+      {"group", 0, "NAME=PATTERN", hv_option_group, &self->groups, "put matching functions into this group"},
       {"per", 0, "thread|rank|node", hv_option_choice, &self->per,
        "processes, matrix: what a row is (default: rank)"},
       {"list", 0, "first|slowest", hv_option_choice, &self->list, "messages: list single ones"},

@@ -12,8 +12,8 @@ subdir('strips')
 subdir('system')
 subdir('timeline')
 
-chart_lib = static_library('hv-chart', chart_sources, dependencies: [remote_dep, cairo, pangocairo])
-chart_dep = declare_dependency(link_with: chart_lib, dependencies: [remote_dep, cairo, pangocairo])
+chart_lib = static_library('hv-chart', chart_sources, dependencies: [remote_dep, cairo, pangocairo, zlib])
+chart_dep = declare_dependency(link_with: chart_lib, dependencies: [remote_dep, cairo, pangocairo, zlib])
 
 if not get_option('gui')
   subdir_done()

@@ -1,5 +1,6 @@
 #include "db/statistics/messages-private.h"
 
+#include "base/units.h"
 #include "db/statistics/flow-private.h"
 #include "db/trace/digest-private.h"
 #include "db/trace/hooks-private.h"
@@ -153,26 +154,14 @@ hv_read_communicator_names (HvDb *db, GError **error)
   return hv_statement_check (select, error) ? g_steal_pointer (&names) : NULL;
 }
 
-static char *
-describe_power_of_two (guint64 bytes)
-{
-  static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-  guint unit = 0;
-
-  for (; bytes >= 1024; bytes /= 1024)
-    unit++;
-  return g_strdup_printf ("%u %s", (guint) bytes, units[unit]);
-}
-
 char *
 hv_message_key_describe (HvMessageKey by, gint64 key, const GPtrArray *communicator_names)
 {
-  if (by == HV_BY_SIZE) {
-    g_autofree char *from = describe_power_of_two ((guint64) key);
-    g_autofree char *to = describe_power_of_two ((guint64) key * 2);
-
-    return key > 1 ? g_strconcat (from, " – ", to, NULL) : g_steal_pointer (&from);
-  }
+  if (by == HV_BY_SIZE && key <= 1)
+    return g_strdup (hv_format_value ((double) key, "B").text);
+  if (by == HV_BY_SIZE)
+    return g_strconcat (hv_format_value ((double) key, "B").text, " – ",
+                        hv_format_value (2.0 * (double) key - 1, "B").text, NULL);
   if (by == HV_BY_COMMUNICATOR && communicator_names != NULL && (guint64) key < communicator_names->len &&
       *(const char *) communicator_names->pdata[key] != '\0')
     return g_strdup (communicator_names->pdata[key]);

@@ -18,6 +18,7 @@ test_values (void)
       {4432, "occ", "4432"},       {12.3e9, NULL, "12.3 G"},
       {0.25, "", "0.25"},          {999999, "", "1.00 M"},
       {2.5e6, "W", "2.50 MW"},     {NAN, "sec", ""},
+      {48743, "B/s", "48.7 kB/s"},
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {

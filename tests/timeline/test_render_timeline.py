@@ -1,7 +1,10 @@
 """`hpcview render --view timeline`."""
 
+import base64
+import re
 import struct
 import xml.etree.ElementTree as ElementTree
+import zlib
 
 import pytest
 from support.timelines import write_exchange
@@ -32,9 +35,22 @@ def test_formats_and_sizes(render):
     assert ElementTree.fromstring(render(name="out.svg")).tag.endswith("svg")
 
 
+def test_an_svg_file_holds_the_slices_as_a_sound_png(render):
+    png = base64.b64decode(re.search(rb"data:image/png;base64,([^\"]*)", render(name="out.svg"))[1])
+    chunks, at = {}, 8
+    while at < len(png):
+        end = at + 8 + int.from_bytes(png[at:at + 4], "big")
+        assert zlib.crc32(png[at + 4:end]) == int.from_bytes(png[end:end + 4], "big")
+        chunks[png[at + 4:at + 8]], at = png[at + 8:end], end + 4
+    (width, height), rows = size_of(png), zlib.decompress(chunks[b"IDAT"])
+    assert list(chunks) == [b"IHDR", b"IDAT", b"IEND"] and len(rows) == height * (1 + 3 * width)
+    red, green, blue = rows[1 + 3 * (width * 4 // 10):][:3]
+    assert green > red and green > blue, "the first row is in the application"
+
+
 def test_each_option_changes_the_picture(render):
     choices = ["", "--from 30ms", "--to 60ms", "--depth 1", "--color-by group", "--search tiny", "--arrows tag",
-               "--arrows none", "--dark"]
+               "--arrows none", "--dark", "--group small=tiny"]
     assert len({render(*options.split()) for options in choices}) == len(choices)
     assert render() == render("--depth", "2")
 
@@ -43,6 +59,8 @@ def test_each_option_changes_the_picture(render):
     ("--view timeline --search nowhere", 1, 'no function\'s name holds "nowhere"'),
     ("--view timeline --metric time", 2, "--metric is not for --view timeline"),
     ("--view timeline --inverted", 2, "not for timeline"),
+    ("--view timeline --group tiny", 2, "--group takes NAME=PATTERN"),
+    ("--view flame --group a=b", 2, "--group is not for --view flame"),
     ("--view flame --depth 2", 2, "not for flame"),
 ])
 def test_refusals(hpcview, trace, tmp_path, options, status, message):

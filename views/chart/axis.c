@@ -14,7 +14,8 @@ choose_unit (HvAxis *self, double size, const char *unit)
   static const char *const times[] = {" ns", " µs", " ms", " s"};
   static const char *const counts[] = {"", " k", " M", " G", " T", " P", " E"};
   static const char *const bytes[] = {" B", " kB", " MB", " GB", " TB", " PB", " EB"};
-  HvUnit parsed = hv_unit_parse (unit);
+  gboolean is_byte_rate = g_strcmp0 (unit, "B/s") == 0;
+  HvUnit parsed = hv_unit_parse (is_byte_rate ? "B" : unit);
   int thousands = (int) floor (log10 (fmax (size * parsed.factor, DBL_MIN)) / 3);
   const char *suffix;
 
@@ -32,7 +33,7 @@ choose_unit (HvAxis *self, double size, const char *unit)
     suffix = counts[thousands];
   }
   self->scale = parsed.factor / pow (1000, thousands);
-  g_strlcpy (self->suffix, suffix, sizeof self->suffix);
+  g_snprintf (self->suffix, sizeof self->suffix, "%s%s", suffix, is_byte_rate ? "/s" : "");
 }
 
 /* The least of 1, 2, 5, 10, 20... that is at least `size`. */

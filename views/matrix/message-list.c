@@ -10,6 +10,7 @@ typedef struct {
   HvListing listing;
   GArray *messages; /* HvMessageEntry */
   GPtrArray *communicators;
+  gint64 longest; /* of their times */
 } List;
 
 static const HvMessageEntry *
@@ -38,6 +39,13 @@ dup_ends (HvDb *db, const HvMessageEntry *message)
   g_string_append (text, " → ");
   append_end (text, db, message->receiver, message->receiver_rank);
   return g_string_free (text, FALSE);
+}
+
+/* 0 unless it was delivered, and the clocks agree. */
+static gint64
+get_duration (const HvMessageEntry *message)
+{
+  return message->fate == HV_MESSAGE_DELIVERED ? MAX (message->received - message->sent, 0) : 0;
 }
 
 static HvNumberText
@@ -82,7 +90,9 @@ finish_reading (List *self, GError **error)
     g_autofree char *ends = dup_ends (listing->db, get_message (listing, i));
 
     hv_listing_fit_name (listing, ends);
+    self->longest = MAX (self->longest, get_duration (get_message (listing, i)));
   }
+  listing->has_bars = self->longest > 0;
   self->communicators = hv_read_communicator_names (listing->db, error);
   return self->communicators != NULL;
 }
@@ -136,13 +146,17 @@ read_open (HvListing *listing, GCancellable *cancellable, GError **error)
 }
 
 static void
-fill_row (const HvListing *listing, guint index, const HvTheme *theme G_GNUC_UNUSED,
-          HvListingMarks marks G_GNUC_UNUSED, HvListingRow *row)
+fill_row (const HvListing *listing, guint index, const HvTheme *theme, HvListingMarks marks G_GNUC_UNUSED,
+          HvListingRow *row)
 {
   const HvMessageEntry *message = get_message (listing, index);
 
   row->name = dup_ends (listing->db, message);
   row->is_notable = message->fate != HV_MESSAGE_DELIVERED;
+  if (listing->has_bars)
+    hv_listing_row_add_part (row,
+                             (double) get_duration (message) / (double) ((const List *) listing)->longest,
+                             theme->accent, NULL);
   row->cells[0] = g_strdup (format_time (message).text);
   row->cells[1] = g_strdup (hv_format_value ((double) message->bytes, "B").text);
   if (message->fate != HV_MESSAGE_NOT_SENT)

@@ -67,14 +67,7 @@ hv_listing_fail_no_messages (const HvListing *self, const char *what, GError **e
 HvNumberText
 hv_flow_format (const HvFlow *flow, HvFlowFigure figure)
 {
-  if (figure != HV_FLOW_BANDWIDTH)
-    return hv_format_value (hv_flow_get (flow, figure), hv_flow_figures[figure].unit);
-
-  /* Scaled as sizes are, or a column would have 48743 B/s above 583 kB/s. */
-  HvNumberText rate = hv_format_value (hv_flow_get (flow, figure), "B");
-  if (rate.text[0] != '\0')
-    g_strlcat (rate.text, "/s", sizeof rate.text);
-  return rate;
+  return hv_format_value (hv_flow_get (flow, figure), hv_flow_figures[figure].unit);
 }
 
 static void

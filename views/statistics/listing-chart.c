@@ -19,6 +19,7 @@ typedef struct {
   double name_width;
   double bar_x, bar_width;
   double columns_x;
+  double text_extra; /* for a last column of text, which takes what the names do not need */
   double row_height;
 } Layout;
 
@@ -39,6 +40,8 @@ lay_out (const HvListing *listing, double width)
          (layout.n_columns == 0 ||
           room - listing->columns[layout.n_columns].width >= fmin (listing->name_width, MIN_NAME_WIDTH)))
     room -= listing->columns[layout.n_columns++].width;
+  if (layout.n_columns > 0 && listing->columns[layout.n_columns - 1].is_text && !listing->has_bars)
+    room -= layout.text_extra = floor (fmax (room - listing->name_width, 0) / 2);
   layout.name_width = room;
   layout.columns_x = HV_CHART_MARGIN + room;
   if (listing->has_bars && room - listing->name_width >= MIN_BAR_WIDTH) {
@@ -67,11 +70,12 @@ draw_cells (const ListingChart *self, HvCanvas *canvas, HvRect line, const char 
 
   for (guint i = 0; i < self->layout.n_columns; i++) {
     const HvListingColumn *column = &self->listing->columns[i];
+    double width = column->width + (i + 1 == self->layout.n_columns ? self->layout.text_extra : 0);
 
     if (cells[i] != NULL)
-      hv_canvas_text (canvas, (HvRect){x + 4, line.y, column->width - 4, line.height}, cells[i],
+      hv_canvas_text (canvas, (HvRect){x + 4, line.y, width - 4, line.height}, cells[i],
                       style | (column->is_text ? HV_TEXT_LEFT : HV_TEXT_RIGHT), color);
-    x += column->width;
+    x += width;
   }
 }
 

@@ -53,9 +53,10 @@ list_band (gsize index, guint worker G_GNUC_UNUSED, gpointer data, GError **erro
   Reader *self = data;
   const HvBand *band = hv_master_get_band (self->master, (guint) index);
   const BandEvents *found = &self->bands[index];
+  guint32 stride = hv_master_get_stride (self->master, band);
 
-  for (guint32 i = band->first; i < band->end && has_room_for_all (self);
-       i += hv_master_get_stride (self->master, band)) {
+  /* A draft counts those that it leaves out too, or its arrows would vanish from the full picture. */
+  for (guint32 i = band->first; i < band->end && has_room_for_all (self); i += stride) {
     guint n_within = found->within->len, n_crossing = found->crossing->len;
 
     if (g_cancellable_set_error_if_cancelled (self->cancellable, error) ||
@@ -63,8 +64,8 @@ list_band (gsize index, guint worker G_GNUC_UNUSED, gpointer data, GError **erro
                                self->question->range, 2 * self->budget + 1, found->within,
                                has_room_for_crossing (self) ? found->crossing : NULL, error))
       return FALSE;
-    self->n_within += found->within->len - n_within;
-    self->n_crossing += found->crossing->len - n_crossing;
+    self->n_within += (gint64) stride * (found->within->len - n_within);
+    self->n_crossing += (gint64) stride * (found->crossing->len - n_crossing);
   }
   return TRUE;
 }

@@ -162,6 +162,15 @@ draw_label (const HvMaster *self, HvCanvas *canvas, HvLaneLevel level, guint32 f
   }
 }
 
+/* The least power of two of rows that has room for a label; ranks tend to come in such numbers. */
+static double
+get_label_distance (double row_height)
+{
+  return row_height >= LABEL_HEIGHT - 2
+             ? 0
+             : row_height * (exp2 (ceil (log2 ((LABEL_HEIGHT + 3) / row_height))) - 0.5);
+}
+
 /* Where labels would touch, only some are drawn. */
 static void
 draw_column (const HvMaster *self, HvCanvas *canvas, HvLaneLevel level, double x)
@@ -170,7 +179,7 @@ draw_column (const HvMaster *self, HvCanvas *canvas, HvLaneLevel level, double x
   const HvLanes *lanes = layout->lanes;
   double height = self->strip.question.height, free_from = -G_MAXDOUBLE;
   double box_height = fmax (layout->row_height * 0.95, LABEL_HEIGHT - 2);
-  double distance = layout->row_height >= LABEL_HEIGHT - 2 ? 0 : LABEL_HEIGHT + 5;
+  double distance = get_label_distance (layout->row_height);
   gboolean has_inner =
       level == HV_LEVEL_HOST || (level == HV_LEVEL_PROCESS && lanes->widths[HV_LEVEL_LOCATION] > 0);
 

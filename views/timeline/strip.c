@@ -1,5 +1,6 @@
 #include "views/timeline/strip.h"
 
+#include "views/chart/png.h"
 #include "views/timeline/lanes.h"
 
 #include <math.h>
@@ -153,6 +154,8 @@ hv_pixel_buffer_finish (HvPixelBuffer *self, HvCanvas *canvas)
   cairo_t *cr = canvas->cr;
 
   cairo_surface_mark_dirty (self->surface);
+  if (cairo_surface_get_type (cairo_get_target (cr)) == CAIRO_SURFACE_TYPE_SVG)
+    hv_png_attach (self->surface);
   cairo_save (cr);
   cairo_set_source_surface (cr, self->surface, self->rect.x, self->rect.y);
   cairo_pattern_set_filter (cairo_get_source (cr), CAIRO_FILTER_NEAREST);
