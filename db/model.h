@@ -92,6 +92,7 @@ hv_aggregate (HvAggregation how, double a, double b)
 typedef enum {
   HV_ORIGIN_INPUT,    /* the input holds or defines it */
   HV_ORIGIN_ANALYSIS, /* hpcview added it at import */
+  HV_ORIGIN_GIVEN,    /* the inclusive costs of the metric before it; see db/given.h */
   HV_ORIGIN_USER,     /* hv_db_derive() */
 } HvOrigin;
 

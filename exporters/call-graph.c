@@ -82,14 +82,16 @@ hv_call_graph_free (HvCallGraph *self)
 }
 
 guint64 *
-hv_call_graph_sum_costs (const HvCallGraph *self, const guint64 *own_costs)
+hv_call_graph_sum_costs (const HvCallGraph *self, const guint64 *own_costs, const guint64 *call_costs)
 {
   guint64 *sums = g_new0 (guint64, hv_numbering_get_size (self->entries));
   g_autofree guint64 *inclusive = g_memdup2 (own_costs, self->tree->n * sizeof *own_costs);
 
   for (HvContextId context = self->tree->n; context-- > 0;) {
     sums[self->own_entry[context]] += own_costs[context];
-    if (self->call_entry[context] != HV_NONE && !self->recursive[context])
+    if (self->call_entry[context] != HV_NONE && call_costs != NULL)
+      sums[self->call_entry[context]] += call_costs[context];
+    else if (self->call_entry[context] != HV_NONE && !self->recursive[context])
       sums[self->call_entry[context]] += inclusive[context];
     if (context != HV_ROOT)
       inclusive[self->tree->parent[context]] += inclusive[context];

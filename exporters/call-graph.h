@@ -37,7 +37,8 @@ HvCallGraph *hv_call_graph_new (HvProfile *profile);
 void hv_call_graph_free (HvCallGraph *self);
 
 /* Each entry's cost, from each context's own. A recursive call costs nothing, so that the calls of a function
- * add up to its inclusive cost. */
-guint64 *hv_call_graph_sum_costs (const HvCallGraph *self, const guint64 *own_costs);
+ * add up to its inclusive cost. `call_costs`, unless NULL, says what each context adds to its call. */
+guint64 *hv_call_graph_sum_costs (const HvCallGraph *self, const guint64 *own_costs,
+                                  const guint64 *call_costs);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvCallGraph, hv_call_graph_free)

@@ -92,7 +92,7 @@ add_event (Exporter *self, HvMetricId metric, GPtrArray *warnings, GCancellable 
     return FALSE;
 
   Event event = {.title = dup_event_title (&hv_db_get_metrics (self->db, NULL)[metric], costs->scale),
-                 .costs = hv_call_graph_sum_costs (self->graph, costs->self)};
+                 .costs = hv_call_graph_sum_costs (self->graph, costs->self, costs->calls)};
   event.name = dup_event_name (self, event.title);
   for (HvContextId context = 0; context < self->graph->tree->n; context++)
     event.total += costs->self[context];

@@ -1,6 +1,7 @@
 #include "exporters/whole-costs.h"
 
 #include "base/units.h"
+#include "db/profile/given.h"
 
 #include <math.h>
 
@@ -47,6 +48,28 @@ choose_scale (HvWholeCosts *self, const HvMetric *metric, double total, gboolean
   return base * pow (10, exponent);
 }
 
+static gboolean
+read_calls (HvWholeCosts *self, HvProfile *profile, HvMetricId metric, double factor,
+            GCancellable *cancellable, GError **error)
+{
+  if (hv_profile_get_given (profile, metric) == HV_NONE)
+    return TRUE;
+
+  g_autoptr (HvCosts) costs = hv_profile_read_costs (profile, metric, cancellable, error);
+  if (costs == NULL)
+    return FALSE;
+
+  const double *given = costs->calls != NULL ? costs->calls : costs->inclusive;
+  const guint8 *outermost = hv_profile_get_outermost (profile);
+  guint32 n = hv_profile_get_tree (profile)->n;
+
+  self->calls = g_new0 (guint64, n);
+  for (guint32 i = 0; i < n; i++)
+    if (given[i] > 0 && (costs->calls != NULL || outermost[i]))
+      self->calls[i] = (guint64) round (MIN (given[i] * factor, MAX_TOTAL));
+  return TRUE;
+}
+
 HvWholeCosts *
 hv_whole_costs_read (HvProfile *profile, HvMetricId metric, GPtrArray *warnings, GCancellable *cancellable,
                      GError **error)
@@ -69,7 +92,7 @@ hv_whole_costs_read (HvProfile *profile, HvMetricId metric, GPtrArray *warnings,
     has_fractions |= values[i] != floor (values[i]);
   }
 
-  HvWholeCosts *self = g_new0 (HvWholeCosts, 1);
+  g_autoptr (HvWholeCosts) self = g_new0 (HvWholeCosts, 1);
   double factor = choose_scale (self, about, total, has_fractions);
 
   self->self = g_new (guint64, n);
@@ -79,12 +102,13 @@ hv_whole_costs_read (HvProfile *profile, HvMetricId metric, GPtrArray *warnings,
   if (-negative > total * 1e-9)
     g_ptr_array_add (warnings, g_strdup_printf ("'%s' has negative costs, %s in all, which are written as 0",
                                                 about->name, hv_format_value (negative, about->unit).text));
-  return self;
+  return read_calls (self, profile, metric, factor, cancellable, error) ? g_steal_pointer (&self) : NULL;
 }
 
 void
 hv_whole_costs_free (HvWholeCosts *self)
 {
+  g_free (self->calls);
   g_free (self->self);
   g_free (self);
 }

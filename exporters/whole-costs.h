@@ -5,7 +5,8 @@
 #include "db/profile/profile.h"
 
 typedef struct {
-  guint64 *self; /* for each context; their sum fits a gint64 */
+  guint64 *self;  /* for each context; their sum fits a gint64 */
+  guint64 *calls; /* NULL, or for each context, what the input says that it adds to the cost of its call */
   /* "ns" for a time, or a coarser unit if the sum would overflow. For another metric "", or a factor like
    * "x1e3" when it has fractions that matter. */
   char scale[16];

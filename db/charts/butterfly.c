@@ -3,6 +3,7 @@
 #include "db/charts/frames-private.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A column shows this many functions even when they are below the least share. */
 #define MIN_ROWS 3
@@ -43,6 +44,13 @@ find_hot_function (const HvFrames *frames)
       return tree->function[at];
     at = best;
   }
+}
+
+/* NULL, or what the input says that each frame adds to the cost of its call. */
+static const double *
+get_given (const HvFrames *frames)
+{
+  return frames->costs != NULL ? frames->costs->calls : NULL;
 }
 
 static gboolean
@@ -205,17 +213,20 @@ find_calls (Builder *self, GArray *outermost, GArray *heads)
   HvCallNode node = {.function = self->function};
   HvContextId outer_end = 0;
   HvContextId nested_end = 0;
+  const double *given = get_given (frames);
 
   for (HvContextId c = 1; c < tree->n; c++) {
     if (!is_call_of (tree, c, self->function))
       continue;
     self->graph->exclusive += frames->own[c];
     if (tree->function[tree->parent[c]] != self->function)
-      add_flow (heads, c, 0, frames->size[c]);
+      add_flow (heads, c, 0, given != NULL ? 1 : frames->size[c]);
+
+    double cost = given != NULL ? given[c] : c >= outer_end ? frames->inclusive[c] : 0;
+    node.value += cost;
+    add_flow (outermost, c, 0, cost);
     if (c >= outer_end) {
       outer_end = tree->end[c];
-      node.value += frames->inclusive[c];
-      add_flow (outermost, c, 0, frames->inclusive[c]);
     } else if (c >= nested_end) {
       nested_end = tree->end[c];
       self->graph->recursive += frames->inclusive[c];
@@ -237,7 +248,7 @@ dup_other_callers (const HvFrames *frames)
   return callers;
 }
 
-/* Inclusive costs without what lies in calls of `function`. */
+/* Inclusive costs without what lies in calls of `function`; given ones as they are. */
 static double *
 dup_costs_outside (const HvFrames *frames, HvFunctionId function)
 {
@@ -249,6 +260,8 @@ dup_costs_outside (const HvFrames *frames, HvFunctionId function)
     if (!is_call_of (tree, c, function))
       costs[tree->parent[c]] += costs[c];
   }
+  if (get_given (frames) != NULL)
+    memcpy (costs, get_given (frames), tree->n * sizeof *costs);
   return costs;
 }
 

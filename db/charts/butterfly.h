@@ -3,7 +3,7 @@
  * Every stack that holds the function counts once: its callers are those above its outermost call, and its
  * callees those below its innermost call. A function that calls itself directly is one step. So the first
  * column of callers adds up to the function's inclusive cost, and so does the first column of callees with
- * the function's exclusive cost. */
+ * the function's exclusive cost. Where the input is a call graph, those two columns are its own figures. */
 #pragma once
 
 #include "db/profile/profile.h"

@@ -1,6 +1,7 @@
 #include "db/charts/frames-private.h"
 
 #include "base/error.h"
+#include "db/profile/given.h"
 
 #include <math.h>
 
@@ -25,7 +26,8 @@ read_costs (HvFrames *self, HvProfile *profile, HvMeasure measure, GCancellable 
 {
   gsize n = self->tree->n;
 
-  if (!measure.own && hv_db_get_metrics (hv_profile_get_db (profile), NULL)[measure.metric].formula == NULL) {
+  if (!measure.own && hv_db_get_metrics (hv_profile_get_db (profile), NULL)[measure.metric].formula == NULL &&
+      !hv_profile_gives_contexts (profile)) {
     self->costs = hv_profile_read_costs (profile, measure.metric, cancellable, error);
     if (self->costs == NULL)
       return FALSE;

@@ -70,6 +70,14 @@ HvRowId hv_branches_follow (HvBranches *self, const GArray *path);
 /* A function's key at one of the flat view's levels: 1 is its module, 2 its file and 3 itself. */
 #define HV_FLAT_FUNCTION_LEVEL 3
 
+/* As HvInstances.are_calls. */
+static inline gboolean
+hv_span_has_calls (HvSpan span, HvTreeView view)
+{
+  return view == HV_VIEW_FLAT ? span.level == HV_FLAT_FUNCTION_LEVEL
+                              : view == HV_VIEW_BOTTOM_UP && span.level > 0;
+}
+
 static inline HvKey
 hv_key_for_function (const HvFunction *functions, HvFunctionId function, guint level)
 {

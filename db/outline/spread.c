@@ -3,6 +3,7 @@
 #include "base/job.h"
 #include "db/outline/items.h"
 #include "db/profile/cells.h"
+#include "db/profile/given.h"
 #include "db/profile/profile-private.h"
 
 #include <math.h>
@@ -20,6 +21,7 @@
 typedef struct {
   HvProfile *profile;
   HvMeasure measure;
+  HvTreeView view;
   const HvMember *members;
   const HvSpan *spans;
   HvSpread *out;
@@ -32,6 +34,7 @@ typedef struct {
 /* For one piece of a request. */
 typedef struct {
   HvProfile *profile;
+  HvTreeView view;
   const HvMember *members;
   const HvSpan *spans;
   HvSpread *out;
@@ -194,6 +197,25 @@ add_row (Reader *self, guint32 slot, HvSpan span, HvFlavour flavour)
       add_instance (self, slot, self->members[i].context, flavour);
 }
 
+/* Replaces the sums of the row's own costs, where the input gives its inclusive cost. */
+static gboolean
+take_given (Reader *self, HvMetricId metric, HvSpan span, double *sums, GError **error)
+{
+  g_autofree HvContextId *all = g_new (HvContextId, 2 * (gsize) span.n + 1);
+  HvContextId *outermost = all + span.n;
+  HvInstances instances = {outermost, 0, all, span.n, hv_span_has_calls (span, self->view)};
+
+  if (self->members == NULL)
+    instances = (HvInstances){&span.first, 1};
+  for (guint32 i = 0; self->members != NULL && i < span.n; i++) {
+    all[i] = self->members[span.first + i].context;
+    if (self->members[span.first + i].outermost_from <= span.level)
+      outermost[instances.n_outermost++] = all[i];
+  }
+  return !hv_profile_gives_instances (self->profile, metric, &instances) ||
+         hv_profile_read_given_distribution (self->profile, metric, &instances, sums, error);
+}
+
 static gboolean
 sum_batch (HvMetricId metric, HvFlavour flavour, double *out, gpointer data, GError **error)
 {
@@ -224,6 +246,12 @@ sum_batch (HvMetricId metric, HvFlavour flavour, double *out, gpointer data, GEr
     if ((i % 64 == 0 && g_cancellable_set_error_if_cancelled (self->cancellable, error)) ||
         !hv_cells_add_range (cells, ranges[i].key >> 32, (HvContextId) ranges[i].key,
                              out + (gsize) ranges[i].id * self->n_locations, error))
+      return FALSE;
+
+  gboolean has_given = flavour == HV_INCLUSIVE && hv_profile_get_given (self->profile, metric) != HV_NONE;
+  for (guint32 slot = 0; has_given && slot < self->batch->len; slot++)
+    if (!take_given (self, metric, self->spans[g_array_index (self->batch, guint32, slot)],
+                     out + (gsize) slot * self->n_locations, error))
       return FALSE;
   return TRUE;
 }
@@ -325,7 +353,8 @@ read_piece (gsize piece, guint worker, gpointer data, GError **error)
   HvProfile *profile = request->profile;
   HvMeasure measure = request->measure;
   const HvMetric *metric = &hv_db_get_metrics (profile->db, NULL)[measure.metric];
-  g_auto (Reader) self = {profile, request->members, request->spans, request->out, request->cancellable};
+  g_auto (Reader) self = {profile,        request->view, request->members,
+                          request->spans, request->out,  request->cancellable};
   HvItem *rows = request->rows + piece * PIECE_ROWS;
   guint32 n = MIN (request->n - piece * PIECE_ROWS, PIECE_ROWS);
 
@@ -338,20 +367,20 @@ read_piece (gsize piece, guint worker, gpointer data, GError **error)
   for (guint32 i = 0; i < profile->locations->n; i++)
     self.in_scope[profile->locations->ids[i]] = TRUE;
 
-  gboolean is_stored =
-      metric->formula == NULL && !measure.own && hv_profile_has_cells (profile, measure.metric);
+  gboolean is_stored = metric->formula == NULL && !measure.own &&
+                       hv_profile_has_cells (profile, measure.metric) && !hv_profile_gives_contexts (profile);
   if (self.members == NULL && is_stored && !read_small_rows (&self, measure, rows, &n, error))
     return FALSE;
   return read_in_batches (&self, measure, rows, n, request->sums[worker], error);
 }
 
 gboolean
-hv_spreads_read (HvProfile *profile, HvMeasure measure, const HvMember *members, const HvSpan *spans,
-                 guint32 n, HvSpread *out, GCancellable *cancellable, GError **error)
+hv_spreads_read (HvProfile *profile, HvMeasure measure, HvTreeView view, const HvMember *members,
+                 const HvSpan *spans, guint32 n, HvSpread *out, GCancellable *cancellable, GError **error)
 {
   g_autofree HvItem *rows = g_new (HvItem, n);
   g_autoptr (HvJob) job = hv_job_new (0, cancellable);
-  Request request = {profile, measure, members, spans, out, cancellable, rows, n};
+  Request request = {profile, measure, view, members, spans, out, cancellable, rows, n};
 
   for (guint32 i = 0; i < n; i++)
     rows[i] = (HvItem){spans[i].first, i};

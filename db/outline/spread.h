@@ -9,8 +9,9 @@ typedef struct {
 } HvSpread;
 
 /* `members` is NULL for the top-down view. */
-gboolean hv_spreads_read (HvProfile *profile, HvMeasure measure, const HvMember *members, const HvSpan *spans,
-                          guint32 n, HvSpread *out, GCancellable *cancellable, GError **error);
+gboolean hv_spreads_read (HvProfile *profile, HvMeasure measure, HvTreeView view, const HvMember *members,
+                          const HvSpan *spans, guint32 n, HvSpread *out, GCancellable *cancellable,
+                          GError **error);
 
 /* A reference to what hv_outline_prepare_statistics() found, by function; NULL until then. */
 HvSpread *hv_function_spreads_lookup (HvProfile *profile, HvMeasure measure);

@@ -285,6 +285,8 @@ hv_target_dup_instances (const HvTarget *self, HvProfile *profile)
   g_autoptr (GArray) contexts = list_contexts (self, profile);
   HvInstances *instances = instances_new (tree, (HvContextId *) contexts->data, contexts->len);
 
+  instances->are_calls = self->type == TARGET_CALLERS ||
+                         (self->type == TARGET_FLAT && self->path->len == HV_FLAT_FUNCTION_LEVEL);
   if (self->type == TARGET_PLACE) {
     HvContextId *lines = (HvContextId *) (instances + 1);
 

@@ -59,10 +59,14 @@ keep (HvOutline *self, const Kept *kept)
 }
 
 static double
-join_members (const HvMember *members, HvSpan span, const HvCosts *costs, HvFlavour flavour)
+join_members (HvOutline *self, HvSpan span, const HvCosts *costs, HvFlavour flavour)
 {
-  const double *values = flavour == HV_INCLUSIVE ? costs->inclusive : costs->exclusive;
-  guint32 level = flavour == HV_INCLUSIVE ? span.level : G_MAXUINT32;
+  const HvMember *members = hv_branches_get_members (self->branches);
+  gboolean is_given = costs->calls != NULL && hv_span_has_calls (span, self->view);
+  const double *values = flavour == HV_EXCLUSIVE ? costs->exclusive
+                         : is_given              ? costs->calls
+                                                 : costs->inclusive;
+  guint32 level = flavour == HV_INCLUSIVE && !is_given ? span.level : G_MAXUINT32;
   double joined = 0;
 
   /* The exclusive costs of all functions make up the whole run. */
@@ -72,7 +76,7 @@ join_members (const HvMember *members, HvSpan span, const HvCosts *costs, HvFlav
   for (guint32 i = span.first; i < span.first + span.n; i++)
     joined = hv_aggregate (costs->aggregation, joined,
                            values[members[i].context] * (members[i].outermost_from <= level));
-  return joined;
+  return span.n > 1 ? hv_costs_limit (costs, joined) : joined;
 }
 
 static double
@@ -84,8 +88,7 @@ sum_span (HvOutline *self, const Key *key, const HvCosts *costs)
   if (kept != NULL)
     return kept->figures.of[HV_STATISTIC_TOTAL];
 
-  double sum =
-      join_members (hv_branches_get_members (self->branches), key->span, costs, key->measure.flavour);
+  double sum = join_members (self, key->span, costs, key->measure.flavour);
   if (is_large)
     keep (self, &(Kept){*key, {{sum}}});
   return sum;
@@ -155,8 +158,8 @@ read_statistic (const Request *request, const HvColumn *column, double *out, GEr
 
   const HvMember *members = self->branches != NULL ? hv_branches_get_members (self->branches) : NULL;
   g_autofree HvSpread *spreads = g_new (HvSpread, n);
-  if (!hv_spreads_read (self->profile, column->measure, members, missing, n, spreads, request->cancellable,
-                        error))
+  if (!hv_spreads_read (self->profile, column->measure, self->view, members, missing, n, spreads,
+                        request->cancellable, error))
     return FALSE;
   for (guint32 i = 0; i < n; i++) {
     out[places[i]] = spreads[i].of[column->statistic];

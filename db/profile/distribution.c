@@ -2,6 +2,7 @@
 #include "db/profile/profile-private.h"
 
 #include "db/profile/cells.h"
+#include "db/profile/given.h"
 
 #include <math.h>
 
@@ -92,21 +93,13 @@ list_ranges (const Request *request, HvFlavour flavour)
 }
 
 static gboolean
-read_stored (HvMetricId metric, HvFlavour flavour, double *out, gpointer data, GError **error)
+sum_ranges (const Request *request, HvMetricId metric, HvFlavour flavour, double *sums, GError **error)
 {
-  const Request *request = data;
-  HvProfile *profile = request->profile;
-  gboolean known = hv_profile_has_cells (profile, metric);
-  g_autoptr (HvCells) cells = hv_profile_open_cells (profile, metric, request->cancellable, error);
-  guint32 n_locations;
-
+  g_autoptr (HvCells) cells = hv_profile_open_cells (request->profile, metric, request->cancellable, error);
   if (cells == NULL)
     return FALSE;
-  hv_db_get_locations (profile->db, &n_locations);
 
   g_autoptr (GArray) ranges = list_ranges (request, flavour);
-  g_autofree double *sums = g_new0 (double, n_locations);
-
   for (guint i = 0; i < ranges->len; i++) {
     Range range = g_array_index (ranges, Range, i);
 
@@ -114,6 +107,24 @@ read_stored (HvMetricId metric, HvFlavour flavour, double *out, gpointer data, G
         !hv_cells_add_range (cells, range.first, range.end, sums, error))
       return FALSE;
   }
+  return TRUE;
+}
+
+static gboolean
+read_stored (HvMetricId metric, HvFlavour flavour, double *out, gpointer data, GError **error)
+{
+  const Request *request = data;
+  HvProfile *profile = request->profile;
+  gboolean known = hv_profile_has_cells (profile, metric);
+  guint32 n_locations;
+
+  hv_db_get_locations (profile->db, &n_locations);
+
+  g_autofree double *sums = g_new0 (double, n_locations);
+  if (flavour == HV_INCLUSIVE && hv_profile_gives_instances (profile, metric, request->instances)
+          ? !hv_profile_read_given_distribution (profile, metric, request->instances, sums, error)
+          : !sum_ranges (request, metric, flavour, sums, error))
+    return FALSE;
   for (guint32 i = 0; i < profile->locations->n; i++)
     out[i] = known ? sums[profile->locations->ids[i]] : NAN;
   return TRUE;

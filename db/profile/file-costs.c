@@ -68,12 +68,17 @@ read_stored (HvMetricId metric, HvFlavour flavour, double *out, gpointer data, G
     return FALSE;
 
   const double *column = flavour == HV_INCLUSIVE ? costs->inclusive : costs->self;
+  const guint8 *kinds = hv_profile_get_tree (request->profile)->kind;
+
   memset (out, 0, request->lines->len * sizeof *out);
   for (guint i = 0; i < request->members->len; i++) {
     const Member *member = &g_array_index (request->members, Member, i);
+    gboolean is_given =
+        flavour == HV_INCLUSIVE && costs->calls != NULL && hv_context_kind_is_frame (kinds[member->context]);
 
     if (flavour == HV_INCLUSIVE ? member->outermost : member->own)
-      out[member->index] = hv_aggregate (costs->aggregation, out[member->index], column[member->context]);
+      out[member->index] = hv_aggregate (costs->aggregation, out[member->index],
+                                         (is_given ? costs->calls : column)[member->context]);
   }
   return TRUE;
 }

@@ -3,8 +3,10 @@ db_sources += files(
   'distribution.c',
   'file-costs.c',
   'filter.c',
+  'given.c',
   'lines.c',
   'profile.c',
   'timed.c',
   'totals.c',
 )
+db_sources += files('../given.c', '../graph/flow.c', '../graph/graph.c', '../graph/search.c', '../graph/unfold.c')

@@ -29,3 +29,9 @@ struct _HvProfile {
   HvCache *costs;         /* and a range's cells */
   guint8 *outermost;      /* made on first use */
 };
+
+static inline gboolean
+hv_profile_drops_contexts (HvProfile *self)
+{
+  return self->filtered != NULL && self->filtered->first_source[self->tree->n] < hv_db_get_tree (self->db)->n;
+}

@@ -1,6 +1,7 @@
 #include "db/profile/profile-private.h"
 
 #include "base/error.h"
+#include "db/profile/given.h"
 #include "db/profile/timed.h"
 
 #include <math.h>
@@ -332,6 +333,7 @@ clear_costs (gpointer data)
 
   if (costs->exclusive != costs->self)
     g_free ((gpointer) costs->exclusive);
+  g_free ((gpointer) costs->calls);
   g_free ((gpointer) costs->inclusive);
   g_free ((gpointer) costs->self);
 }
@@ -340,6 +342,29 @@ void
 hv_costs_unref (HvCosts *self)
 {
   g_atomic_rc_box_release_full (self, clear_costs);
+}
+
+static gboolean
+add_given (HvProfile *self, HvMetricId stored, HvCosts *costs, GCancellable *cancellable, GError **error)
+{
+  HvMetricId given = hv_profile_get_given (self, stored);
+  if (given == HV_NONE)
+    return TRUE;
+
+  double *values = hv_profile_read_given (self, given, costs->inclusive[HV_ROOT], cancellable, error);
+  if (values == NULL)
+    return FALSE;
+  costs->overlap = hv_profile_gives_contexts (self);
+  if (costs->overlap) {
+    for (HvContextId c = 0; c < self->tree->n; c++)
+      if (!hv_context_kind_is_frame (self->tree->kind[c]))
+        values[c] = costs->inclusive[c];
+    g_free ((gpointer) costs->inclusive);
+    costs->inclusive = values;
+  } else {
+    costs->calls = values;
+  }
+  return TRUE;
 }
 
 HvCosts *
@@ -360,6 +385,10 @@ hv_profile_read_costs (HvProfile *self, HvMetricId stored, GCancellable *cancell
   double *exclusive = sum_exclusive (self->tree, how, own);
   costs = g_atomic_rc_box_new (HvCosts);
   *costs = (HvCosts){how, own, sum_inclusive (self->tree, how, own), exclusive != NULL ? exclusive : own};
+  if (!add_given (self, stored, costs, cancellable, error)) {
+    hv_costs_unref (costs);
+    return NULL;
+  }
   hv_cache_insert (self->costs, stored, costs, 3 * sizeof *own * self->tree->n,
                    (GDestroyNotify) hv_costs_unref);
   return costs;
@@ -405,8 +434,12 @@ read_stored_functions (HvMetricId metric, HvFlavour flavour, double *out, gpoint
 
     if (flavour == HV_EXCLUSIVE)
       *sum = hv_aggregate (costs->aggregation, *sum, costs->self[c]);
+    else if (costs->calls != NULL)
+      *sum += costs->calls[c];
+    else if (outermost[c] && *sum == 0)
+      *sum = costs->inclusive[c];
     else if (outermost[c])
-      *sum = hv_aggregate (costs->aggregation, *sum, costs->inclusive[c]);
+      *sum = hv_costs_limit (costs, hv_aggregate (costs->aggregation, *sum, costs->inclusive[c]));
   }
   return TRUE;
 }

@@ -63,7 +63,18 @@ typedef struct {
   const double *self; /* without any child */
   const double *inclusive;
   const double *exclusive;
+  /* NULL, unless the input gives inclusive costs (db/given.h). That of a function or a call is then the sum
+   * of these over all its frames. */
+  const double *calls;
+  gboolean overlap; /* the inclusive costs are given ones, and those of siblings may overlap */
 } HvCosts;
+
+/* A sum of the inclusive costs of several contexts, cut to what the run has. */
+static inline double
+hv_costs_limit (const HvCosts *self, double sum)
+{
+  return self->overlap ? MIN (sum, self->inclusive[HV_ROOT]) : sum;
+}
 
 HvCosts *hv_profile_read_costs (HvProfile *self, HvMetricId stored, GCancellable *cancellable,
                                 GError **error);
@@ -87,6 +98,7 @@ typedef struct {
   gsize n_outermost;
   const HvContextId *all; /* their exclusive costs add up */
   gsize n_all;
+  gboolean are_calls; /* all frames of one function, or those with certain callers */
 } HvInstances;
 
 /* The row's value on each location in scope, in the order of hv_profile_get_locations(). */

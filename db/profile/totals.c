@@ -3,12 +3,6 @@
 #include "db/profile/profile-private.h"
 
 static gboolean
-drops_contexts (HvProfile *self)
-{
-  return self->filtered != NULL && self->filtered->first_source[self->tree->n] < hv_db_get_tree (self->db)->n;
-}
-
-static gboolean
 sum_locations (HvProfile *self, HvMetricId stored, double *total, GCancellable *cancellable, GError **error)
 {
   static const HvContextId root = HV_ROOT;
@@ -35,7 +29,7 @@ read_stored_total (HvProfile *self, HvMetricId stored, double *total, GCancellab
     return TRUE;
   if (self->restricted && self->traced == NULL)
     return sum_locations (self, stored, total, cancellable, error);
-  return (self->traced == NULL && !drops_contexts (self)) ||
+  return (self->traced == NULL && !hv_profile_drops_contexts (self)) ||
          hv_profile_read_contexts (self, (HvMeasure){stored, HV_INCLUSIVE}, NULL, 1, total, cancellable,
                                    error);
 }

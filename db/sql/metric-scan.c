@@ -40,6 +40,8 @@ hv_metric_scan_next (HvMetricScan *self)
     self->metric++;
   }
   self->started = TRUE;
+  while (self->metric < self->end_metric && self->metrics[self->metric].origin == HV_ORIGIN_GIVEN)
+    self->metric++;
   return self->metric < self->end_metric;
 }
 

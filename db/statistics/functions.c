@@ -28,7 +28,7 @@ read_stored (HvMetricId metric, HvFlavour flavour, double *out, gpointer data, G
     if (flavour == HV_EXCLUSIVE) {
       out[group] = hv_aggregate (costs->aggregation, out[group], costs->self[c]);
     } else if (c >= covered[group]) {
-      out[group] = hv_aggregate (costs->aggregation, out[group], costs->inclusive[c]);
+      out[group] = hv_costs_limit (costs, hv_aggregate (costs->aggregation, out[group], costs->inclusive[c]));
       covered[group] = tree->end[c];
     }
   }

@@ -107,7 +107,7 @@ hv_writer_store_plain_totals (HvWriter *self, HvDb *db, GError **error)
 
   g_autoptr (HvLines) lines = hv_lines_new (profile);
   for (HvMetricId m = 0; m < n_metrics; m++)
-    if (!metrics[m].empty &&
+    if (!metrics[m].empty && metrics[m].origin != HV_ORIGIN_GIVEN &&
         !(hv_writer_check (self, error) && store_contexts (self->store, profile, m, error) &&
           store_functions (self->store, profile, m, error) && store_lines (self->store, lines, m, error)))
       return FALSE;

@@ -1,0 +1,1 @@
+db_sources += files('flow.c', 'graph.c', 'search.c', 'unfold.c')

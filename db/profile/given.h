@@ -1,0 +1,20 @@
+/* The given inclusive costs of db/given.h, within a profile's scope. */
+#pragma once
+
+#include "db/given.h"
+#include "db/profile/profile.h"
+
+/* As hv_db_get_given(), but HV_NONE when the profile's filters have made the given values wrong. */
+HvMetricId hv_profile_get_given (HvProfile *self, HvMetricId stored);
+/* Whether given values are the inclusive costs of frames, and not only those of functions and calls. */
+gboolean hv_profile_gives_contexts (HvProfile *self);
+
+/* One for each context of the profile's tree; g_free() it. The root gets `total`. */
+double *hv_profile_read_given (HvProfile *self, HvMetricId given, double total, GCancellable *cancellable,
+                               GError **error);
+
+/* Whether the inclusive cost of `instances` is a given one. */
+gboolean hv_profile_gives_instances (HvProfile *self, HvMetricId stored, const HvInstances *instances);
+/* That cost. `out` has one for each location of the database. */
+gboolean hv_profile_read_given_distribution (HvProfile *self, HvMetricId stored, const HvInstances *instances,
+                                             double *out, GError **error);
