@@ -5,13 +5,17 @@ importer_sources = files(
   'registry.c',
 )
 subdir('binary')
+subdir('callgrind')
 subdir('chrome')
 subdir('common')
 subdir('cube')
 subdir('folded')
 subdir('hpcrun')
 subdir('hpctoolkit')
+subdir('hpm')
 subdir('otf2')
+subdir('stat')
+subdir('tau')
 
 importers_lib = static_library('hv-importers', importer_sources, dependencies: [db_dep, binary_readers, libxml, lzma, otf2, zlib])
 importers_dep = declare_dependency(link_with: importers_lib, dependencies: db_dep)

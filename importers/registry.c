@@ -9,6 +9,11 @@
   X (hv_cube_importer) \
   X (hv_chrome_importer) \
   X (hv_folded_importer) \
+  X (hv_tau_importer) \
+  X (hv_tau_merged_importer) \
+  X (hv_callgrind_importer) \
+  X (hv_hpm_importer) \
+  X (hv_stat_importer) \
   /* end of the list */
 /* clang-format on */
 

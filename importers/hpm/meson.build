@@ -1,0 +1,1 @@
+importer_sources += files('importer.c', 'report.c')

@@ -1,0 +1,1 @@
+importer_sources += files('dot.c', 'importer.c')

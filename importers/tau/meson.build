@@ -1,0 +1,1 @@
+importer_sources += files('events.c', 'importer.c', 'merged.c', 'names.c', 'plain.c', 'run.c', 'timers.c')
