@@ -17,6 +17,7 @@ static const struct {
     {"win.open-file", {"<Control>o"}},
     {"win.open-folder", {"<Control><Shift>o"}},
     {"win.compare", {"<Control>k"}},
+    {"win.open-remote", {"<Control><Shift>r"}},
     {"win.close-run", {"<Control>w"}},
     {"win.show-help-overlay", {"<Control>question"}},
     {"win.turn-page(1)", {"<Alt>Page_Down"}},

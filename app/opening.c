@@ -2,9 +2,11 @@
 
 #include "app/options.h"
 #include "app/recent.h"
+#include "app/remote-settings.h"
 #include "app/state-file.h"
 #include "loader/loader.h"
-#include "remote/queries.h"
+#include "remote/link.h"
+#include "remote/procedure.h"
 #include "views/common/asker.h"
 
 struct _HvOpening {
@@ -48,8 +50,38 @@ read_first_costs (HvRun *run, GCancellable *cancellable)
   HvMeasure measure = hv_run_get_measure (run);
   double total;
 
-  if (measure.metric != HV_NONE)
-    (void) hv_fetch_contexts (hv_run_get_profile (run), measure, NULL, 1, &total, cancellable, NULL);
+  if (measure.metric != HV_NONE && !hv_db_is_remote (hv_run_get_db (run)))
+    (void) hv_profile_read_contexts (hv_run_get_profile (run), measure, NULL, 1, &total, cancellable, NULL);
+}
+
+static HvDb *
+load (const char *path, HvJob *job, GStrv *others, GError **error)
+{
+  const HvWindowOptions *options = hv_window_options_get ();
+
+  if (!hv_path_is_remote (path))
+    return hv_load (path, &options->load, job, others, error);
+
+  g_autoptr (HvAddress) address = hv_address_parse (path, error);
+  if (address == NULL)
+    return NULL;
+
+  g_auto (HvHostSettings) settings = hv_host_settings_read (address->host);
+  return hv_load_remote (
+      path, &(HvRemoteOptions){settings.ssh, settings.program, options->load, options->n_threads}, job,
+      others, error);
+}
+
+/* By its main file, a run finds its state whether it was opened by that, by its folder or as a database. */
+static char *
+dup_state_name (HvDb *db, const char *path)
+{
+  const char *input = hv_db_get_property (db, "input");
+  HvLink *link = hv_link_get_for_db (db);
+  g_autofree char *place =
+      g_strconcat (link != NULL ? hv_link_get_host (link) : "", input != NULL ? input : path, NULL);
+
+  return hv_state_file_name_for_run (place);
 }
 
 static gpointer
@@ -58,14 +90,12 @@ open_run (gpointer data, GCancellable *cancellable, GError **error)
   Question *question = data;
   g_autoptr (HvOpened) opened = g_new0 (HvOpened, 1);
   const HvLoadOptions *options = &hv_window_options_get ()->load;
-  g_autoptr (HvDb) db = hv_load (question->path, options, question->job, &opened->others, error);
+  g_autoptr (HvDb) db = load (question->path, question->job, &opened->others, error);
 
   if (db == NULL)
     return NULL;
 
-  /* By its main file, a run finds its state whether it was opened by that, by its folder or as a database. */
-  const char *input = hv_db_get_property (db, "input");
-  opened->state_name = hv_state_file_name_for_run (input != NULL ? input : question->path);
+  opened->state_name = dup_state_name (db, question->path);
 
   g_autoptr (HvState) state = hv_state_file_read (opened->state_name);
   hv_job_begin (question->job, "Opening", 0);
@@ -93,7 +123,7 @@ hv_opening_new (const char *path)
   HvOpening *self = g_new0 (HvOpening, 1);
   Question *question = g_new (Question, 1);
 
-  self->path = g_canonicalize_filename (path, NULL);
+  self->path = hv_path_dup_canonical (path);
   self->asker = hv_asker_new (self);
   self->job = hv_job_new (hv_window_options_get ()->n_threads, NULL);
   *question = (Question){g_strdup (self->path), hv_job_ref (self->job)};

@@ -11,6 +11,7 @@ hv_window_options_parse (char **argv, GError **error)
 {
   static const char *const no_paths[] = {NULL};
   static GStrv paths, structure_files, include_dirs, replacements;
+  static char *ssh, *remote_program;
   int n_threads = 0;
   const GOptionEntry entries[] = {
       {"structure", 'S', 0, G_OPTION_ARG_FILENAME_ARRAY, &structure_files,
@@ -19,6 +20,9 @@ hv_window_options_parse (char **argv, GError **error)
       {"replace-path", 'R', 0, G_OPTION_ARG_FILENAME_ARRAY, &replacements,
        "Replace the start of source files' paths", "OLD=NEW"},
       {"jobs", 'j', 0, G_OPTION_ARG_INT, &n_threads, "Import on N threads", "N"},
+      {"ssh", 0, 0, G_OPTION_ARG_FILENAME, &ssh, "Reach remote runs with this command", "COMMAND"},
+      {"remote-program", 0, 0, G_OPTION_ARG_FILENAME, &remote_program, "Where hpcview is on their hosts",
+       "PATH"},
       {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &paths, NULL, "[PATH...]"},
       {NULL},
   };
@@ -39,6 +43,8 @@ hv_window_options_parse (char **argv, GError **error)
   options.load.include_dirs = (const char *const *) include_dirs;
   options.load.replacements = (const char *const *) replacements;
   options.n_threads = n_threads;
+  options.ssh = ssh;
+  options.remote_program = remote_program;
   return TRUE;
 }
 

@@ -1,4 +1,4 @@
-/* hpcview [-I DIR]... [-R OLD=NEW]... [-j N] [PATH...] */
+/* hpcview [-I DIR]... [-R OLD=NEW]... [-j N] [--ssh COMMAND] [--remote-program PATH] [PATH...] */
 #pragma once
 
 #include "loader/loader.h"
@@ -7,6 +7,8 @@ typedef struct {
   const char *const *paths;
   HvLoadOptions load;
   guint n_threads; /* 0: all cores */
+  const char *ssh; /* these two may be NULL */
+  const char *remote_program;
 } HvWindowOptions;
 
 gboolean hv_window_options_parse (char **argv, GError **error);

@@ -1,6 +1,7 @@
 #include "app/path-list.h"
 
 #include "loader/comparison.h"
+#include "remote/address.h"
 #include "views/common/widgets.h"
 
 static char *
@@ -16,7 +17,7 @@ dup_folder_for_display (const char *path)
 }
 
 static char *
-dup_run_title (const char *path)
+dup_local_title (const char *path)
 {
   g_autofree char *folder = g_path_get_dirname (path);
   g_autofree char *folder_name = g_filename_display_basename (folder);
@@ -25,6 +26,15 @@ dup_run_title (const char *path)
   if (strchr (name, '.') == NULL || g_str_has_suffix (name, ".hpcdb") || g_str_equal (folder, "/"))
     return g_steal_pointer (&name);
   return g_strconcat (folder_name, "/", name, NULL);
+}
+
+static char *
+dup_run_title (const char *path)
+{
+  g_autoptr (HvAddress) address = hv_path_is_remote (path) ? hv_address_parse (path, NULL) : NULL;
+  g_autofree char *title = dup_local_title (address != NULL ? address->path : path);
+
+  return address != NULL ? g_strconcat (address->host, ": ", title, NULL) : g_steal_pointer (&title);
 }
 
 char *

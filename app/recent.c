@@ -2,6 +2,7 @@
 
 #include "app/path-list.h"
 #include "app/state-file.h"
+#include "remote/address.h"
 #include "views/common/asker.h"
 
 #define FILE_NAME "recent.ini"
@@ -50,7 +51,7 @@ list_existing (G_GNUC_UNUSED gpointer question, G_GNUC_UNUSED GCancellable *canc
   GStrv existing = g_new0 (char *, MAX_SHOWN + 1);
 
   for (guint i = 0, n = 0; paths[i] != NULL && n < MAX_SHOWN; i++)
-    if (g_file_test (paths[i], G_FILE_TEST_EXISTS))
+    if (hv_path_is_remote (paths[i]) || g_file_test (paths[i], G_FILE_TEST_EXISTS))
       existing[n++] = g_strdup (paths[i]);
   return existing;
 }

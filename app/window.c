@@ -4,10 +4,12 @@
 #include "app/environment.h"
 #include "app/path-list.h"
 #include "app/recent.h"
+#include "app/remote-dialog.h"
 #include "app/run-tab.h"
 #include "app/search-box.h"
 #include "app/state-file.h"
 #include "app/view-stack.h"
+#include "remote/address.h"
 #include "views/common/widgets.h"
 
 #define STATE_FILE "window.ini"
@@ -126,7 +128,7 @@ add_page (HvWindow *self, HvOpening *opening)
 void
 hv_window_open (HvWindow *self, const char *path)
 {
-  g_autofree char *absolute = g_canonicalize_filename (path, NULL);
+  g_autofree char *absolute = hv_path_dup_canonical (path);
   AdwTabPage *page = find_page (self, absolute);
 
   /* The file may have been mended since. */
@@ -197,6 +199,14 @@ static void
 activate_open_folder (G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant *parameter, gpointer self)
 {
   choose (self, "Open Folder", TRUE);
+}
+
+static void
+activate_open_remote (G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant *parameter, gpointer self)
+{
+  HvRunTab *tab = get_current_tab (self);
+
+  hv_remote_dialog_show (self, tab != NULL ? hv_run_tab_get_path (tab) : NULL);
 }
 
 static void
@@ -367,6 +377,7 @@ hv_window_init (HvWindow *self)
   static const GActionEntry actions[] = {
       {"open-file", activate_open_file},
       {"open-folder", activate_open_folder},
+      {"open-remote", activate_open_remote},
       {"open-path", activate_open_path, "ay"},
       {"open-example", activate_open_example},
       {"compare", activate_compare},

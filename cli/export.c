@@ -40,7 +40,7 @@ run (HvParser *parser, GCancellable *cancellable, GError **error)
 
   hv_parser_add (parser, options);
   g_autoptr (HvViewOptions) view = hv_view_options_new (parser, HV_TREE_VIEWS);
-  g_autoptr (HvInput) input = hv_input_new (parser, HV_INPUT_ALL, cancellable);
+  g_autoptr (HvInput) input = hv_input_new (parser, HV_INPUT_ALL | HV_INPUT_REMOTE, cancellable);
   const char *const *operands = hv_parser_run (parser, error);
   if (operands == NULL)
     return FALSE;

@@ -5,6 +5,7 @@
 #include "cli/terminal.h"
 #include "db/trace/trace.h"
 #include "loader/comparison.h"
+#include "remote/link.h"
 
 #include <string.h>
 
@@ -14,6 +15,9 @@
 struct _HvInput {
   GCancellable *cancellable;
   gboolean warns;
+  gboolean takes_remote;
+  const char *ssh;
+  const char *remote_program;
   guint n_threads;
   HvTeam *team;
   const char *scratch;
@@ -69,6 +73,7 @@ hv_input_new (HvParser *parser, HvInputOptions options, GCancellable *cancellabl
   self->cancellable = cancellable;
   self->from = self->to = -1;
   self->warns = !(options & HV_INPUT_NO_WARNINGS);
+  self->takes_remote = (options & HV_INPUT_REMOTE) != 0;
   self->filters = g_array_new (FALSE, FALSE, sizeof (HvFilter));
 
   const HvOption derive[] = {
@@ -94,6 +99,11 @@ hv_input_new (HvParser *parser, HvInputOptions options, GCancellable *cancellabl
        "join recursive calls to the outermost"},
       {NULL},
   };
+  const HvOption remote[] = {
+      {"ssh", 0, "COMMAND", hv_option_text, &self->ssh, "reach an ssh://HOST/PATH with this (default: ssh)"},
+      {"remote-program", 0, "PATH", hv_option_text, &self->remote_program, "where hpcview is on that host"},
+      {NULL},
+  };
   const HvOption loading[] = {
       {"jobs", 'j', "N", hv_option_count, &self->n_threads, "import on N threads (default: all cores)"},
       {"structure", 'S', "FILE", hv_option_list, &self->structure_files,
@@ -113,6 +123,8 @@ hv_input_new (HvParser *parser, HvInputOptions options, GCancellable *cancellabl
     hv_parser_add (parser, range);
   if (options & HV_INPUT_FILTERS)
     hv_parser_add (parser, filters);
+  if (options & HV_INPUT_REMOTE)
+    hv_parser_add (parser, remote);
   hv_parser_add (parser, loading);
   return self;
 }
@@ -140,6 +152,16 @@ hv_input_free (HvInput *self)
   g_strfreev (self->derived);
   g_array_unref (self->filters);
   g_free (self);
+}
+
+HvRemoteOptions
+hv_input_get_options (HvInput *self)
+{
+  HvLoadOptions load = {(const char *const *) self->include_dirs, (const char *const *) self->replacements,
+                        (const char *const *) self->structure_files, .team = self->team,
+                        .scratch = self->scratch};
+
+  return (HvRemoteOptions){self->ssh, self->remote_program, load, MIN (self->n_threads, MAX_THREADS)};
 }
 
 static void
@@ -171,20 +193,25 @@ static HvDb *
 load (HvInput *self, const char *const *paths, const char *output, GError **error)
 {
   const char *path = paths[0];
-  g_autoptr (HvJob) job = hv_job_new (MIN (self->n_threads, MAX_THREADS), self->cancellable);
-  HvLoadOptions options = {(const char *const *) self->include_dirs, (const char *const *) self->replacements,
-                           (const char *const *) self->structure_files, .team = self->team,
-                           .scratch = self->scratch};
+  HvRemoteOptions options = hv_input_get_options (self);
+  g_autoptr (HvJob) job = hv_job_new (options.n_threads, self->cancellable);
   HvProgress *progress = hv_progress_start (job);
   g_auto (GStrv) others = NULL;
   HvDb *db = NULL;
 
-  if (output == NULL)
-    db = hv_load (path, &options, job, &others, error);
-  else if (hv_import (paths, output, &options, job, &others, error))
+  if (hv_path_is_remote (path) && self->takes_remote)
+    db = hv_load_remote (path, &options, job, &others, error);
+  else if (hv_path_is_remote (path))
+    hv_fail (error, HV_ERROR_UNSUPPORTED,
+             "%s: only the window, render and export take an address; run this command on the host", path);
+  else if (output == NULL)
+    db = hv_load (path, &options.load, job, &others, error);
+  else if (hv_import (paths, output, &options.load, job, &others, error))
     db = hv_db_open (output, error);
   hv_progress_stop (progress);
 
+  if (db != NULL && hv_link_get_for_db (db) != NULL && hv_link_get_warning (hv_link_get_for_db (db)) != NULL)
+    hv_say ("warning: %s", hv_link_get_warning (hv_link_get_for_db (db)));
   tell_of_others (path, others);
   /* Whoever names a database was warned when it was made. */
   if (db != NULL && self->warns && !g_str_equal (path, hv_db_get_path (db)))
@@ -270,7 +297,7 @@ open_quietly (HvInput *self, const char *path, GError **error)
 {
   HvInput quiet = *self;
 
-  quiet.warns = FALSE;
+  quiet.warns = quiet.takes_remote = FALSE;
 
   g_autoptr (HvDb) db = hv_input_open (&quiet, path, error);
   HvProfile *profile = db != NULL ? hv_input_make_profile (self, db, error) : NULL;

@@ -9,6 +9,7 @@
 #include "base/team.h"
 #include "cli/options.h"
 #include "db/profile/profile.h"
+#include "remote/address.h"
 
 /* -j, -S, -I and -R are always there. */
 typedef enum {
@@ -19,6 +20,7 @@ typedef enum {
   HV_INPUT_RANGE = 1 << 4,     /* --from, --to */
   HV_INPUT_ALL = HV_INPUT_DERIVE | HV_INPUT_LOCATIONS | HV_INPUT_FILTERS | HV_INPUT_RANGE,
   HV_INPUT_NO_WARNINGS = 1 << 3, /* the command shows the notes itself */
+  HV_INPUT_REMOTE = 1 << 6,      /* --ssh, --remote-program; the command reads only through procedures */
 } HvInputOptions;
 
 typedef struct _HvInput HvInput;
@@ -26,6 +28,8 @@ typedef struct _HvInput HvInput;
 /* Adds its options to the parser. */
 HvInput *hv_input_new (HvParser *parser, HvInputOptions options, GCancellable *cancellable);
 void hv_input_free (HvInput *self);
+/* Borrowed. */
+HvRemoteOptions hv_input_get_options (HvInput *self);
 /* Has the team share an import, and adds the options for that. */
 void hv_input_set_team (HvInput *self, HvParser *parser, HvTeam *team);
 

@@ -196,7 +196,7 @@ run (HvParser *parser, GCancellable *cancellable, GError **error)
 
   list_views (&options);
   add_options (parser, &options);
-  g_autoptr (HvInput) input = hv_input_new (parser, HV_INPUT_ALL, cancellable);
+  g_autoptr (HvInput) input = hv_input_new (parser, HV_INPUT_ALL | HV_INPUT_REMOTE, cancellable);
   const char *const *operands = hv_parser_run (parser, error);
   if (operands == NULL || !check_options (&options, error))
     return FALSE;

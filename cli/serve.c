@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/input.h"
 #include "cli/procedures.h"
 #include "remote/server.h"
 
@@ -36,6 +37,7 @@ run (HvParser *parser, GCancellable *cancellable, GError **error)
   };
 
   hv_parser_add (parser, options);
+  g_autoptr (HvInput) input = hv_input_new (parser, HV_INPUT_PLAIN, cancellable);
   const char *const *operands = hv_parser_run (parser, error);
   if (operands == NULL)
     return FALSE;
@@ -43,9 +45,10 @@ run (HvParser *parser, GCancellable *cancellable, GError **error)
     return hv_fail_usage (error,
                           "'hpcview ssh://HOST/PATH' runs this on the host, with --stdio; it opens no port");
 
+  HvRemoteOptions given = hv_input_get_options (input);
   g_autoptr (GIOStream) stream = take_stdio (error);
-  return stream != NULL &&
-         hv_serve (stream, &(HvServerSetup){operands[0]}, hv_procedures, cancellable, error);
+  return stream != NULL && hv_serve (stream, &(HvServerSetup){operands[0], given.load, given.n_threads},
+                                     hv_procedures, cancellable, error);
 }
 
 const HvCommand hv_serve_command = {"serve", "PATH", "Answer a window on another computer, through ssh", run};

@@ -10,8 +10,10 @@
     <file>ui/filter-editor.ui</file>
     <file>ui/find-bar.ui</file>
     <file>ui/legend.ui</file>
+    <file>ui/link-bar.ui</file>
     <file>ui/metric-pane.ui</file>
     <file>ui/profile-page.ui</file>
+    <file>ui/remote-dialog.ui</file>
     <file>ui/run-tab.ui</file>
     <file>ui/search-box.ui</file>
     <file>ui/selection-bar.ui</file>

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "db/db-private.h"
 #include "db/store/store-private.h"
+#include "db/trace/counters.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -103,9 +104,47 @@ copy_chunks (HvStore *from, HvStore *to, const char *table, GError **error)
   return hv_statement_check (rows, error) && hv_statement_check (change, error);
 }
 
-static gboolean
-fill (HvStore *from, int fd, GError **error)
+GStrv
+hv_db_dup_counter_names (HvDb *self)
 {
+  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
+  const char *name;
+
+  if (hv_db_get_remote (self) == NULL) {
+    g_autoptr (GArray) counters = hv_trace_list_counters (self, NULL);
+
+    for (guint i = 0; counters != NULL && i < counters->len; i++)
+      g_strv_builder_add (names, g_array_index (counters, HvCounterInfo, i).name);
+    return g_strv_builder_end (names);
+  }
+
+  g_autoptr (HvStatement) rows = hv_statement_new (hv_db_get_store (self), "SELECT name FROM counter_names");
+  while (hv_statement_next (rows, "s", &name) && name != NULL && g_utf8_validate (name, -1, NULL))
+    g_strv_builder_add (names, name);
+  return g_strv_builder_end (names);
+}
+
+/* Finding those that have readings takes the trace's directory, which stays behind. */
+static gboolean
+add_counter_names (HvDb *db, HvStore *to, GError **error)
+{
+  HvTraceInfo trace;
+
+  if (!hv_trace_get_info (db, &trace, error) ||
+      !hv_store_execute (to, "CREATE TABLE counter_names (name)", error))
+    return FALSE;
+
+  g_auto (GStrv) names = trace.n_counter_readings > 0 ? hv_db_dup_counter_names (db) : NULL;
+  g_autoptr (HvStatement) insert = hv_statement_new (to, "INSERT INTO counter_names VALUES (?)");
+  for (GStrv name = names; name != NULL && *name != NULL; name++)
+    hv_statement_run (insert, "s", *name);
+  return hv_statement_check (insert, error);
+}
+
+static gboolean
+fill (HvDb *db, int fd, GError **error)
+{
+  HvStore *from = hv_db_get_store (db);
   g_autoptr (HvStore) to = hv_store_create (fd, hv_store_get_name (from), error);
   gboolean copied = to != NULL;
 
@@ -117,7 +156,7 @@ fill (HvStore *from, int fd, GError **error)
     hv_store_unlock (to);
     hv_store_unlock (from);
   }
-  return copied && hv_store_commit (to, error);
+  return copied && add_counter_names (db, to, error) && hv_store_commit (to, error);
 }
 
 GBytes *
@@ -130,8 +169,7 @@ hv_db_dup_skeleton (HvDb *self, GError **error)
     return NULL;
   }
 
-  g_autoptr (GMappedFile) file =
-      fill (hv_db_get_store (self), fd, error) ? g_mapped_file_new_from_fd (fd, FALSE, error) : NULL;
+  g_autoptr (GMappedFile) file = fill (self, fd, error) ? g_mapped_file_new_from_fd (fd, FALSE, error) : NULL;
   close (fd);
   return file != NULL ? g_mapped_file_get_bytes (file) : NULL;
 }

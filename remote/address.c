@@ -1,6 +1,7 @@
 #include "remote/address.h"
 
 #include "base/error.h"
+#include "loader/comparison.h"
 
 #include <string.h>
 
@@ -64,17 +65,24 @@ hv_address_free (HvAddress *self)
 }
 
 char *
-hv_address_dup_sibling (const HvAddress *self, const char *path)
+hv_address_dup_login (const HvAddress *self)
 {
-  GString *text = g_string_new (SCHEME);
+  GString *text = g_string_new (NULL);
 
   if (self->user != NULL)
     g_string_append_printf (text, "%s@", self->user);
   g_string_append_printf (text, strchr (self->host, ':') != NULL ? "[%s]" : "%s", self->host);
   if (self->port != 0)
     g_string_append_printf (text, ":%u", self->port);
-  g_string_append_printf (text, "%s%s", *path == '/' ? "" : *path == '~' ? "/" : "/~/", path);
   return g_string_free (text, FALSE);
+}
+
+char *
+hv_address_dup_sibling (const HvAddress *self, const char *path)
+{
+  g_autofree char *login = hv_address_dup_login (self);
+
+  return g_strconcat (SCHEME, login, *path == '/' ? "" : *path == '~' ? "/" : "/~/", path, NULL);
 }
 
 /* The login shell may be sh, csh or fish. Between single quotes, csh still acts on ! and fish on a backslash,
@@ -111,6 +119,7 @@ static char *
 dup_remote_command (const HvAddress *self, const HvRemoteOptions *options)
 {
   GString *command = g_string_new (NULL);
+  g_autoptr (GString) path = g_string_new (self->path);
 
   append_word (command, choose (options->program, "HPCVIEW_REMOTE_PROGRAM", "hpcview"));
   g_string_append (command, " serve --stdio");
@@ -119,7 +128,9 @@ dup_remote_command (const HvAddress *self, const HvRemoteOptions *options)
   append_options (command, "-S", options->load.structure_files);
   if (options->n_threads > 0)
     g_string_append_printf (command, " -j %u", options->n_threads);
-  append_word (command, self->path);
+  /* The shell expands only the first run of a comparison, but it starts in the home folder. */
+  g_string_replace (path, HV_COMPARISON_SEPARATOR "~/", HV_COMPARISON_SEPARATOR "./", 0);
+  append_word (command, path->str);
   return g_string_free (command, FALSE);
 }
 

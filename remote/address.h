@@ -25,6 +25,8 @@ char *hv_path_dup_canonical (const char *path);
 /* The path is taken as it stands, so that it can be pasted: % escapes nothing. */
 HvAddress *hv_address_parse (const char *text, GError **error);
 void hv_address_free (HvAddress *self);
+/* Like "me@host:22". */
+char *hv_address_dup_login (const HvAddress *self);
 /* The address of another path on the same host. */
 char *hv_address_dup_sibling (const HvAddress *self, const char *path);
 

@@ -64,7 +64,7 @@ lose (HvLink *self, HvSession *session)
   if (self->session != session)
     return;
   g_clear_pointer (&self->session, hv_session_unref);
-  set_state (self, HV_LINK_LOST, g_strdup_printf ("%s: the connection was lost: %s", self->host, cause));
+  set_state (self, HV_LINK_LOST, g_steal_pointer (&cause));
 }
 
 static void
@@ -138,7 +138,7 @@ wait_for_session (HvLink *self, gboolean is_patient, GCancellable *cancellable, 
   else if (is_patient && self->session != NULL)
     session = hv_session_ref (self->session);
   else if (self->problem != NULL)
-    hv_fail (error, HV_ERROR_IO, "%s", self->problem);
+    hv_fail (error, HV_ERROR_IO, "%s: the connection was lost: %s", self->host, self->problem);
   else
     hv_fail (error, HV_ERROR_IO, "%s: the connection was lost", self->host);
   g_mutex_unlock (&self->lock);
@@ -356,7 +356,9 @@ hv_link_reconnect (HvLink *self, GCancellable *cancellable)
   }
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  set_state (self, HV_LINK_LOST, g_utf8_make_valid (error->message, -1));
+  set_state (
+      self, HV_LINK_LOST,
+      g_utf8_make_valid (g_cancellable_is_cancelled (cancellable) ? self->problem : error->message, -1));
   return FALSE;
 }
 

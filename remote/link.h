@@ -24,7 +24,7 @@ HvLink *hv_link_get_for_db (HvDb *db);
 const char *hv_link_get_host (HvLink *self);
 /* NULL, or a sentence about what login scripts printed into the stream. */
 const char *hv_link_get_warning (HvLink *self);
-/* `problem` may be NULL, and otherwise gets a sentence to free, or NULL while the link is up. */
+/* `problem` may be NULL, and otherwise gets the cause of a loss, to free, or NULL while the link is up. */
 HvLinkState hv_link_get_state (HvLink *self, char **problem);
 
 /* Whether someone offers the user to reconnect. Until then, questions to a lost link fail. */

@@ -123,8 +123,13 @@ void
 hv_asker_ask (HvAsker *self, const HvQuestionKind *kind, gpointer question)
 {
   Request *request = g_new (Request, 1);
+  const Request *last = g_queue_peek_tail (&self->waiting);
 
   *request = (Request){self, kind, question, g_cancellable_new ()};
+  if (last != NULL && last->kind == kind && kind->merge != NULL && kind->merge (last->question, question)) {
+    request_free (request);
+    return;
+  }
   if (!self->serial || kind->supersedes)
     cancel_requests (self, self->serial ? kind : NULL);
   g_queue_push_tail (&self->waiting, request);

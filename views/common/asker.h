@@ -24,6 +24,9 @@ typedef struct {
   GDestroyNotify free_answer;   /* for an answer that nobody wants any more */
   /* For a serial asker: a question of this kind cancels the earlier ones of this kind. */
   gboolean supersedes;
+  /* For a serial asker; may be NULL. Returns whether it has made the last waiting question stand for `next`
+   * too. */
+  gboolean (*merge) (gpointer waiting, gconstpointer next);
 } HvQuestionKind;
 
 typedef struct _HvAsker HvAsker;

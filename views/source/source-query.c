@@ -1,6 +1,7 @@
 #include "views/source/source-query.h"
 
 #include "loader/source-text.h"
+#include "remote/link.h"
 
 void
 hv_source_question_free (gpointer data)
@@ -77,10 +78,137 @@ place_target (const HvSourceQuestion *question, HvSourceAnswer *answer)
   }
 }
 
+/* --- A file's text and costs, from where the run lies --- */
+
+typedef struct {
+  HvProfile *profile;
+  HvMeasure measure;
+  gboolean wants_text;
+  const HvLoadOptions *options;
+  const char *const *folders; /* the user's, which are on the window's computer */
+  gboolean is_served;
+  HvSourceAnswer *answer; /* comes with its file */
+} SourceCall;
+
+/* A server reads no file but those that the run names as sources. */
+static gboolean
+is_source (HvDb *db, HvStringId file)
+{
+  const HvTree *tree = hv_db_get_tree (db);
+  guint32 n;
+  const HvFunction *functions = hv_db_get_functions (db, &n);
+
+  for (HvFunctionId f = 0; f < n; f++)
+    if (functions[f].file == file)
+      return TRUE;
+  for (HvContextId c = 0; c < tree->n; c++)
+    if (tree->file[c] == file)
+      return TRUE;
+  return FALSE;
+}
+
+static void
+wire_question (HvWire *wire, gpointer data)
+{
+  SourceCall *call = data;
+
+  if (hv_wire_is_reading (wire))
+    call->answer = hv_wire_keep (wire, g_new0 (HvSourceAnswer, 1), hv_source_answer_free);
+  hv_wire_profile (wire, &call->profile);
+  hv_wire_measure (wire, &call->measure, HV_ID_METRIC | HV_ID_OR_NONE);
+  hv_wire_id (wire, &call->answer->file, HV_ID_STRING);
+  hv_wire_boolean (wire, &call->wants_text);
+  hv_wire_load_options (wire, &call->options);
+  call->is_served = hv_wire_has_read (wire);
+  if (call->is_served)
+    hv_wire_require (wire, call->answer->file != 0 && is_source (hv_wire_get_db (wire), call->answer->file));
+}
+
+static void
+read_text (const SourceCall *call, GCancellable *cancellable)
+{
+  HvSourceAnswer *answer = call->answer;
+
+  answer->text = hv_read_source_text (hv_profile_get_db (call->profile), answer->file, call->options,
+                                      call->folders, &answer->origin, cancellable, &answer->problem);
+}
+
+/* A server sends the costs even without the text, which the window may find by itself. */
+static gboolean
+run (gpointer data, GCancellable *cancellable, GError **error)
+{
+  const SourceCall *call = data;
+  HvSourceAnswer *answer = call->answer;
+
+  if (call->wants_text)
+    read_text (call, cancellable);
+  if ((answer->problem != NULL && !call->is_served) || call->measure.metric == HV_NONE)
+    return TRUE;
+  answer->costs = hv_profile_read_file_costs (call->profile, answer->file, call->measure, cancellable, error);
+  return answer->costs != NULL &&
+         hv_profile_read_total (call->profile, call->measure.metric, &answer->total, cancellable, error);
+}
+
+static void
+wire_cost (HvWire *wire, gpointer data)
+{
+  HvLineCost *cost = data;
+
+  hv_wire_uint (wire, &cost->line);
+  hv_wire_double (wire, &cost->value);
+  hv_wire_id (wire, &cost->context, HV_ID_CONTEXT);
+}
+
+static void
+wire_problem (HvWire *wire, GError **problem)
+{
+  char *message = *problem != NULL ? (*problem)->message : NULL;
+  gboolean is_missing = g_error_matches (*problem, G_IO_ERROR, G_IO_ERROR_NOT_FOUND);
+
+  hv_wire_text_or_null (wire, &message);
+  hv_wire_boolean (wire, &is_missing);
+  if (hv_wire_is_reading (wire) && message != NULL)
+    g_set_error_literal (problem, G_IO_ERROR, is_missing ? G_IO_ERROR_NOT_FOUND : G_IO_ERROR_FAILED, message);
+  hv_wire_drop (wire, message, g_free);
+}
+
+static void
+wire_answer (HvWire *wire, gpointer data)
+{
+  const SourceCall *call = data;
+  HvSourceAnswer *answer = call->answer;
+
+  hv_wire_text_or_null (wire, &answer->text);
+  hv_wire_text_or_null (wire, &answer->origin);
+  wire_problem (wire, &answer->problem);
+  hv_wire_require (wire, (answer->text != NULL) + (answer->problem != NULL) == call->wants_text);
+  if (call->measure.metric != HV_NONE)
+    hv_wire_array (wire, &answer->costs, sizeof (HvLineCost), wire_cost);
+  hv_wire_double (wire, &answer->total);
+}
+
+const HvProcedure hv_source_procedure = {"source", sizeof (SourceCall), wire_question, run, wire_answer};
+
+/* A file that the host does not have may be on this computer. */
+static void
+finish_remote_text (const SourceCall *call, HvLink *link, GCancellable *cancellable)
+{
+  HvSourceAnswer *answer = call->answer;
+  g_autofree char *origin = g_steal_pointer (&answer->origin);
+
+  if (g_error_matches (answer->problem, G_IO_ERROR, G_IO_ERROR_NOT_FOUND)) {
+    g_clear_error (&answer->problem);
+    read_text (call, cancellable);
+  } else if (origin != NULL) {
+    answer->origin = g_strconcat (hv_link_get_host (link), ":", origin, NULL);
+  }
+}
+
 gpointer
 hv_source_question_answer (gpointer data, GCancellable *cancellable, GError **error)
 {
   const HvSourceQuestion *question = data;
+  HvDb *db = hv_profile_get_db (question->profile);
   g_autoptr (HvSourceAnswer) answer = g_new0 (HvSourceAnswer, 1);
 
   if (question->target != NULL)
@@ -90,17 +218,15 @@ hv_source_question_answer (gpointer data, GCancellable *cancellable, GError **er
   if (answer->file == 0)
     return g_steal_pointer (&answer);
 
-  if (answer->file != question->shown_file)
-    answer->text = hv_read_source_text (hv_profile_get_db (question->profile), answer->file,
-                                        question->options, (const char *const *) question->folders,
-                                        &answer->origin, cancellable, &answer->problem);
-  if (answer->problem != NULL || question->measure.metric == HV_NONE)
-    return g_steal_pointer (&answer);
-
-  answer->costs =
-      hv_profile_read_file_costs (question->profile, answer->file, question->measure, cancellable, error);
-  if (answer->costs == NULL || !hv_profile_read_total (question->profile, question->measure.metric,
-                                                       &answer->total, cancellable, error))
+  SourceCall call = {question->profile,
+                     question->measure,
+                     answer->file != question->shown_file,
+                     question->options,
+                     (const char *const *) question->folders,
+                     .answer = answer};
+  if (!hv_procedure_run (&hv_source_procedure, db, &call, cancellable, error))
     return NULL;
+  if (hv_db_is_remote (db))
+    finish_remote_text (&call, hv_link_get_for_db (db), cancellable);
   return g_steal_pointer (&answer);
 }

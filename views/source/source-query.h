@@ -4,6 +4,7 @@
 #include "db/outline/outline.h"
 #include "db/profile/file-costs.h"
 #include "loader/loader.h"
+#include "remote/procedure.h"
 
 typedef struct {
   HvProfile *profile;
@@ -30,3 +31,4 @@ typedef struct {
 void hv_source_question_free (gpointer data);
 void hv_source_answer_free (gpointer data);
 gpointer hv_source_question_answer (gpointer data, GCancellable *cancellable, GError **error);
+extern const HvProcedure hv_source_procedure;

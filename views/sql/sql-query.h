@@ -1,7 +1,7 @@
 /* The SQL page's question, and its answer: the first rows as text. */
 #pragma once
 
-#include "db/db.h"
+#include "remote/procedure.h"
 
 #define HV_SQL_MAX_ROWS 10000
 #define HV_SQL_MAX_COLUMNS 40
@@ -31,6 +31,7 @@ typedef struct {
 HvSqlQuestion *hv_sql_question_new (HvDb *db, const char *sql);
 void hv_sql_question_free (gpointer data);
 gpointer hv_sql_question_answer (gpointer data, GCancellable *cancellable, GError **error);
+extern const HvProcedure hv_sql_procedure;
 void hv_sql_answer_unref (gpointer answer);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvSqlAnswer, hv_sql_answer_unref)

@@ -3,6 +3,7 @@
 /* Finding a row again may take a pass over the tree, so only the cursor's neighbourhood is kept. */
 #define ROWS_AROUND_CURSOR 200
 #define MAX_UNFOLDED 24
+#define MAX_WIRED 16384
 
 struct _HvBookmarks {
   GPtrArray *zooms;    /* HvTarget */
@@ -30,14 +31,22 @@ mark_unfolded (HvBookmarks *self, HvOutline *outline, guint32 middle)
   }
 }
 
-HvBookmarks *
-hv_bookmarks_new (HvOutline *outline, const GArray *zooms, HvRowId cursor)
+static HvBookmarks *
+bookmarks_new_empty (void)
 {
   HvBookmarks *self = g_new0 (HvBookmarks, 1);
-  guint32 position = cursor != HV_NONE ? hv_outline_get_position (outline, cursor) : HV_NONE;
 
   self->zooms = g_ptr_array_new_with_free_func ((GDestroyNotify) hv_target_unref);
   self->unfolded = g_ptr_array_new_with_free_func ((GDestroyNotify) hv_target_unref);
+  return self;
+}
+
+HvBookmarks *
+hv_bookmarks_new (HvOutline *outline, const GArray *zooms, HvRowId cursor)
+{
+  HvBookmarks *self = bookmarks_new_empty ();
+  guint32 position = cursor != HV_NONE ? hv_outline_get_position (outline, cursor) : HV_NONE;
+
   self->flattening = hv_outline_get_flattening (outline);
   for (guint i = 0; i < zooms->len; i++)
     g_ptr_array_add (self->zooms, hv_outline_dup_target (outline, g_array_index (zooms, HvRowId, i)));
@@ -81,4 +90,46 @@ hv_bookmarks_restore (const HvBookmarks *self, HvOutline *outline, HvMeasure mea
   return hv_outline_set_flattening (outline, self->flattening, cancellable, error) &&
          (self->cursor == NULL ||
           hv_outline_reveal (outline, self->cursor, measure, cursor, cancellable, error));
+}
+
+/* The bookmarks get a reference of their own. */
+static void
+wire_mark (HvWire *wire, HvTarget **mark)
+{
+  HvTarget *target = *mark;
+
+  hv_wire_target (wire, &target);
+  if (hv_wire_is_reading (wire) && target != NULL)
+    *mark = hv_target_ref (target);
+  hv_wire_drop (wire, target, (GDestroyNotify) hv_target_unref);
+}
+
+static void
+wire_marks (HvWire *wire, GPtrArray *marks)
+{
+  guint32 n = marks->len;
+
+  hv_wire_below (wire, &n, MAX_WIRED);
+  if (hv_wire_is_reading (wire))
+    g_ptr_array_set_size (marks, (gint) n);
+  for (guint32 i = 0; i < n; i++) {
+    wire_mark (wire, (HvTarget **) &marks->pdata[i]);
+    hv_wire_require (wire, marks->pdata[i] != NULL);
+  }
+}
+
+void
+hv_wire_bookmarks (HvWire *wire, HvBookmarks **bookmarks)
+{
+  gboolean is_set = *bookmarks != NULL;
+
+  hv_wire_boolean (wire, &is_set);
+  if (!is_set)
+    return;
+  if (hv_wire_is_reading (wire))
+    *bookmarks = hv_wire_keep (wire, bookmarks_new_empty (), (GDestroyNotify) hv_bookmarks_free);
+  wire_marks (wire, (*bookmarks)->zooms);
+  wire_marks (wire, (*bookmarks)->unfolded);
+  wire_mark (wire, &(*bookmarks)->cursor);
+  hv_wire_uint (wire, &(*bookmarks)->flattening);
 }

@@ -2,7 +2,7 @@
  * filter, metric or choice of ranks does not fold up the tree. */
 #pragma once
 
-#include "db/outline/outline.h"
+#include "remote/wire-outline.h"
 
 typedef struct _HvBookmarks HvBookmarks;
 
@@ -13,5 +13,8 @@ void hv_bookmarks_free (HvBookmarks *self);
 /* Unfolds and zooms a new outline, and says what the zooms and the cursor have become. */
 gboolean hv_bookmarks_restore (const HvBookmarks *self, HvOutline *outline, HvMeasure measure, GArray *zooms,
                                HvRowId *cursor, GCancellable *cancellable, GError **error);
+
+/* It may be NULL. */
+void hv_wire_bookmarks (HvWire *wire, HvBookmarks **bookmarks);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvBookmarks, hv_bookmarks_free)

@@ -23,37 +23,6 @@ G_DEFINE_FINAL_TYPE (HvColumns, hv_columns, G_TYPE_OBJECT)
 
 static guint changed_signal, resized_signal;
 
-static const char *const statistic_names[] = {
-    [HV_STATISTIC_TOTAL] = "",  [HV_STATISTIC_MIN] = "min",        [HV_STATISTIC_MEAN] = "mean",
-    [HV_STATISTIC_MAX] = "max", [HV_STATISTIC_STDDEV] = "std dev", [HV_STATISTIC_IMBALANCE] = "imbalance",
-};
-
-gboolean
-hv_column_equal (const HvColumn *a, const HvColumn *b)
-{
-  return a->measure.metric == b->measure.metric && a->measure.flavour == b->measure.flavour &&
-         a->measure.own == b->measure.own && a->statistic == b->statistic;
-}
-
-char *
-hv_column_dup_qualifier (const HvColumn *column)
-{
-  const char *own = column->measure.own ? "own " : "";
-  gboolean inclusive = column->measure.flavour == HV_INCLUSIVE;
-
-  if (column->statistic == HV_STATISTIC_TOTAL)
-    return g_strconcat (own, inclusive ? "inclusive" : "exclusive", NULL);
-  return g_strconcat (own, inclusive ? "incl. " : "excl. ", statistic_names[column->statistic], NULL);
-}
-
-char *
-hv_column_dup_title (const HvColumn *column, HvDb *db)
-{
-  g_autofree char *qualifier = hv_column_dup_qualifier (column);
-
-  return g_strconcat (hv_db_get_metrics (db, NULL)[column->measure.metric].title, " ", qualifier, NULL);
-}
-
 gboolean
 hv_metric_is_listed (const HvMetric *metric)
 {
@@ -136,7 +105,7 @@ save (HvColumns *self)
 
     if (!entry->passing)
       g_variant_builder_add (&list, "(sbbsi)", entry->metric, entry->column.measure.flavour == HV_EXCLUSIVE,
-                             entry->column.measure.own, statistic_names[entry->column.statistic],
+                             entry->column.measure.own, hv_statistic_titles[entry->column.statistic],
                              entry->width);
   }
   hv_state_set_variant (hv_run_get_state (self->run), GROUP, "shown", g_variant_builder_end (&list));
@@ -152,10 +121,10 @@ restore_entry (HvColumns *self, GVariant *list, gsize index)
   g_variant_get_child (list, index, "(&sbb&si)", &name, &exclusive, &own, &statistic, &width);
 
   HvMetricId metric = hv_run_lookup_metric (self->run, name);
-  for (guint i = 0; metric != HV_NONE && i < G_N_ELEMENTS (statistic_names); i++) {
+  for (guint i = 0; metric != HV_NONE && i < G_N_ELEMENTS (hv_statistic_titles); i++) {
     HvColumn column = {{metric, exclusive ? HV_EXCLUSIVE : HV_INCLUSIVE, own}, i};
 
-    if (g_str_equal (statistic, statistic_names[i]) && hv_columns_find (self, &column) == HV_NONE) {
+    if (g_str_equal (statistic, hv_statistic_titles[i]) && hv_columns_find (self, &column) == HV_NONE) {
       insert (self, self->entries->len, column, FALSE);
       get_entry (self, self->entries->len - 1)->width = CLAMP (width, 0, MAX_WIDTH);
     }

@@ -6,12 +6,8 @@
 #pragma once
 
 #include "views/common/run.h"
+#include "views/common/tree/column.h"
 
-gboolean hv_column_equal (const HvColumn *a, const HvColumn *b);
-/* What follows the metric's title: "inclusive", "max exclusive", "own inclusive". */
-char *hv_column_dup_qualifier (const HvColumn *column);
-/* The two together. */
-char *hv_column_dup_title (const HvColumn *column, HvDb *db);
 /* Whether a metric is worth a column. */
 gboolean hv_metric_is_listed (const HvMetric *metric);
 

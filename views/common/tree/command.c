@@ -1,7 +1,6 @@
-#include "views/common/tree/command.h"
+#include "views/common/tree/command-private.h"
 
-#include "views/common/tree/bookmarks.h"
-#include "views/common/tree/columns.h"
+#include "views/common/tree/column.h"
 #include "views/common/tree/row-text.h"
 
 #define HOT_PATH_THRESHOLD 0.5
@@ -10,24 +9,6 @@
 #define COPY_PAGE_ROWS 4096
 #define FEW_ROWS 5
 #define FLAT_FUNCTION_DEPTH 3
-
-struct _HvTreeWorker {
-  HvTreeView view;
-  gboolean start_on_hot_path;
-  guint start_flattening;
-
-  HvProfile *profile;
-  HvOutline *outline;
-  HvOutline *prepared;         /* NULL, or a start on the first outline */
-  HvProfile *prepared_profile; /* which that keeps alive */
-  HvTreeOrder order;
-  gboolean touched; /* whether the user has done anything that a new profile should not undo */
-  GArray *zooms;    /* HvRowId, from the outside in */
-  HvRowId cursor;
-  HvTarget *target;
-  HvRowId target_row;
-  guint32 top;
-};
 
 typedef enum {
   SCROLL_NOT,
@@ -50,8 +31,11 @@ typedef struct {
 HvTreeWorker *
 hv_tree_worker_new (HvTreeView view, gboolean start_on_hot_path, guint flattening)
 {
+  static gint n_made;
   HvTreeWorker *self = g_atomic_rc_box_new0 (HvTreeWorker);
 
+  self->number = (guint32) g_atomic_int_add (&n_made, 1);
+  g_mutex_init (&self->lock);
   self->view = view;
   self->start_on_hot_path = start_on_hot_path;
   self->start_flattening = flattening;
@@ -71,10 +55,20 @@ forget_outline (HvTreeWorker *self)
   self->target_row = HV_NONE;
 }
 
+static void
+worker_clear (gpointer data)
+{
+  HvTreeWorker *self = data;
+
+  forget_outline (self);
+  g_clear_pointer (&self->place, hv_bookmarks_free);
+  g_mutex_clear (&self->lock);
+}
+
 void
 hv_tree_worker_unref (HvTreeWorker *self)
 {
-  g_atomic_rc_box_release_full (self, (GDestroyNotify) forget_outline);
+  g_atomic_rc_box_release_full (self, worker_clear);
 }
 
 HvTreeCommand *
@@ -100,6 +94,29 @@ hv_tree_command_free (HvTreeCommand *self)
   g_free (self);
 }
 
+gboolean
+hv_tree_command_merge (gpointer waiting, gconstpointer next)
+{
+  HvTreeCommand *self = waiting;
+  const HvTreeCommand *other = next;
+
+  if (self->verb != HV_VERB_MOVE || other->verb != HV_VERB_MOVE || self->profile != other->profile ||
+      ABS (other->argument) != 1 || (self->argument < 0) != (other->argument < 0) ||
+      ABS (self->argument) >= G_MAXINT32)
+    return FALSE;
+  self->argument += other->argument;
+  return TRUE;
+}
+
+HvTreeSight *
+hv_tree_sight_new (const HvTreeCommand *command)
+{
+  HvTreeSight sight = {command->verb, command->tag, hv_profile_ref (command->profile),
+                       .columns = g_array_ref (command->columns)};
+
+  return g_memdup2 (&sight, sizeof sight);
+}
+
 void
 hv_tree_sight_free (HvTreeSight *self)
 {
@@ -109,6 +126,15 @@ hv_tree_sight_free (HvTreeSight *self)
   g_array_unref (self->columns);
   g_free (self->copied);
   g_free (self);
+}
+
+guint32
+hv_tree_sight_find (const HvTreeSight *self, HvRowId row)
+{
+  for (guint32 i = 0; i < self->page->n_rows; i++)
+    if (self->page->rows[i].id == row)
+      return self->page->first + i;
+  return HV_NONE;
 }
 
 const HvRow *
@@ -181,8 +207,9 @@ change_profile (Step *step)
   HvTreeWorker *self = step->worker;
   g_autoptr (HvOutline) outline = take_new_outline (self, step->command->profile);
   g_autoptr (GArray) zooms = g_array_new (FALSE, FALSE, sizeof (HvRowId));
-  g_autoptr (HvBookmarks) bookmarks =
+  g_autoptr (HvBookmarks) own =
       self->touched ? hv_bookmarks_new (self->outline, self->zooms, self->cursor) : NULL;
+  const HvBookmarks *bookmarks = self->outline != NULL ? own : step->command->place;
   HvRowId cursor = HV_NONE;
 
   if (!apply_order (step, outline))
@@ -197,7 +224,8 @@ change_profile (Step *step)
   self->outline = g_steal_pointer (&outline);
   self->zooms = g_steal_pointer (&zooms);
   self->cursor = cursor;
-  step->scroll = bookmarks != NULL ? SCROLL_MIDDLE : SCROLL_HOME;
+  self->touched = bookmarks != NULL;
+  step->scroll = own != NULL ? SCROLL_MIDDLE : bookmarks != NULL ? SCROLL_NOT : SCROLL_HOME;
   return TRUE;
 }
 
@@ -377,8 +405,27 @@ copy (Step *step)
   return TRUE;
 }
 
+/* `before` is the profile that the worker had. The row may have gone since it was clicked. A worker that
+ * takes over from another has other ids, but the same rows. */
 static gboolean
-act (Step *step, gboolean ids_are_stale)
+click (Step *step, const HvProfile *before)
+{
+  HvTreeWorker *self = step->worker;
+  const HvTreeCommand *command = step->command;
+  HvRow row = {.id = (HvRowId) command->argument};
+
+  if (before == NULL && command->position < hv_outline_get_n_rows (self->outline)) {
+    if (!peek_row (step, command->position, &row))
+      return FALSE;
+  } else if (before != command->profile || hv_outline_get_position (self->outline, row.id) == HV_NONE) {
+    return TRUE;
+  }
+  self->cursor = row.id;
+  return command->verb == HV_VERB_SELECT || act_on_cursor (step);
+}
+
+static gboolean
+act (Step *step, const HvProfile *before)
 {
   HvTreeWorker *self = step->worker;
   const HvTreeCommand *command = step->command;
@@ -388,11 +435,7 @@ act (Step *step, gboolean ids_are_stale)
     return TRUE;
   case HV_VERB_SELECT:
   case HV_VERB_TOGGLE:
-    /* The row may have gone since it was clicked. */
-    if (ids_are_stale || hv_outline_get_position (self->outline, command->argument) == HV_NONE)
-      return TRUE;
-    self->cursor = command->argument;
-    return command->verb == HV_VERB_SELECT || act_on_cursor (step);
+    return click (step, before);
   case HV_VERB_MOVE:
     step->scroll = SCROLL_LEAST;
     return move_cursor (step, command->argument);
@@ -463,31 +506,25 @@ look (Step *step)
   return sight->page != NULL;
 }
 
-gpointer
-hv_tree_command_answer (gpointer question, GCancellable *cancellable, GError **error)
+HvTreeSight *
+hv_tree_worker_obey (const HvTreeCommand *command, GCancellable *cancellable, GError **error)
 {
-  const HvTreeCommand *command = question;
   HvTreeWorker *self = command->worker;
-  gboolean ids_are_stale = self->profile != command->profile;
-  g_autoptr (HvTreeSight) sight = g_new0 (HvTreeSight, 1);
+  const HvProfile *before = self->profile;
+  g_autoptr (HvTreeSight) sight = hv_tree_sight_new (command);
   Step step = {self, command, sight, SCROLL_NOT, cancellable, error};
 
-  sight->verb = command->verb;
-  sight->tag = command->tag;
-  sight->profile = hv_profile_ref (command->profile);
-  sight->columns = g_array_ref (command->columns);
   if (command->top != HV_NONE)
     self->top = command->top;
   if (!catch_up (&step))
     return NULL;
   self->touched |= command->verb != HV_VERB_REFRESH && command->verb != HV_VERB_COPY;
-  return act (&step, ids_are_stale) && look (&step) ? g_steal_pointer (&sight) : NULL;
+  return act (&step, before) && look (&step) ? g_steal_pointer (&sight) : NULL;
 }
 
-gpointer
-hv_tree_command_prepare (gpointer question, GCancellable *cancellable, G_GNUC_UNUSED GError **error)
+void
+hv_tree_worker_prepare (const HvTreeCommand *command, GCancellable *cancellable)
 {
-  const HvTreeCommand *command = question;
   HvTreeWorker *self = command->worker;
   HvOutline *outline = take_new_outline (self, command->profile);
   G_GNUC_UNUSED g_autoptr (HvPage) page = NULL;
@@ -499,5 +536,4 @@ hv_tree_command_prepare (gpointer question, GCancellable *cancellable, G_GNUC_UN
   g_clear_pointer (&self->prepared, hv_outline_free);
   self->prepared = outline;
   self->prepared_profile = command->profile;
-  return NULL;
 }

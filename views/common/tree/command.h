@@ -3,7 +3,8 @@
  * it expects, and each answer holds all that the table needs to be drawn. */
 #pragma once
 
-#include "db/outline/outline.h"
+#include "remote/procedure.h"
+#include "views/common/tree/bookmarks.h"
 
 typedef enum {
   HV_VERB_REFRESH,
@@ -38,6 +39,7 @@ typedef struct {
   HvTreeWorker *worker;
   HvTreeVerb verb;
   gint64 argument;
+  guint32 position;  /* of a row that the argument names */
   char *text;        /* to find */
   HvTarget *target;  /* to reveal */
   gconstpointer tag; /* comes back in the answer */
@@ -49,10 +51,13 @@ typedef struct {
   GArray *all_columns; /* HvColumn: those to copy */
   guint32 top;         /* the first row on the screen; HV_NONE: where the command before left it */
   guint32 n_on_screen;
+  HvBookmarks *place; /* borrowed: where a worker that has no outline starts, or NULL */
 } HvTreeCommand;
 
 HvTreeCommand *hv_tree_command_new (HvTreeWorker *worker, HvTreeVerb verb, gint64 argument);
 void hv_tree_command_free (HvTreeCommand *self);
+/* For an asker: joins steps of the cursor, so that a key that is held does not run ahead of a slow link. */
+gboolean hv_tree_command_merge (gpointer waiting, gconstpointer next);
 
 /* The tree after a command. */
 typedef struct {
@@ -80,7 +85,11 @@ gpointer hv_tree_command_answer (gpointer question, GCancellable *cancellable, G
 /* Does the slow part of a tree's first command ahead of it, knowing only the profile, the order and some
  * columns. It gives neither an answer nor an error: what fails here fails again there. */
 gpointer hv_tree_command_prepare (gpointer question, GCancellable *cancellable, GError **error);
+extern const HvProcedure hv_tree_procedure;
+
 void hv_tree_sight_free (HvTreeSight *self);
+/* The position of a row of the page, or HV_NONE. */
+guint32 hv_tree_sight_find (const HvTreeSight *self, HvRowId row);
 /* NULL when the page does not have it. */
 const HvRow *hv_tree_sight_get_row (const HvTreeSight *self, guint32 position);
 

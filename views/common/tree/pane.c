@@ -139,11 +139,12 @@ hv_tree_pane_send (HvTreePane *self, HvTreeVerb verb, gint64 argument, const HvT
 {
   static const HvQuestionKind in_turn = {hv_tree_command_answer, deliver,
                                          (GDestroyNotify) hv_tree_command_free,
-                                         (GDestroyNotify) hv_tree_sight_free};
+                                         (GDestroyNotify) hv_tree_sight_free, .merge = hv_tree_command_merge};
   static const HvQuestionKind newest = {hv_tree_command_answer, deliver,
                                         (GDestroyNotify) hv_tree_command_free,
                                         (GDestroyNotify) hv_tree_sight_free, .supersedes = TRUE};
   HvTreeCommand *command = hv_tree_command_new (self->worker, verb, argument);
+  const HvTreeSight *sight = hv_tree_table_get_layout (self->table)->sight;
 
   hv_tree_table_describe_screen (self->table, command);
   if (hv_asker_is_busy (self->asker))
@@ -152,6 +153,8 @@ hv_tree_pane_send (HvTreePane *self, HvTreeVerb verb, gint64 argument, const HvT
   command->profile = hv_profile_ref (hv_run_get_profile (self->run));
   command->measure = get_cost_measure (self);
   command->order = self->order;
+  if (verb == HV_VERB_SELECT || verb == HV_VERB_TOGGLE)
+    command->position = sight != NULL ? hv_tree_sight_find (sight, (HvRowId) argument) : HV_NONE;
   if (verb == HV_VERB_FIND)
     command->text = g_strdup (hv_run_get_search_text (self->run));
   if (verb == HV_VERB_REVEAL)

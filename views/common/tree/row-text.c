@@ -1,7 +1,7 @@
 #include "views/common/tree/row-text.h"
 
 #include "base/names.h"
-#include "views/common/tree/columns.h"
+#include "views/common/tree/column.h"
 
 #define MAX_NAME_CHARS 400
 #define MAX_TOOLTIP_CHARS 3000
