@@ -14,6 +14,7 @@ subdir('hpcrun')
 subdir('hpctoolkit')
 subdir('hpm')
 subdir('otf2')
+subdir('perf')
 subdir('stat')
 subdir('tau')
 

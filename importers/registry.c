@@ -7,6 +7,9 @@
   X (hv_hpctoolkit_importer) \
   X (hv_hpcrun_importer) \
   X (hv_cube_importer) \
+  X (hv_perf_script_importer) \
+  X (hv_perf_data_importer) \
+  X (hv_perf_recording_importer) \
   X (hv_chrome_importer) \
   X (hv_folded_importer) \
   X (hv_tau_importer) \

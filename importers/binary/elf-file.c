@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 
+#include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -133,6 +134,18 @@ hv_elf_file_close (HvElfFile *self)
   hv_range_map_free (self->code);
   g_free (self->path);
   g_free (self);
+}
+
+char *
+hv_elf_file_dup_build_id (HvElfFile *self)
+{
+  const void *id;
+  gssize size = dwelf_elf_gnu_build_id (self->elf, &id);
+  GString *text = g_string_new (NULL);
+
+  for (gssize i = 0; i < size; i++)
+    g_string_append_printf (text, "%02x", ((const guint8 *) id)[i]);
+  return g_string_free (text, size <= 0);
 }
 
 const char *

@@ -21,6 +21,9 @@ typedef struct {
 HvElfFile *hv_elf_file_open (const char *path, GError **error);
 void hv_elf_file_close (HvElfFile *self);
 
+/* In hex; NULL when it has none. */
+char *hv_elf_file_dup_build_id (HvElfFile *self);
+
 /* NULL also when the section has no bytes in this file. */
 Elf_Scn *hv_elf_file_find_section (HvElfFile *self, const char *name);
 const char *hv_elf_file_get_section_name (HvElfFile *self, const GElf_Shdr *header);

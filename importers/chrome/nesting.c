@@ -101,7 +101,7 @@ place (Nester *self, HvChromeSlice slice)
 
   gboolean is_loose =
       slice.row == HV_NONE || (slice.row > 0 && ((GArray *) self->rows->pdata[slice.row])->len == 0);
-  if (is_thread && is_loose && trim (self, &slice))
+  if (is_thread && is_loose && slice.opened == 0 && trim (self, &slice))
     slice.row = 0;
   if (slice.row == HV_NONE && self->rows->len == MAX_ROWS) {
     self->n_dropped++;
