@@ -99,6 +99,13 @@ hv_file_read_bytes (const HvFile *self, guint64 offset, guint64 size, GError **e
   return g_bytes_new_take (g_steal_pointer (&data), size);
 }
 
+void
+hv_file_prefetch (const HvFile *self, guint64 offset, guint64 size)
+{
+  if (offset < self->size)
+    posix_fadvise (self->fd, (off_t) offset, (off_t) size, POSIX_FADV_WILLNEED);
+}
+
 gsize
 hv_file_peek (const char *path, void *out, gsize size)
 {

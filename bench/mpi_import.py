@@ -30,6 +30,7 @@ OPEN_MPI = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--events", type=count, default=100_000_000, help="on 64 ranks")
     parser.add_argument("--profiles", type=count, default=2048, help="of 10,000 nodes each")
+    parser.add_argument("--ranks", type=count, default=16, help="the more, the less noise hides the serial share")
     parser.add_argument("--mpirun", default="mpirun", help="with any options; it must start all ranks on this machine")
     parser.add_argument("--program", default="mpi/hpcview-mpi", help="in the build")
 
@@ -51,16 +52,17 @@ def measure(bench: Bench, options: argparse.Namespace, source: Path, check: Call
     arguments = ("import", source, "-o", database, "-j1")
     serial = bench.run("cli/hpcview", *arguments)
     report("hpcview on 1 thread, CPU time", serial.cpu, "s")
-    for n_ranks in (2, 4):
+    for n_ranks in (2, options.ranks):
         start_wall, start_cpu = time_ranks(bench, options, n_ranks, "--version")
         database.unlink()
         wall, cpu = time_ranks(bench, options, n_ranks, *arguments)
         check(database)
         work = [seconds - statistics.median(start_cpu) for seconds in cpu]
+        usual = statistics.median(work[1:])
         report(f"{n_ranks} ranks: speed-up, without MPI's start", serial.wall / (wall - start_wall), "x")
         report("  CPU time of all / serial", sum(work) / serial.cpu, "x")
-        report("  rank 0 above the least busy / serial", (work[0] - min(work)) / serial.cpu * 100, "%")
-        report("  the busiest above the least busy / serial", (max(work) - min(work)) / serial.cpu * 100, "%")
+        report("  rank 0 above the median helper / serial", (work[0] - usual) / serial.cpu * 100, "%")
+        report("  busiest helper above the median / serial", (max(work[1:]) - usual) / serial.cpu * 100, "%")
 
 
 def run(bench: Bench, options: argparse.Namespace) -> None:

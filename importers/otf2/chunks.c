@@ -112,6 +112,7 @@ hv_otf2_chunks_read (HvOtf2Chunks *self, HvOtf2Bytes *records, GError **error)
                             self->offset);
   memset (self->buffer + size, 0, HV_OTF2_SLACK);
   self->offset += self->chunk_size;
+  hv_file_prefetch (self->file, self->offset, self->chunk_size);
   *records = (HvOtf2Bytes){self->buffer + HV_OTF2_CHUNK_HEADER_SIZE, self->buffer + size};
   return TRUE;
 }
