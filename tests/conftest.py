@@ -10,6 +10,7 @@ pytest.register_assert_rewrite("support")
 
 from support.profiles import write_worked_example
 from support.program import CHECKOUT, Hpcview
+from support.remote import start_sshd
 
 WINDOW_TESTS = CHECKOUT / "tests/window"
 
@@ -41,6 +42,14 @@ def pytest_collection_modifyitems(items):
 def worked_example(tmp_path):
     """The folder of the profile that write_worked_example() describes."""
     return write_worked_example(tmp_path / "example").parent
+
+
+@pytest.fixture(scope="session")
+def sshd(tmp_path_factory):
+    """See bench/loopback.py."""
+    started = start_sshd(tmp_path_factory.mktemp("sshd")) or pytest.skip("sshd is not installed")
+    yield started
+    started.close()
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,8 @@
 /* Every view through a link: as it is, after a lost connection, and with its messages spoiled on the way.
  *
- * This program is its own ssh and server. Run with "relay MODE", it serves the example run on one thread, and
+ * `test-link -m thorough TRACE` tries longer, and on another run; $SPOIL_SEED changes how.
+ *
+ * This program is its own ssh and server. Run with "relay MODE PATH", it serves the run on one thread, and
  * passes messages between that and its standard input and output. */
 #include "bench/view-scenes.h"
 #include "cli/procedures.h"
@@ -15,7 +17,7 @@
 
 #define WIDTH 420
 #define HEIGHT 200
-#define SEARCH "stencil"
+#define SEARCH "MPI_S"
 #define HEADER_SIZE 16
 /* An SQL query that makes the relay end. */
 #define LAST_WORDS "SELECT 'hang up'"
@@ -273,15 +275,15 @@ test_spoiled (gconstpointer mode)
 }
 
 static void
-import_example (void)
+import_run (const char *path)
 {
   g_autoptr (HvJob) job = hv_job_new (1, NULL);
   g_autoptr (GError) error = NULL;
 
   folder = g_dir_make_tmp ("hpcview-link-XXXXXX", NULL);
   database = g_build_filename (folder, "example.hpcdb", NULL);
-  hv_import ((const char *[]){HV_EXAMPLE, NULL}, database,
-             &(HvLoadOptions){.include_dirs = (const char *[]){HV_EXAMPLE, NULL}}, job, NULL, &error);
+  hv_import ((const char *[]){path, NULL}, database,
+             &(HvLoadOptions){.include_dirs = (const char *[]){path, NULL}}, job, NULL, &error);
   g_assert_no_error (error);
 }
 
@@ -293,7 +295,7 @@ main (int argc, char **argv)
 
   g_test_init (&argc, &argv, NULL);
   g_setenv ("SPOIL_SEED", "1", FALSE);
-  import_example ();
+  import_run (argc > 1 ? argv[1] : HV_EXAMPLE);
   g_test_add_func ("/link/same-views", test_same_views);
   g_test_add_func ("/link/reconnecting", test_reconnecting);
   g_test_add_data_func ("/link/spoiled-questions", "questions", test_spoiled);
