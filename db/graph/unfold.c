@@ -3,7 +3,7 @@
 #include "db/graph/graph-private.h"
 
 /* Contexts beyond one for each call and line, and their values over all locations and metrics. */
-#define MAX_EXTRA_CONTEXTS 200000
+#define MAX_EXTRA_CONTEXTS 100000
 #define MIN_EXTRA_CONTEXTS 2000
 #define MAX_EXTRA_VALUES 8000000
 /* Of the run's weight: the least that an unfolded frame has, when not all can be. */

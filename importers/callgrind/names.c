@@ -70,9 +70,9 @@ look_up (HvCallgrindNames *self, guint table, gpointer key, guint32 *value)
 }
 
 static void
-note_undefined (HvCallgrindNames *self)
+note_undefined (HvCallgrindNames *self, HvSeverity severity)
 {
-  hv_writer_note (self->profile->writer, HV_SEVERITY_WARNING, "name_undefined", 1,
+  hv_writer_note (self->profile->writer, severity, "name_undefined", 1,
                   "The file uses numbers for names that it does not define");
 }
 
@@ -86,7 +86,7 @@ hv_callgrind_names_read_path (HvCallgrindNames *self, HvCallgrindPath kind, cons
   if (is_numbered && *text == '\0' && look_up (self, kind, key, &path))
     return path;
   if (is_numbered && *text == '\0')
-    note_undefined (self);
+    note_undefined (self, HV_SEVERITY_INFO);
   if (!g_str_equal (text, UNKNOWN))
     path = hv_writer_intern (self->profile->writer, hv_skip_blanks (text));
   if (is_numbered)
@@ -160,7 +160,7 @@ hv_callgrind_names_read_function (HvCallgrindNames *self, const char *text, HvSt
   if (*name == '\0' && look_up (self, FUNCTIONS, key, &index))
     return index;
   if (*name == '\0')
-    note_undefined (self);
+    note_undefined (self, HV_SEVERITY_WARNING);
   /* An undefined number serves as the name, so that such functions stay apart. */
   index = add_name (self, *name != '\0' ? name : text, object, file);
   g_hash_table_insert (self->numbered[FUNCTIONS], key, GUINT_TO_POINTER (index));

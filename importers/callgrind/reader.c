@@ -98,7 +98,11 @@ scan_cost (const char **at, double *value)
     *at = text;
     return TRUE;
   }
-  return hv_scan_double (at, value) && isfinite (*value) && (**at == '\0' || g_ascii_isspace (**at));
+  text = *at;
+  if (!hv_scan_double (&text, value) || !isfinite (*value) || (*text != '\0' && !g_ascii_isspace (*text)))
+    return FALSE;
+  *at = text;
+  return TRUE;
 }
 
 /* `positions` holds the ones that they are relative to. */
@@ -257,7 +261,7 @@ read_specification (Reader *self, const char *key, const char *value, GError **e
     self->callee_object = hv_callgrind_names_read_path (self->names, HV_CALLGRIND_OBJECT, value);
   } else if (g_str_equal (key, "jfi")) {
     read_file (self, value);
-  } else if (g_str_equal (key, "jfn") || g_str_equal (key, "frfn")) {
+  } else if ((g_str_equal (key, "jfn") || g_str_equal (key, "frfn")) && strchr (value, ' ') != NULL) {
     hv_callgrind_names_read_function (self->names, value, self->object, self->file);
   }
   return TRUE;

@@ -272,7 +272,8 @@ static gboolean
 parse (Reader *self, HvText *text, GError **error)
 {
   static const GMarkupParser parser = {on_start, on_end, on_text};
-  g_autoptr (GMarkupParseContext) context = g_markup_parse_context_new (&parser, 0, self, NULL);
+  g_autoptr (GMarkupParseContext) context =
+      g_markup_parse_context_new (&parser, G_MARKUP_TREAT_CDATA_AS_TEXT, self, NULL);
   g_autoptr (GError) fault = NULL;
   const char *line;
 

@@ -1,0 +1,94 @@
+"""IBM HPM and STAT. The files here follow the published layouts; none was written by either tool."""
+
+from support.texts import check_variants, flat, notes, outline
+
+
+def hpm_text(task):
+    return f""" libhpm (Version 2.4.2) summary - running on POWER3-II
+
+ Total execution time of instrumented code (wall time): 9 seconds
+
+ ########  Resource Usage Statistics  ########
+ Maximum resident set size                    : 1234 Kbytes
+ #######  End of Resource Statistics  ########
+
+ Instrumented section: 1 - Label: all - of it: 1 - process: {task}
+ file: swim.f, lines: 37 <--> 189
+  Count: 1
+  Wall Clock Time: {8.5 + task} seconds
+  Exclusive duration: 0.5 seconds
+
+  PM_CYC (Cycles: processor)                   :      1000
+  Utilization rate                             :        {90 + 2 * task}.500 %
+
+ Instrumented section: 2 - Label: calc - process: {task}
+ file: swim.f, lines: 50 <--> 60
+  Count: 10
+  Wall Clock Time: {8 + task} seconds
+  Average duration: 0.8
+  PM_CYC (Cycles: processor)                   :       900
+  Utilization rate                             :        n/a
+"""
+
+
+def test_hpm_sections_counters_and_rates(hpcview, tmp_path):
+    check_variants(hpcview, tmp_path, "perfhpm0000.17", hpm_text(0))
+    run = tmp_path / "plain"
+    (run / "perfhpm0001.18").write_text(hpm_text(1).replace(".5", ",5"))
+    assert flat(hpcview, run, "time") == {"all - of it: 1": (18, 1), "calc": (17, 17)}
+    assert flat(hpcview, run, "PM_CYC")["calc"] == (1800, 1800) and flat(hpcview, run, "visits")["calc"] == (20, 20)
+    assert flat(hpcview, run, "Utilization rate") == {"all - of it: 1": (91.5, 91.5)}
+    assert outline(hpcview, run, "top-down", "time", "--ranks", 1) == {"all - of it: 1": 9.5, "calc": 9}
+    assert notes(hpcview, run) == {"sections_overlap"}
+
+    (run / "perfhpm0001.19").write_text(hpm_text(1))
+    assert "is of the same task as" in hpcview.refusal(run)
+    (run / "perfhpm0001.18").write_text(hpm_text(1).replace("900", "x"))
+    assert "perfhpm0001.18: line 23: the counter PM_CYC has no number" in hpcview.refusal(run)
+
+
+def stat_text(edges, old=False):
+    """`edges` are (caller's number, number, frame, line, tasks)."""
+    text = "digraph G {\n" + ("" if old else '\tgraph [type="stat_4_2"];\n')
+    text += '\tnode [shape=record,style=filled,labeljust=c,height=0.2];\n\t0 [pos="0,0", label="/", fillcolor="#AAAAAA"];\n'
+    for _, node, name, line, _ in edges:
+        frame = f'label="{name}@a.c:{line}"' if old else f'label="", function="{name}", source="a.c", line="{line}", pc="(null)"'
+        text += f'\t{node} [pos="0,0", {frame}, fillcolor="#AAAAAA"];\n'
+    for caller, node, _, _, tasks in edges:
+        count, _, ranks = tasks.rpartition(":")
+        said = (f'label="{tasks}"' if old else f'label="", bv="(null)", count="{count}", rep="{ranks[1:-1]}"' if count
+                else f'label="", bv="{ranks}", count="(null)"')
+        text += f"\t{caller} -> {node} [{said}]\n"
+    return text + "}\n"
+
+
+HANG = [(0, -5, "main", 9, "[0-3,8]"), (-5, 7, "MPI_Barrier", 1, "[0,2-3]"), (-5, 2, "spin\\<int\\>", 4, "[1]")]
+TASKS = {"main": 5, "main > MPI_Barrier": 3, "main > spin<int>": 1}
+
+
+def test_stat_tasks_by_rank(hpcview, tmp_path):
+    check_variants(hpcview, tmp_path, "00_a.2D.dot", stat_text(HANG))
+    path = tmp_path / "plain/00_a.2D.dot"
+    for old in (False, True):
+        path.write_text(stat_text(HANG, old))
+        assert outline(hpcview, path, "top-down", "tasks") == TASKS
+        assert hpcview.rows(path, "SELECT parameters, call_line FROM contexts WHERE name = 'MPI_Barrier'") == [
+            {"parameters": "ranks 0,2-3", "call_line": 9}]
+    assert outline(hpcview, path, "top-down", "tasks", "--ranks", "1,8") == {"main": 2, "main > spin<int>": 1}
+
+
+def test_stat_counts_and_moving_tasks(hpcview, tmp_path):
+    counted, moving = tmp_path / "a.2D.dot", tmp_path / "a.3D.dot"
+    counted.write_text(stat_text([(*edge[:4], tasks) for edge, tasks in zip(HANG, ("5:[0]", "3:[0]", "1:[1]"))]))
+    assert outline(hpcview, counted, "top-down", "tasks") == TASKS and notes(hpcview, counted) == {"ranks_missing"}
+    moving.write_text(stat_text([*HANG, (-5, 3, "work", 6, "[0-3]")]))
+    assert outline(hpcview, moving, "top-down", "tasks") == {**TASKS, "main > work": 4}
+    assert hpcview.value(moving, "SELECT total FROM metrics") == 5
+
+
+def test_stat_damage(hpcview, tmp_path):
+    for text, message in ((stat_text(HANG)[:-2], "truncated"), (stat_text(HANG).replace("2-3", "3-2"), "line 9: expected ascending"),
+                          (stat_text([*HANG, (2, 7, "f", 1, "[1]")]), "two callers"),
+                          (stat_text([*HANG, (8, 9, "f", 1, "[1]"), (9, 8, "g", 1, "[1]")]), "form a cycle")):
+        (tmp_path / "a.dot").write_text(text)
+        assert message in hpcview.refusal(tmp_path / "a.dot")

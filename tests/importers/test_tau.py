@@ -1,0 +1,130 @@
+"""TAU's profiles: every figure of a flat row and of a call is the one in the files."""
+
+import random
+import re
+
+import pytest
+from support.tau import measure, merged_text, profile_text, write_run
+from support.texts import check_variants, flat, notes, outline
+
+MAIN = "main [{a.c} {3,1}-{9,1}]"
+SOLVE = {(MAIN,): 1, (MAIN, "setup"): 2, (MAIN, "setup", "relax"): 4, (MAIN, "setup", "relax", "smooth"): 8,
+         (MAIN, "cycle"): 16, (MAIN, "cycle", "relax"): 32, (MAIN, "cycle", "relax", "smooth"): 192,
+         (MAIN, "cycle", "cycle"): 256, (MAIN, 'say "hi" GROUP="x"'): 512}
+WORKER = {("worker",): 1000, ("worker", "relax"): 2000, ("worker", "relax", "smooth"): 4000}
+THREADS = {"0.0.0": SOLVE, "0.0.1": WORKER, "10.0.0": SOLVE}
+FLAT = {"main": (2046, 2), "setup": (28, 4), "relax": (6472, 2072), "smooth": (4400, 4400), "cycle": (992, 544),
+        'say "hi" GROUP="x"': (1024, 1024), "worker": (7000, 1000)}
+
+
+@pytest.mark.parametrize("depth, kind", [(1, "unknown"), (2, "estimated"), (100, None)])
+def test_flat_figures_at_any_depth(hpcview, tmp_path, depth, kind):
+    run = write_run(tmp_path / "run", THREADS, depth)
+    assert flat(hpcview, run, "TIME") == FLAT
+    assert hpcview.value(run, "SELECT max(value) FROM properties WHERE key = 'call_paths'") == kind
+    assert outline(hpcview, run, "flat", "TIME", "--stats", column="inclusive max") == {
+        "main": 1023, "setup": 14, "relax": 6000, "smooth": 4000, "cycle": 496, 'say "hi" GROUP="x"': 512, "worker": 7000}
+    assert outline(hpcview, run, "bottom-up", "TIME", "--depth", 1, "--ranks", 10)["relax"] == 236
+    top_down = outline(hpcview, run, "top-down", "TIME")
+    assert top_down["main"] == 2046 and top_down["relax" if depth == 1 else "worker > relax"] == (6472, 6000)[depth > 1]
+    assert ("estimate" in hpcview.run("report", run).stdout) == (kind == "estimated")
+
+    hpcview.run("export", run, "--format", "callgrind", "-o", tmp_path / "callgrind.out")
+    assert flat(hpcview, tmp_path / "callgrind.out", "TIME_ns") == {f: (i * 1000, e * 1000) for f, (i, e) in FLAT.items()}
+
+
+def test_whole_paths_are_exact_and_cut_ones_keep_their_calls(hpcview, tmp_path):
+    whole, cut = (write_run(tmp_path / str(depth), THREADS, depth, Hostname="n&1") for depth in (100, 2))
+    assert outline(hpcview, whole, "top-down", "TIME")["main > setup > relax > smooth"] == 16
+    callers = outline(hpcview, cut, "bottom-up", "TIME", "--depth", 2)
+    assert callers == outline(hpcview, whole, "bottom-up", "TIME", "--depth", 2) and callers["relax > setup"] == 24
+    assert outline(hpcview, cut, "bottom-up", "TIME", "--fold", "relax", "--depth", 1)["setup"] == 28
+    assert outline(hpcview, cut, "flat", "TIME", "--drop", "smooth")["worker"] == 3000
+    assert "estimate" in hpcview.run("export", cut, "--format", "folded", "-o", "-").stderr
+    assert hpcview.rows(whole, "SELECT node, rank, thread FROM locations") == [
+        {"node": "n&1", "rank": rank, "thread": thread} for rank, thread in ((0, 0), (0, 1), (10, 0))]
+    assert hpcview.rows(whole, "SELECT file, line FROM functions WHERE name = 'main' AND metric = 'visits'") == [
+        {"file": "a.c", "line": 3}]
+
+
+@pytest.mark.parametrize("depth", (2, 3, 5))
+def test_random_recursion(hpcview, tmp_path, depth):
+    rng = random.Random(depth)
+    threads, expected = {}, {}
+    for thread in range(3):
+        stacks = threads[f"0.0.{thread}"] = {("top",): 1}
+        for _ in range(80):
+            stacks[(*rng.choice(list(stacks)), rng.choice("abcdefg"))] = rng.randrange(1000)
+        for name, (_, own, whole) in measure(stacks, 1).items():
+            expected[name] = tuple(map(sum, zip(expected.get(name, (0, 0)), (whole, own))))
+    run = write_run(tmp_path, threads, depth)
+    assert flat(hpcview, run, "TIME") == expected
+    assert hpcview.value(run, "SELECT total FROM metrics WHERE name = 'visits'") == sum(map(len, threads.values()))
+
+
+def test_metric_folders_are_one_run_by_any_path(hpcview, tmp_path):
+    for metric in ("PAPI_TOT_CYC", "P_WALL_CLOCK_TIME"):
+        write_run(tmp_path / f"MULTI__{metric}", THREADS, 2, metric)
+    for path in (tmp_path, tmp_path / "MULTI__PAPI_TOT_CYC", tmp_path / "MULTI__P_WALL_CLOCK_TIME/profile.0.0.1"):
+        done = hpcview.run("query", path, "SELECT name, unit, total FROM metrics", "--format", "csv")
+        assert done.stdout.split()[1:] == ["P_WALL_CLOCK_TIME,us,9046", 'PAPI_TOT_CYC,"",9046', 'visits,"",21']
+        assert "MULTI__" not in done.stderr
+
+
+def test_merged_file(hpcview, tmp_path):
+    check_variants(hpcview, tmp_path, "tauprofile.xml", merged_text(THREADS, 100))
+    path = tmp_path / "plain/tauprofile.xml"
+    assert flat(hpcview, path, "TIME") == FLAT and flat(hpcview, path, "CYCLES")["cycle"] == (1984, 1088)
+    path.write_text(merged_text(THREADS, 100)[:-400])
+    assert re.search(r"tauprofile.xml: line \d+: truncated", hpcview.refusal(path))
+
+
+def test_samples_and_repeated_rows_add_nothing_to_timers(hpcview, tmp_path):
+    context = "main => f [THROTTLED] => [CONTEXT] f"
+    unwind = f"{context} => [UNWIND] k.c.7 [@] outer [{{k.c}} {{20}}]"
+    rows = {**measure({("main",): 10, ("main", "f [THROTTLED]"): 90}, 100), "f [ <n> = <3> ]": [1, 90, 90],
+            "[CONTEXT] f": [8, 0, 80], context: [8, 0, 80], unwind: [5, 0, 50], "[CALLSITE] f [@] main": [1, 90, 90],
+            f"{unwind} => [SAMPLE] inner [{{k.c}} {{7}}]": [5, 50, 50], "[SAMPLE] inner [{k.c} {7}]": [5, 50, 50],
+            f"{context} => [SAMPLE] outer [{{k.c}} {{21}}]": [3, 30, 30], "[SAMPLE] outer [{k.c} {21}]": [3, 30, 30]}
+    (tmp_path / "profile.0.0.0").write_text(profile_text(rows, groups={"f [ <n> = <3> ]": "TAU_PARAM | TAU_USER"}))
+    assert flat(hpcview, tmp_path, "TIME") == {"main": (100, 10), "f": (90, 90)}
+    assert outline(hpcview, tmp_path, "top-down", "samples") == {
+        "main": 8, "main > f": 8, "main > f > outer": 8, "main > f > outer > inner": 5}
+    assert hpcview.rows(tmp_path, "SELECT line, exclusive FROM lines WHERE metric = 'sampled_TIME'") == [
+        {"line": 7, "exclusive": 50}, {"line": 21, "exclusive": 30}]
+    assert notes(hpcview, tmp_path) == {"throttled", "parameter_rows"}
+
+
+def test_user_events(hpcview, tmp_path):
+    events = ([("size", [0, 8, 16]), ("size : main => f [{a.c} {1,0}]", [8, 16]), ("[GROUP=MAX_MARKER] size", [16])],
+              [("size", [4, 12])])
+    for rank, reported in enumerate(events):
+        (tmp_path / f"profile.{rank}.0.0").write_text(profile_text({"main": [1, 5, 5]}, events=reported))
+    rows = hpcview.rows(tmp_path, "SELECT metric, exclusive FROM functions WHERE name = 'size' AND metric IN "
+                                  "(SELECT name FROM metrics WHERE NOT hidden)")
+    assert {row["metric"]: row["exclusive"] for row in rows} == pytest.approx({
+        "TIME": 0, "visits": 0, "event_count": 5, "event_sum": 40, "event_min": 0, "event_mean": 8, "event_max": 16,
+        "event_stddev": 32 ** 0.5}, abs=0, rel=1e-12)
+    assert hpcview.value(tmp_path, "SELECT exclusive FROM profile JOIN contexts ON id = context_id "
+                                   "WHERE parameters = 'main => f' AND metric = 'event_sum'") == 24
+
+
+def test_other_spellings_of_one_file(hpcview, tmp_path):
+    text = profile_text(measure({("main",): 1.25, ("main", "f"): 1.5e17}, 2), events=[("size", [1, 2])], Note="x" * 300000)
+    check_variants(hpcview, tmp_path, "profile.0.0.0", text)
+    (tmp_path / "bom/profile.0.0.0").write_text(re.sub(r"(\d)\.(\d)", r"\1,\2", text))
+    assert flat(hpcview, tmp_path / "bom", "TIME") == {"main": (1.5e17, 1.25), "f": (1.5e17, 1.5e17)}
+    assert flat(hpcview, tmp_path / "bom", "event_sum")["size"] == (3, 3)
+
+
+@pytest.mark.parametrize("damage, message", [
+    (lambda text: "", "truncated: it ends before its first line"),
+    (lambda text: text[:text.index('"f')], "truncated: it ends before its last timer"),
+    (lambda text: text[:text.index(" 0 GROUP")], "line 3: truncated"),
+    (lambda text: text.replace("2 templ", "1 templ"), 'line 4: expected "0 aggregates"'),
+    (lambda text: text.replace("GROUP", "GR\0UP"), "line 3: damaged, or not text")])
+def test_damage_is_refused(hpcview, tmp_path, damage, message):
+    text = profile_text({"main": [1, 1, 2], "f": [1, 1, 1]})
+    (tmp_path / "profile.0.0.0").write_text(text)
+    (tmp_path / "profile.1.0.0").write_text(damage(text))
+    assert f"profile.1.0.0: {message}" in hpcview.refusal(tmp_path)
