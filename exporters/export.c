@@ -1,6 +1,7 @@
 #include "exporters/export.h"
 
 #include "base/error.h"
+#include "db/outline/caveat.h"
 #include "exporters/callgrind.h"
 #include "exporters/chrome.h"
 #include "exporters/folded.h"
@@ -70,6 +71,17 @@ write_csv (HvProfile *profile, const HvExportSpec *spec, const HvMetricId *metri
   return hv_export_view (profile, &view, HV_RECORDS_CSV, output, cancellable, error);
 }
 
+/* The callgrind format has only calls, which are exact. */
+static void
+warn_of_estimate (HvDb *db, const HvExportSpec *spec, GPtrArray *warnings)
+{
+  const char *caveat =
+      hv_outline_get_caveat (db, spec->format == HV_EXPORT_CSV ? spec->view.view : HV_VIEW_TOP_DOWN);
+
+  if (caveat != NULL && spec->format != HV_EXPORT_CALLGRIND)
+    g_ptr_array_add (warnings, g_strdup (caveat));
+}
+
 gboolean
 hv_export (HvProfile *profile, const HvExportSpec *spec, HvOutput *output, GPtrArray *warnings,
            GCancellable *cancellable, GError **error)
@@ -94,6 +106,8 @@ hv_export (HvProfile *profile, const HvExportSpec *spec, HvOutput *output, GPtrA
   else
     written = write_csv (profile, spec, metrics, chosen->len, output, cancellable, error);
 
+  if (hv_db_get_call_paths (hv_profile_get_db (profile)) == HV_PATHS_ESTIMATED)
+    warn_of_estimate (hv_profile_get_db (profile), spec, found);
   if (warnings != NULL)
     g_ptr_array_extend_and_steal (warnings, g_steal_pointer (&found));
   return written;

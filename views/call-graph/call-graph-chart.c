@@ -2,6 +2,7 @@
 
 #include "base/names.h"
 #include "base/units.h"
+#include "db/given.h"
 #include "remote/queries.h"
 #include "views/chart/palette.h"
 
@@ -317,6 +318,8 @@ summarise (CallGraphChart *self, HvMeasure measure)
   g_string_append_printf (text, "%s: ", title);
   hv_chart_append_cost (text, get_node (self, 0)->value, self->graph->total, self->unit);
   hv_chart_append_name (g_string_append (text, " in "), name);
+  if (hv_db_get_path_caveat (self->db) != NULL)
+    g_string_append_printf (text, " · %s", hv_db_get_path_caveat (self->db)->call_graph);
 }
 
 HvChart *

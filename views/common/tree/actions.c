@@ -169,7 +169,7 @@ static const HvTreeAction key_actions[] = {
 static HvTreePane *
 get_pane (GtkWidget *table)
 {
-  return HV_TREE_PANE (gtk_widget_get_parent (table));
+  return HV_TREE_PANE (gtk_widget_get_ancestor (table, HV_TYPE_TREE_PANE));
 }
 
 static gboolean

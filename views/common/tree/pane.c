@@ -1,3 +1,4 @@
+#include "db/outline/caveat.h"
 #include "views/common/tree/pane-private.h"
 
 #include "views/common/exportable.h"
@@ -403,6 +404,25 @@ watch (HvTreePane *self, gpointer object, const char *signal, GCallback handler)
   g_signal_connect_object (object, signal, handler, self, G_CONNECT_SWAPPED);
 }
 
+/* The table, under what must be said of its call paths. */
+static GtkWidget *
+wrap_table (HvTreePane *self)
+{
+  const char *caveat = hv_outline_get_caveat (hv_run_get_db (self->run), self->spec->view);
+  if (caveat == NULL)
+    return GTK_WIDGET (self->table);
+
+  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
+  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", caveat, "xalign", 0.0, "ellipsize",
+                                   PANGO_ELLIPSIZE_END, "tooltip-text", caveat, NULL);
+
+  gtk_widget_add_css_class (label, "caveat");
+  gtk_widget_set_vexpand (GTK_WIDGET (self->table), TRUE);
+  gtk_box_append (GTK_BOX (box), label);
+  gtk_box_append (GTK_BOX (box), GTK_WIDGET (self->table));
+  return box;
+}
+
 GtkWidget *
 hv_tree_pane_new (HvRun *run, const HvTreeSpec *spec)
 {
@@ -415,7 +435,7 @@ hv_tree_pane_new (HvRun *run, const HvTreeSpec *spec)
   self->columns = hv_columns_get_for_run (run);
   self->worker = hv_tree_worker_new (spec->view, spec->start_on_hot_path, flattening);
   self->table = hv_tree_table_new (run, spec->title, spec->call_site);
-  gtk_widget_insert_after (GTK_WIDGET (self->table), GTK_WIDGET (self), NULL);
+  gtk_widget_insert_after (wrap_table (self), GTK_WIDGET (self), NULL);
   hv_tree_pane_add_actions (self);
   sort_by_measure (self);
   prepare (self);
