@@ -12,6 +12,7 @@
 
 static const HvRenderFamily *const families[] = {
     &hv_render_profile,
+    &hv_render_threads,
     &hv_render_timeline,
     &hv_render_statistics,
 };

@@ -31,5 +31,6 @@ typedef struct {
 } HvRenderFamily;
 
 extern const HvRenderFamily hv_render_profile;
+extern const HvRenderFamily hv_render_threads;
 extern const HvRenderFamily hv_render_timeline;
 extern const HvRenderFamily hv_render_statistics;

@@ -7,6 +7,8 @@ db_sources += files(
   'message-lists.c',
   'message-summary.c',
   'parties.c',
+  'party-costs.c',
   'processes.c',
   'stacks.c',
+  'threads.c',
 )

@@ -4,6 +4,7 @@
 #include "db/profile/cells.h"
 #include "db/statistics/clusters.h"
 #include "db/statistics/functions.h"
+#include "db/statistics/party-costs.h"
 
 #include <string.h>
 
@@ -13,7 +14,6 @@ typedef struct {
   HvProfile *profile;
   HvProcessSummary *summary;
   guint32 *column_of; /* for each function; HV_NONE when it has no cost */
-  gsize n_values;
   GCancellable *cancellable;
 } Request;
 
@@ -48,35 +48,6 @@ choose_columns (Request *self, const HvProcessQuestion *question, GError **error
   for (HvFunctionId f = 0; f < n_functions; f++)
     self->column_of[f] =
         columns[question->grouping != NULL ? hv_grouping_get_groups (question->grouping)[f] : f];
-  return TRUE;
-}
-
-/* Party after party, a value for each column. */
-static gboolean
-read_stored (HvMetricId metric, G_GNUC_UNUSED HvFlavour flavour, double *out, gpointer data, GError **error)
-{
-  const Request *self = data;
-  const HvTree *tree = hv_profile_get_tree (self->profile);
-  g_autoptr (HvCells) cells = hv_profile_open_cells (self->profile, metric, self->cancellable, error);
-
-  if (cells == NULL)
-    return FALSE;
-  memset (out, 0, self->n_values * sizeof *out);
-  for (HvContextId c = 0, n = hv_db_get_tree (hv_profile_get_db (self->profile))->n; c < n; c++) {
-    HvContextId shown = hv_profile_map_context (self->profile, c);
-    guint32 column = shown != HV_NONE ? self->column_of[tree->function[shown]] : HV_NONE;
-    HvCellRow row = {0};
-
-    if ((c % 1024 == 0 && g_cancellable_set_error_if_cancelled (self->cancellable, error)) ||
-        (column != HV_NONE && !hv_cells_read_row (cells, c, &row, error)))
-      return FALSE;
-    for (guint32 i = 0; i < row.n; i++) {
-      guint32 party = hv_parties_find (self->summary->parties, row.locations[i]);
-
-      if (party != HV_NONE)
-        out[(gsize) party * self->summary->n_columns + column] += row.values[i];
-    }
-  }
   return TRUE;
 }
 
@@ -146,22 +117,23 @@ hv_summarise_processes (HvProfile *profile, const HvProcessQuestion *question, G
 
   guint32 n_parties = hv_parties_get_n (self->parties);
   g_autofree guint32 *column_of = g_new (guint32, n_functions);
-  Request request = {profile, self, column_of, 0, cancellable};
+  Request request = {profile, self, column_of, cancellable};
 
   if (!check_metric (profile, question->metric, error) || !read_ahead (&request, question->metric, error) ||
       !choose_columns (&request, question, error))
     return NULL;
-  request.n_values = (gsize) n_parties * self->n_columns;
-  if (request.n_values > MAX_VALUES) {
+
+  gsize n_values = (gsize) n_parties * self->n_columns;
+  if (n_values > MAX_VALUES) {
     hv_fail (error, HV_ERROR_INVALID, "%u processes by %u functions are too many: ask for fewer", n_parties,
              self->n_columns);
     return NULL;
   }
 
-  g_autofree double *values = g_new (double, request.n_values + 1);
+  g_autofree double *values = g_new (double, n_values + 1);
   g_autofree guint32 *row_of = g_new (guint32, n_parties);
-  if (!hv_db_evaluate (db, (HvMeasure){question->metric, HV_EXCLUSIVE}, request.n_values, read_stored,
-                       &request, values, error))
+  if (!hv_party_costs_read (&(HvPartyCosts){profile, self->parties, column_of, self->n_columns},
+                            (HvMeasure){question->metric}, values, cancellable, error))
     return NULL;
   self->n_rows =
       hv_cluster_points (values, n_parties, self->n_columns,
