@@ -52,11 +52,11 @@ on_termination_signal (gpointer application)
 }
 
 static void
-load_opaque_style (GdkDisplay *display)
+load_style (GdkDisplay *display, const char *resource)
 {
   g_autoptr (GtkCssProvider) provider = gtk_css_provider_new ();
 
-  gtk_css_provider_load_from_resource (provider, "/hpcview/opaque.css");
+  gtk_css_provider_load_from_resource (provider, resource);
   gtk_style_context_add_provider_for_display (display, GTK_STYLE_PROVIDER (provider),
                                               GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
 }
@@ -74,8 +74,9 @@ on_startup (GtkApplication *application)
   gtk_window_set_default_icon_name (APPLICATION_ID);
   g_unix_signal_add (SIGINT, on_termination_signal, application);
   g_unix_signal_add (SIGTERM, on_termination_signal, application);
+  load_style (gdk_display_get_default (), "/hpcview/summary.css");
   if (!gdk_display_is_composited (gdk_display_get_default ()))
-    load_opaque_style (gdk_display_get_default ());
+    load_style (gdk_display_get_default (), "/hpcview/opaque.css");
 
   /* Without a GPU, and above all over ssh, an animation is only a delay. */
   if (g_strcmp0 (g_getenv ("GSK_RENDERER"), "cairo") == 0)

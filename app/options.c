@@ -1,17 +1,33 @@
 #include "app/options.h"
 
+#include "app/panes.h"
 #include "base/error.h"
 
 #define MAX_THREADS 4096
 
 static HvWindowOptions options;
 
+static gboolean
+check_page (const char *name, GError **error)
+{
+  g_autoptr (GString) names = g_string_new (NULL);
+
+  for (const HvPane *pane = hv_panes; pane->name != NULL; pane++) {
+    if (pane->place != HV_PLACE_PAGE)
+      continue;
+    if (g_str_equal (pane->name, name))
+      return TRUE;
+    g_string_append_printf (names, "%s%s", names->len > 0 ? "|" : "", pane->name);
+  }
+  return hv_fail (error, HV_ERROR_INVALID, "--page takes %s, not '%s'", names->str, name);
+}
+
 gboolean
 hv_window_options_parse (char **argv, GError **error)
 {
   static const char *const no_paths[] = {NULL};
   static GStrv paths, structure_files, include_dirs, replacements;
-  static char *ssh, *remote_program;
+  static char *ssh, *remote_program, *page;
   int n_threads = 0;
   const GOptionEntry entries[] = {
       {"structure", 'S', 0, G_OPTION_ARG_FILENAME_ARRAY, &structure_files,
@@ -20,6 +36,7 @@ hv_window_options_parse (char **argv, GError **error)
       {"replace-path", 'R', 0, G_OPTION_ARG_FILENAME_ARRAY, &replacements,
        "Replace the start of source files' paths", "OLD=NEW"},
       {"jobs", 'j', 0, G_OPTION_ARG_INT, &n_threads, "Import on N threads", "N"},
+      {"page", 0, 0, G_OPTION_ARG_STRING, &page, "Open runs on this page", "NAME"},
       {"ssh", 0, 0, G_OPTION_ARG_FILENAME, &ssh, "Reach remote runs with this command", "COMMAND"},
       {"remote-program", 0, 0, G_OPTION_ARG_FILENAME, &remote_program, "Where hpcview is on their hosts",
        "PATH"},
@@ -38,6 +55,10 @@ hv_window_options_parse (char **argv, GError **error)
     if (strchr (replacements[i], '=') == NULL)
       return hv_fail (error, HV_ERROR_INVALID, "-R takes OLD=NEW, not '%s'", replacements[i]);
 
+  if (page != NULL && !check_page (page, error))
+    return FALSE;
+
+  options.page = page;
   options.paths = paths != NULL ? (const char *const *) paths : no_paths;
   options.load.structure_files = (const char *const *) structure_files;
   options.load.include_dirs = (const char *const *) include_dirs;

@@ -1,4 +1,5 @@
-/* hpcview [-I DIR]... [-R OLD=NEW]... [-j N] [--ssh COMMAND] [--remote-program PATH] [PATH...] */
+/* hpcview [-I DIR]... [-R OLD=NEW]... [-j N] [--page NAME] [--ssh COMMAND] [--remote-program PATH] [PATH...]
+ */
 #pragma once
 
 #include "loader/loader.h"
@@ -6,8 +7,9 @@
 typedef struct {
   const char *const *paths;
   HvLoadOptions load;
-  guint n_threads; /* 0: all cores */
-  const char *ssh; /* these two may be NULL */
+  guint n_threads;  /* 0: all cores */
+  const char *page; /* these three may be NULL */
+  const char *ssh;
   const char *remote_program;
 } HvWindowOptions;
 

@@ -1,5 +1,6 @@
 #include "app/view-stack.h"
 
+#include "app/options.h"
 #include "views/common/asker.h"
 #include "views/common/widgets.h"
 
@@ -116,6 +117,8 @@ hv_view_stack_new (HvRun *run, HvPlace place, const char *key, AdwBin *toolbar_s
                                            pane->icon != NULL ? pane->icon : "hv-profile-symbolic");
     }
   show_view (stack, saved);
+  if (place == HV_PLACE_PAGE)
+    show_view (stack, hv_window_options_get ()->page);
   g_signal_connect_swapped (stack, "destroy", G_CALLBACK (release_views), views);
   if (place == HV_PLACE_TAB) {
     g_signal_connect_swapped (stack, "map", G_CALLBACK (start_making_ahead), views);

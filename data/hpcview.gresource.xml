@@ -3,6 +3,7 @@
   <gresource prefix="/hpcview">
     <file>opaque.css</file>
     <file>style.css</file>
+    <file>summary.css</file>
     <file>ui/derive-dialog.ui</file>
     <file>ui/export-button.ui</file>
     <file>ui/column-chooser.ui</file>
@@ -32,6 +33,7 @@
     <file>icons/scalable/actions/hv-profile-symbolic.svg</file>
     <file>icons/scalable/actions/hv-messages-symbolic.svg</file>
     <file>icons/scalable/actions/hv-sql-symbolic.svg</file>
+    <file>icons/scalable/actions/hv-summary-symbolic.svg</file>
     <file>icons/scalable/actions/hv-timeline-symbolic.svg</file>
     <file>icons/scalable/actions/hv-unflatten-symbolic.svg</file>
     <file>icons/scalable/apps/org.hpcview.Hpcview.svg</file>

@@ -3,6 +3,7 @@
 #include "analysis/metric-names.h"
 #include "analysis/score/sizes.h"
 #include "base/error.h"
+#include "db/comparison/comparison.h"
 #include "db/profile/cells.h"
 
 #include <string.h>
@@ -267,6 +268,10 @@ HvScore *
 hv_score_new (HvDb *db, const HvScoreFilter *filter, guint n_counters, GCancellable *cancellable,
               GError **error)
 {
+  if (hv_db_count_compared_runs (db) > 0) {
+    hv_fail (error, HV_ERROR_INVALID, "this is a comparison; score one of its runs");
+    return NULL;
+  }
   if (!hv_score_applies (db)) {
     hv_fail (error, HV_ERROR_INVALID,
              "this run does not count the calls of each process; scoring needs the visits of a profile such "

@@ -1,0 +1,1 @@
+view_sources += files('pieces.c')
