@@ -14,6 +14,17 @@ subdir('summary')
 subdir('system')
 subdir('timeline')
 
+# What `hpcview serve` does for the widgets below.
+chart_sources += files(
+  'common/tree/bookmarks.c',
+  'common/tree/column.c',
+  'common/tree/command-wire.c',
+  'common/tree/command.c',
+  'common/tree/row-text.c',
+  'source/source-query.c',
+  'sql/sql-query.c',
+)
+
 chart_lib = static_library('hv-chart', chart_sources, dependencies: [remote_dep, cairo, pangocairo, zlib])
 chart_dep = declare_dependency(link_with: chart_lib, dependencies: [remote_dep, cairo, pangocairo, zlib])
 

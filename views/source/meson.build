@@ -3,6 +3,5 @@ view_sources += files(
   'find-bar.c',
   'line-mark.c',
   'source-pane.c',
-  'source-query.c',
 )
 view_deps += loader_dep

@@ -2,5 +2,4 @@ view_sources += files(
   'examples.c',
   'result-grid.c',
   'sql-page.c',
-  'sql-query.c',
 )
