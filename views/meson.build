@@ -12,6 +12,7 @@ subdir('statistics')
 subdir('strips')
 subdir('summary')
 subdir('system')
+subdir('threads')
 subdir('timeline')
 
 # What `hpcview serve` does for the widgets below.

@@ -1,4 +1,4 @@
-foreach name : ['base', 'call-graph', 'flame', 'system']
+foreach name : ['base', 'call-graph', 'flame', 'system', 'threads']
   program = executable('test-chart-' + name, 'test-@0@.c'.format(name), 'runs.c', '../db/scratch.c',
     dependencies: chart_dep,
   )

@@ -7,7 +7,8 @@
 #define HEAD_HEIGHT 20
 #define MAX_NAME_WIDTH 260
 #define NAME_SHARE 0.27
-#define SUMMARY_WIDTH 36
+#define SUMMARY_SHARE 0.08
+#define NARROW_SUMMARY_WIDTH 36
 #define N_SUMMARIES HV_THREADS_STDDEV /* a deviation has no place on the scale of the values */
 #define MAX_CELL_WIDTH 96
 #define MIN_CELL_WIDTH 2
@@ -23,11 +24,18 @@ get_name_width (HvViewport viewport)
   return round (fmin (MAX_NAME_WIDTH, viewport.width * NAME_SHARE));
 }
 
+/* With room for a figure where the chart is wide enough. */
+static double
+get_summary_width (HvViewport viewport)
+{
+  return viewport.width * SUMMARY_SHARE > MIN_FIGURE_WIDTH ? MIN_FIGURE_WIDTH + 1 : NARROW_SUMMARY_WIDTH;
+}
+
 static double
 get_bins_width (HvViewport viewport)
 {
   return fmax (viewport.width - 2 * HV_CHART_MARGIN - get_name_width (viewport) -
-                   N_SUMMARIES * SUMMARY_WIDTH - HV_THREAD_GAP,
+                   N_SUMMARIES * get_summary_width (viewport) - HV_THREAD_GAP,
                1);
 }
 
@@ -54,10 +62,12 @@ get_color_measure (const HvThreadChart *self)
 static HvRect
 place_entry (const HvThreadChart *self, guint32 entry, double y)
 {
-  if (entry < N_SUMMARIES)
-    return (HvRect){self->plot.x + entry * SUMMARY_WIDTH, y, SUMMARY_WIDTH, HV_THREAD_ROW_HEIGHT};
+  double summary_width = get_summary_width (self->chart.viewport);
 
-  double start = self->plot.x + (self->first_entry == 0 ? N_SUMMARIES * SUMMARY_WIDTH + HV_THREAD_GAP : 0);
+  if (entry < N_SUMMARIES)
+    return (HvRect){self->plot.x + entry * summary_width, y, summary_width, HV_THREAD_ROW_HEIGHT};
+
+  double start = self->plot.x + (self->first_entry == 0 ? N_SUMMARIES * summary_width + HV_THREAD_GAP : 0);
   double width = fmin (get_bins_width (self->chart.viewport) / (self->n_entries - HV_N_THREAD_SUMMARIES),
                        MAX_CELL_WIDTH);
   double left = round (start + (entry - HV_N_THREAD_SUMMARIES) * width);

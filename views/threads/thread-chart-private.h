@@ -21,6 +21,7 @@ typedef struct {
   HvThreadQuestion question;
   HvThreadTable *table;
   HvParties *parties;
+  gboolean by_rank;    /* each rank has one thread, so its number is name enough */
   guint32 first_entry; /* one thread needs no summaries */
   guint32 n_entries;
   HvRect plot; /* the body without the names */

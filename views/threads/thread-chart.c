@@ -109,6 +109,12 @@ hv_thread_chart_draw_heading (const HvThreadChart *self, HvCanvas *canvas)
                   self->chart.summary->str, HV_TEXT_LEFT, canvas->theme->text);
 }
 
+static const char *
+get_noun (const HvThreadChart *self)
+{
+  return self->by_rank ? "rank" : "thread";
+}
+
 static void
 describe_entry (const HvThreadChart *self, guint32 entry, GString *text)
 {
@@ -117,11 +123,14 @@ describe_entry (const HvThreadChart *self, guint32 entry, GString *text)
   guint32 end;
 
   if (entry < HV_N_THREAD_SUMMARIES) {
-    g_string_append_printf (text, "%s over %u threads", name, self->table->n_threads);
+    g_string_append_printf (text, "%s over %u %ss", name, self->table->n_threads, get_noun (self));
     return;
   }
   find_threads (self, entry, &first, &end);
-  g_string_append (text, end - first > 1 ? "Mean of threads " : "Thread ");
+  if (end - first > 1)
+    g_string_append_printf (text, "Mean of %ss ", get_noun (self));
+  else
+    g_string_append (text, self->by_rank ? "Rank " : "Thread ");
   hv_chart_append_name (text, name);
 }
 
@@ -178,7 +187,7 @@ summarise (HvThreadChart *self)
   GString *text = self->chart.summary;
 
   g_string_append_printf (text, "%s, exclusive · ", title);
-  hv_append_count (text, self->table->n_threads, "thread");
+  hv_append_count (text, self->table->n_threads, get_noun (self));
   hv_append_scope (text, self->profile);
   if (self->table->per_bin > 1)
     g_string_append_printf (text, " · means of %u neighbours", self->table->per_bin);
@@ -196,15 +205,27 @@ can_reuse (const HvThreadChart *self, const HvThreadChart *earlier)
 }
 
 static gboolean
+has_single_threads (HvDb *db)
+{
+  g_autoptr (HvParties) threads = hv_parties_new (db, NULL, HV_BY_THREAD);
+  g_autoptr (HvParties) ranks = hv_parties_new (db, NULL, HV_BY_RANK);
+
+  return hv_parties_get_n (ranks) == hv_parties_get_n (threads);
+}
+
+static gboolean
 read_table (HvThreadChart *self, const HvThreadChart *earlier, GCancellable *cancellable, GError **error)
 {
   if (can_reuse (self, earlier)) {
     self->table = hv_thread_table_ref (earlier->table);
+    self->by_rank = earlier->by_rank;
     self->parties = hv_parties_ref (earlier->parties);
     return TRUE;
   }
   self->table = hv_fetch_thread_table (self->profile, &self->question, cancellable, error);
-  self->parties = hv_parties_new (self->db, hv_profile_get_locations (self->profile), HV_BY_THREAD);
+  self->by_rank = has_single_threads (self->db);
+  self->parties = hv_parties_new (self->db, hv_profile_get_locations (self->profile),
+                                  self->by_rank ? HV_BY_RANK : HV_BY_THREAD);
   return self->table != NULL;
 }
 

@@ -1,0 +1,20 @@
+"""`hpcview render` for functions by thread."""
+
+import struct
+
+from support.tau import write_run
+
+
+def test_pictures_and_refusals(hpcview, tmp_path):
+    threads = {f"{rank}.0.0": {("main",): 1, ("main", "<b>&f"): rank + 1} for rank in range(40)}
+    run, out = write_run(tmp_path / "run", threads, 2), tmp_path / "out.png"
+
+    def render(*options, status=0):
+        done = hpcview.run("render", run, "-o", out, *options, status=status)
+        return out.read_bytes() if status == 0 else done.stderr
+
+    bars = render("--view", "threads")
+    assert struct.unpack(">I", bars[20:24])[0] > 44 * 20 and bars != render("--view", "threads", "--normalise")
+    assert len({render("--view", "thread-map", *more) for more in ((), ("--size-by", "visits"), ("--color-by", "visits"))}) == 3
+    assert "are for --view thread-map" in render("--view", "threads", "--size-by", "visits", status=2)
+    assert "there is no metric 'x'" in render("--view", "thread-map", "--color-by", "x", status=1)

@@ -1,0 +1,30 @@
+"""A TAU run in the window: the marks of an estimate, and the Threads tab."""
+
+from support.desktop import eventually
+from support.tau import write_run
+
+
+def stacks(cost):
+    return {("main",): 1e6, ("main", "a", "work", "leaf"): cost, ("main", "b", "work", "leaf"): 1e6, ("main", "a"): 1,
+            ("main", "b"): 1, ("main", "a", "work"): 1, ("main", "b", "work"): 1}
+
+
+def test_estimate_is_marked_and_threads_are_compared(open_window, tmp_path):
+    window = open_window(write_run(tmp_path / "run", {"0.0.0": stacks(2e6), "1.0.0": stacks(6e6)}, 2))
+    window.tree()
+    window.wait_for_label("This tree is an estimate.*")
+
+    def says(chart, text):
+        eventually(lambda: text in chart.description or chart.description, True)
+
+    for title, text in (("Flame graph", "paths are an estimate"), ("Call graph", "outer columns are an estimate")):
+        window.click(window.find("button", title))
+        says(window.find("image", title), text)
+
+    window.click(window.find("button", "Threads"))
+    bars = window.find("image", "Thread bars")
+    says(bars, "TIME, exclusive · 2 ranks")
+    x, top = window.locate(bars, 0.3, 0)
+    window.desktop.xdotool("mousemove", x, top + 42, "click", 1)
+    says(bars, "leaf\nMean over 2 ranks\nTIME: 5.00 s")
+    says(window.find("image", "System tree"), "leaf; TIME, inclusive; Min 3.00 s")
