@@ -20,6 +20,7 @@ static const HvCommand *const commands[] = {
     &hv_report_command,
     &hv_export_command,
     &hv_render_command,
+    &hv_record_command,
     &hv_diff_command,
     &hv_score_command,
     &hv_serve_command,

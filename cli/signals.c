@@ -10,6 +10,7 @@
 static sigset_t watched;
 static GCancellable *cancellable;
 static int caught;
+static int child;
 
 static void
 end_by_caught_signal (void)
@@ -22,13 +23,35 @@ end_by_caught_signal (void)
   }
 }
 
+void
+hv_signals_forward (GPid pid)
+{
+  g_atomic_int_set (&child, pid);
+}
+
+/* The next that is meant for us. What comes from the terminal has reached the child too. */
+static int
+take_signal (void)
+{
+  for (;;) {
+    siginfo_t info;
+
+    if (sigwaitinfo (&watched, &info) < 0)
+      continue;
+
+    GPid pid = g_atomic_int_get (&child);
+    if (pid == 0)
+      return info.si_signo;
+    if (info.si_code != SI_KERNEL)
+      kill (pid, info.si_signo);
+  }
+}
+
 static gpointer
 wait_for_signal (G_GNUC_UNUSED gpointer data)
 {
-  int number;
+  int number = take_signal ();
 
-  if (sigwait (&watched, &number) != 0)
-    return NULL;
   g_atomic_int_set (&caught, number);
   g_cancellable_cancel (cancellable);
   /* Programs like timeout(1) send one request twice, to the process and to its group. */

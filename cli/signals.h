@@ -6,3 +6,5 @@
 
 /* Call it once, before any other thread starts. The result lives as long as the program. */
 GCancellable *hv_signals_watch (void);
+/* Until this is called with 0, those signals cancel nothing and are left to that child process. */
+void hv_signals_forward (GPid pid);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/replacement.h"
 #include "importers/found-run.h"
+#include "loader/archived-run.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -102,6 +103,11 @@ check_replaceable (const char *path, HvDb *db, GCancellable *cancellable, GError
   g_autoptr (HvFoundRun) run = input != NULL ? hv_found_run_new_for_main_file (input) : NULL;
   if (run != NULL && !hv_found_run_for_each_file (run, compare_file, &wanted, cancellable, error))
     return FALSE;
+
+  g_autoptr (HvArchive) archive = input != NULL ? hv_archive_find (input) : NULL;
+  struct stat status;
+  if (archive != NULL && stat (hv_archive_get_path (archive), &status) == 0)
+    compare_file (NULL, &status, &wanted);
   if (wanted.found)
     return hv_fail (error, HV_ERROR_IO, "%s: is a file of the input, which is never written to", path);
   return TRUE;

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "importers/common/ranks.h"
 #include "importers/common/scan.h"
 #include "importers/common/text.h"
 
@@ -158,15 +159,6 @@ add_metric (HvWriter *writer, const char *name, const char *description)
                                &(HvMetric){.name = name, .description = description, .parent = HV_NONE});
 }
 
-static void
-add_location (HvWriter *writer)
-{
-  HvNodeId machine = hv_writer_add_node (writer, HV_NONE, HV_NODE_MACHINE, "machine");
-  HvNodeId process = hv_writer_add_node (writer, machine, HV_NODE_PROCESS, "process");
-
-  hv_writer_add_location (writer, &(HvLocation){.parent = process, .name = "all threads"});
-}
-
 static gboolean
 read_stacks (Reader *self, HvText *text, GError **error)
 {
@@ -191,6 +183,7 @@ import (const char *path, HvWriter *writer, GError **error)
     return FALSE;
 
   Survey found = survey (path);
+  g_autoptr (HvRanks) ranks = hv_ranks_new (writer);
   g_autoptr (GHashTable) frames = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   Reader self = {writer, .metric = add_metric (writer, "samples", "The count at the end of each stack"),
                  .before = HV_NONE, .frames = frames};
@@ -198,7 +191,7 @@ import (const char *path, HvWriter *writer, GError **error)
   if (found.n_counted_twice * 4 > found.n_counted * 3)
     self.before = add_metric (writer, "samples before", "The first of the two counts of each stack");
   hv_writer_set_property (writer, "format", "folded stacks");
-  add_location (writer);
+  hv_ranks_add (ranks, &(HvRankThread){0});
   hv_job_begin (job, "Reading stacks", hv_file_get_size (file));
 
   g_autoptr (HvValueSink) sink = self.sink = hv_value_sink_new (writer);

@@ -88,6 +88,7 @@ def test_the_cache_goes_by_the_archive(hpcview, tmp_path, worked_example):
     archive = pack(worked_example, tmp_path / "run.tar")
     hpcview.run("info", archive)
     hpcview.run("info", archive, env={"HPCVIEW_UNPACK_MB": "0"})
+    assert "never written to" in hpcview.run("export", archive, "--format", "csv", "-o", archive, status=1).stderr
     pack(EXAMPLE, archive)
     assert hpcview.value(archive, "SELECT count(*) FROM locations") == 8
 
