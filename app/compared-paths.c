@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "loader/comparison.h"
+#include "remote/address.h"
 
 #include <string.h>
 
@@ -11,7 +12,7 @@ measure_host (const char *path)
 {
   gsize scheme = strlen ("ssh://");
 
-  return g_str_has_prefix (path, "ssh://") ? scheme + strcspn (path + scheme, "/") : 0;
+  return hv_path_is_remote (path) ? scheme + strcspn (path + scheme, "/") : 0;
 }
 
 gboolean

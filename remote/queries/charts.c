@@ -61,6 +61,7 @@ wire_box (HvWire *wire, gpointer data)
   hv_wire_between (wire, &box->width, -1, 2);
   hv_wire_double (wire, &box->value);
   hv_wire_double (wire, &box->own);
+  hv_wire_double (wire, &box->baseline);
 }
 
 static void
@@ -72,6 +73,7 @@ wire_flame (HvWire *wire, gpointer data)
   wire_place (wire, &flame->zoom);
   hv_wire_uint (wire, &flame->n_levels);
   hv_wire_double (wire, &flame->total);
+  hv_wire_double (wire, &flame->baseline);
   hv_wire_uint (wire, &flame->n_matches);
   hv_wire_double (wire, &flame->matched);
   hv_wire_boolean (wire, &flame->has_negative);

@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "remote/queries.h"
 #include "views/chart/palette.h"
+#include "views/flame/flame-change.h"
 
 #include <math.h>
 
@@ -19,6 +20,8 @@ typedef struct {
   HvDb *db;
   HvFlame *flame;
   const char *unit;
+  HvChange change;
+  gboolean is_differential;
   gboolean inverted;
   gboolean searching;
   guint8 *selected; /* for each box */
@@ -68,8 +71,9 @@ dup_short_name (const FlameChart *self, const HvFlameBox *box, double width)
 static HvColor
 get_fill (const FlameChart *self, const HvFlameBox *box, const HvTheme *theme)
 {
-  HvColor color = box->function != HV_NONE ? hv_palette_db_function (self->db, box->function)
-                                           : hv_color_mix (theme->grid, theme->line, 0.2);
+  HvColor color = self->is_differential      ? hv_flame_change_get_fill (theme, box->baseline, box->value)
+                  : box->function != HV_NONE ? hv_palette_db_function (self->db, box->function)
+                                             : hv_color_mix (theme->grid, theme->line, 0.2);
 
   if (box->matched)
     return box->n_gathered > 0 ? hv_color_mix (theme->match, color, 0.5) : theme->match;
@@ -104,7 +108,7 @@ draw_box (const FlameChart *self, HvCanvas *canvas, guint item)
 
   rect = (HvRect){rect.x, rect.y, fmax (rect.width - 1, 1), rect.height - 1};
   hv_canvas_fill_rounded (canvas, rect, rect.width > 8 ? 2 : 0, fill);
-  if (box->value < 0)
+  if (box->value < 0 && !self->is_differential)
     hatch (canvas, rect);
   if (self->selected[item] && rect.width > 8)
     hv_canvas_outline (canvas, rect, 2, 3, canvas->theme->background);
@@ -120,8 +124,10 @@ draw_box (const FlameChart *self, HvCanvas *canvas, guint item)
   double used = hv_canvas_text (canvas, room, fitted, HV_TEXT_LEFT, ink);
 
   if (room.width - used > 72)
-    hv_canvas_text (canvas, room, hv_format_value (box->value, self->unit).text,
-                    HV_TEXT_RIGHT | HV_TEXT_SMALL, hv_color_mix (ink, fill, 0.2));
+    hv_canvas_text (
+        canvas, room,
+        (self->is_differential ? hv_format_difference : hv_format_value) (box->value, self->unit).text,
+        HV_TEXT_RIGHT | HV_TEXT_SMALL, hv_color_mix (ink, fill, 0.2));
 }
 
 /* The groups that are in sight, from the right, as far as there is room. */
@@ -158,12 +164,36 @@ draw (const HvChart *chart, HvCanvas *canvas)
   const FlameChart *self = (const FlameChart *) chart;
   HvRect heading = {chart->body.x, 0, chart->body.width, HEADING_HEIGHT};
   double used = hv_canvas_text (canvas, heading, chart->summary->str, HV_TEXT_LEFT, canvas->theme->text);
+  HvRect room = {heading.x + used, 0, heading.width - used, heading.height};
 
-  draw_legend (self, canvas, (HvRect){heading.x + used, 0, heading.width - used, heading.height});
+  if (self->is_differential)
+    hv_flame_change_draw_legend (canvas, &self->change, room);
+  else
+    draw_legend (self, canvas, room);
   hv_chart_clip_body (chart, canvas);
   for (guint i = 0; i < chart->items->len; i++)
     draw_box (self, canvas, i);
   cairo_restore (canvas->cr);
+}
+
+static void
+append_value (const FlameChart *self, const HvFlameBox *box, GString *text)
+{
+  if (self->is_differential)
+    hv_flame_change_describe (text, &self->change, box->baseline, box->value, self->unit);
+  else
+    hv_chart_append_cost (text, box->value, self->flame->total, self->unit);
+}
+
+/* A difference is a share of the first run. */
+static void
+append_part (const FlameChart *self, double value, GString *text)
+{
+  if (self->is_differential)
+    g_string_append_printf (text, "%s (%s)", hv_format_difference (value, self->unit).text,
+                            hv_format_signed_percent (value / self->flame->baseline).text);
+  else
+    hv_chart_append_cost (text, value, self->flame->total, self->unit);
 }
 
 static void
@@ -182,11 +212,11 @@ describe_function (const FlameChart *self, const HvFlameBox *box, GString *text)
     g_string_append (text, box->place.level == 1 ? "\nExclusive: " : "\nThrough this caller: ");
   else
     g_string_append (text, "\nInclusive: ");
-  hv_chart_append_cost (text, box->value, self->flame->total, self->unit);
+  append_value (self, box, text);
   if (self->inverted)
     return;
 
-  hv_chart_append_cost (g_string_append (text, "\nExclusive: "), box->own, self->flame->total, self->unit);
+  append_part (self, box->own, g_string_append (text, "\nExclusive: "));
   if (tree->file[context] != 0 && tree->line[context] != 0) {
     g_autofree char *file = g_path_get_basename (hv_db_get_string (self->db, tree->file[context]));
 
@@ -209,7 +239,7 @@ describe (const HvChart *chart, guint item, GString *text)
     g_string_append_printf (text, "%u too narrow to show\n", box->n_gathered);
   else
     g_string_append (text, "Whole run\n");
-  hv_chart_append_cost (text, box->value, self->flame->total, self->unit);
+  append_value (self, box, text);
 }
 
 static void
@@ -267,14 +297,18 @@ mark_selected (FlameChart *self, const HvTarget *target)
 static void
 summarise (FlameChart *self, const HvFlameOptions *options)
 {
-  g_autofree char *title = hv_chart_dup_measure_title (self->db, options->measure);
+  g_autofree char *title = self->is_differential ? hv_change_dup_subject (&self->change, self->db)
+                                                 : hv_chart_dup_measure_title (self->db, options->measure);
   GString *text = self->chart.summary;
 
-  g_string_append_printf (text, "%s: %s", title, hv_format_value (self->flame->total, self->unit).text);
+  g_string_append_printf (text, "%s%s: ", self->is_differential && options->measure.own ? "own " : "", title);
+  if (self->is_differential)
+    hv_flame_change_describe (text, &self->change, self->flame->baseline, self->flame->total, self->unit);
+  else
+    g_string_append (text, hv_format_value (self->flame->total, self->unit).text);
   if (self->searching) {
     hv_chart_append_name (g_string_append (text, " · “"), options->search);
-    hv_chart_append_cost (g_string_append (text, "” matches "), self->flame->matched, self->flame->total,
-                          self->unit);
+    append_part (self, self->flame->matched, g_string_append (text, "” matches "));
   }
   if (self->inverted)
     g_string_append (text, " · inverted");
@@ -292,7 +326,11 @@ hv_flame_chart_new (HvProfile *profile, const HvFlameOptions *options, HvViewpor
 
   self->profile = hv_profile_ref (profile);
   self->db = hv_profile_get_db (profile);
-  self->unit = hv_db_get_metrics (self->db, NULL)[options->measure.metric].unit;
+  self->change = hv_db_get_change (self->db, options->measure.metric);
+  self->is_differential = hv_role_is_change (self->change.role);
+  self->unit = hv_db_get_metrics (self->db,
+                                  NULL)[self->is_differential ? self->change.before : options->measure.metric]
+                   .unit;
   self->inverted = options->inverted;
   self->searching = options->search != NULL && *options->search != '\0';
   chart->body = (HvRect){HV_CHART_MARGIN, HEADING_HEIGHT, fmax (viewport.width - 2 * HV_CHART_MARGIN, 1),

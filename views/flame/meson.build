@@ -1,2 +1,2 @@
-chart_sources += files('flame-chart.c')
+chart_sources += files('flame-change.c', 'flame-chart.c')
 view_sources += files('flame-view.c')

@@ -1,6 +1,6 @@
 #include "views/metrics/metric-pane.h"
 
-#include "base/units.h"
+#include "db/comparison/comparison.h"
 #include "remote/queries.h"
 #include "views/common/asker.h"
 #include "views/metrics/derive-dialog.h"
@@ -39,6 +39,17 @@ get_metric (HvMetricPane *self, HvMetricId id)
   return &hv_db_get_metrics (hv_run_get_db (self->run), NULL)[id];
 }
 
+static HvNumberText
+format_total (HvMetricPane *self, HvMetricId id, double value)
+{
+  HvRole role = hv_db_get_change (hv_run_get_db (self->run), id).role;
+
+  if (role == HV_ROLE_RATIO)
+    return hv_format_ratio (value);
+  return (role == HV_ROLE_DIFFERENCE ? hv_format_difference : hv_format_value) (value,
+                                                                                get_metric (self, id)->unit);
+}
+
 static void
 show_rows (HvMetricPane *self)
 {
@@ -57,7 +68,7 @@ show_rows (HvMetricPane *self)
     gtk_widget_set_visible (GTK_WIDGET (entry->row),
                             parent == NULL ||
                                 (parent->expanded && gtk_widget_get_visible (GTK_WIDGET (parent->row))));
-    hv_metric_row_show (entry->row, entry->expanded, hv_format_value (value, get_metric (self, m)->unit).text,
+    hv_metric_row_show (entry->row, entry->expanded, format_total (self, m, value).text,
                         has_share ? value / self->totals[entry->root] : NAN);
   }
 }
