@@ -7,6 +7,7 @@
 #include "views/call-graph/call-graph-view.h"
 #include "views/callers/bottom-up-view.h"
 #include "views/calling-context/top-down-view.h"
+#include "views/compare/scaling-view.h"
 #include "views/flame/flame-view.h"
 #include "views/flat/flat-view.h"
 #include "views/matrix/messages-page.h"
@@ -27,6 +28,7 @@ const HvPane hv_panes[] = {
     {"flat", "Flat", NULL, HV_PLACE_TAB, hv_flat_view_new},
     {"flame", "Flame graph", NULL, HV_PLACE_TAB, hv_flame_view_new},
     {"call-graph", "Call graph", NULL, HV_PLACE_TAB, hv_call_graph_view_new},
+    {"scaling", "Scaling", NULL, HV_PLACE_TAB, hv_scaling_view_new, NULL, HV_FOR_COMPARISONS},
     {"metrics", "Metrics", NULL, HV_PLACE_LEFT, hv_metric_pane_new},
     {"source", "Source", NULL, HV_PLACE_ABOVE, hv_source_pane_new, hv_source_pane_has_data},
     {"system", "System", "hv-pane-right-symbolic", HV_PLACE_RIGHT, hv_system_view_new,

@@ -1,5 +1,6 @@
 #include "app/run-tab.h"
 
+#include "app/memory.h"
 #include "app/path-list.h"
 #include "app/selection-bar.h"
 #include "app/state-file.h"
@@ -133,6 +134,7 @@ hv_run_tab_dispose (GObject *object)
   g_clear_pointer (&self->autosave, hv_autosave_free);
   g_clear_object (&self->run);
   self->pages = NULL;
+  hv_memory_give_back_soon ();
 }
 
 static void

@@ -7,8 +7,8 @@
 
 #include <math.h>
 
-static GtkWidget *
-find_mapped (GtkWidget *top, GType type)
+GtkWidget *
+hv_widget_find_mapped (GtkWidget *top, GType type)
 {
   g_autoptr (GPtrArray) queue = g_ptr_array_new ();
 
@@ -58,8 +58,8 @@ hv_window_describe_scene (GtkWidget *window)
   static const struct {
     const char *type, *name;
   } graphs[] = {{"HvFlameView", "flame"}, {"HvCallGraphView", "call-graph"}};
-  GtkWidget *tree = find_mapped (window, HV_TYPE_TREE_PANE);
-  GtkWidget *strip = find_mapped (window, HV_TYPE_STRIP_AREA);
+  GtkWidget *tree = hv_widget_find_mapped (window, HV_TYPE_TREE_PANE);
+  GtkWidget *strip = hv_widget_find_mapped (window, HV_TYPE_STRIP_AREA);
 
   if (tree != NULL)
     return describe_tree (HV_TREE_PANE (tree));
@@ -67,9 +67,9 @@ hv_window_describe_scene (GtkWidget *window)
     return g_strdup_printf ("{\"view\": \"timeline\", \"from\": %" G_GINT64_FORMAT "}",
                             HV_STRIP_AREA (strip)->board->range.from);
   for (guint i = 0; i < G_N_ELEMENTS (graphs); i++) {
-    GtkWidget *view = find_mapped (window, g_type_from_name (graphs[i].type));
+    GtkWidget *view = hv_widget_find_mapped (window, g_type_from_name (graphs[i].type));
 
-    if (view != NULL && HV_CHART_AREA (find_mapped (view, HV_TYPE_CHART_AREA))->chart != NULL)
+    if (view != NULL && HV_CHART_AREA (hv_widget_find_mapped (view, HV_TYPE_CHART_AREA))->chart != NULL)
       return g_strdup_printf ("{\"view\": \"%s\"}", graphs[i].name);
   }
   return g_strdup ("{}");

@@ -5,3 +5,5 @@
 
 /* A JSON object, which is empty while there is nothing to see. */
 char *hv_window_describe_scene (GtkWidget *window);
+/* The topmost widget of that very type that is on the screen, or NULL. */
+GtkWidget *hv_widget_find_mapped (GtkWidget *top, GType type);

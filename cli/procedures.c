@@ -1,6 +1,7 @@
 #include "cli/procedures.h"
 
 #include "remote/procedures.h"
+#include "views/compare/scaling-fetch.h"
 #include "views/strips/counters.h"
 #include "views/timeline/facts.h"
 #include "views/timeline/search.h"
@@ -24,6 +25,7 @@ const HvProcedure *const hv_procedures[] = {
     &hv_open_messages_procedure,
     &hv_process_summary_procedure,
     &hv_query_export_procedure,
+    &hv_scaling_procedure,
     &hv_search_procedure,
     &hv_spread_procedure,
     &hv_stacks_procedure,
