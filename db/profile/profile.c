@@ -1,6 +1,7 @@
 #include "db/profile/profile-private.h"
 
 #include "base/error.h"
+#include "db/comparison/comparison.h"
 #include "db/profile/given.h"
 #include "db/profile/timed.h"
 
@@ -459,8 +460,13 @@ gboolean
 hv_profile_read_total (HvProfile *self, HvMetricId metric, double *out, GCancellable *cancellable,
                        GError **error)
 {
-  const HvMetric *definition = &hv_db_get_metrics (self->db, NULL)[metric];
+  HvChange change = hv_db_get_change (self->db, metric);
 
+  /* A difference is a share of the first run, since its own total may well be 0. */
+  if (change.role == HV_ROLE_DIFFERENCE)
+    metric = change.before;
+
+  const HvMetric *definition = &hv_db_get_metrics (self->db, NULL)[metric];
   *out = definition->aggregation == HV_AGGREGATE_SUM ? definition->total : NAN;
   if (definition->aggregation != HV_AGGREGATE_SUM ||
       (!self->restricted && self->filtered == NULL && self->traced == NULL))
