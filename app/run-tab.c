@@ -1,5 +1,6 @@
 #include "app/run-tab.h"
 
+#include "app/link-bar.h"
 #include "app/memory.h"
 #include "app/path-list.h"
 #include "app/selection-bar.h"
@@ -24,6 +25,8 @@ struct _HvRunTab {
   GtkProgressBar *progress;
   AdwStatusPage *error_page;
   GtkLabel *error_label;
+  GtkButton *again_button;
+  GtkWidget *remote_button;
   GtkBox *workbench;
 };
 
@@ -55,6 +58,18 @@ show_page_around (HvRunTab *self, const char *name)
 }
 
 static void
+attend_link (HvRunTab *self)
+{
+  HvLink *link = hv_link_get_for_db (hv_run_get_db (self->run));
+
+  if (link == NULL)
+    return;
+  gtk_box_prepend (self->workbench, hv_link_bar_new (link));
+  if (hv_link_get_warning (link) != NULL)
+    show_message (self, hv_link_get_warning (link), TRUE);
+}
+
+static void
 show_run (HvRunTab *self, const HvOpened *opened)
 {
   self->run = g_object_ref (opened->run);
@@ -67,6 +82,7 @@ show_run (HvRunTab *self, const HvOpened *opened)
   gtk_box_append (self->workbench, GTK_WIDGET (bar));
   gtk_box_append (self->workbench, GTK_WIDGET (self->pages));
   gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->workbench));
+  attend_link (self);
   hv_run_report_restoring (self->run);
 }
 
@@ -152,6 +168,8 @@ hv_run_tab_class_init (HvRunTabClass *class)
   gtk_widget_class_bind_template_child (widget_class, HvRunTab, progress);
   gtk_widget_class_bind_template_child (widget_class, HvRunTab, error_page);
   gtk_widget_class_bind_template_child (widget_class, HvRunTab, error_label);
+  gtk_widget_class_bind_template_child (widget_class, HvRunTab, again_button);
+  gtk_widget_class_bind_template_child (widget_class, HvRunTab, remote_button);
   gtk_widget_class_bind_template_child (widget_class, HvRunTab, workbench);
   gtk_widget_class_bind_template_callback (widget_class, try_again);
 }
@@ -173,6 +191,11 @@ hv_run_tab_new (HvOpening *opening)
   g_autofree char *markup = hv_markup_from_text (title);
 
   adw_status_page_set_description (self->loading_page, markup);
+  if (hv_path_is_remote (hv_opening_get_path (opening))) {
+    adw_status_page_set_title (self->loading_page, "Opening");
+    gtk_button_set_label (self->again_button, "Reconnect");
+    gtk_widget_set_visible (self->remote_button, TRUE);
+  }
   wait_for (self, opening);
   return self;
 }

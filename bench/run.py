@@ -13,6 +13,7 @@ import many_ranks
 import mpi_import
 import profile_import
 import profile_window
+import remote
 import timeline
 import trace_import
 from harness import Bench, BenchError, Benchmark
@@ -25,6 +26,7 @@ BENCHMARKS: dict[str, Benchmark] = {
     "mpi-import": mpi_import,
     "profile-import": profile_import,
     "profile-window": profile_window,
+    "remote": remote,
     "timeline": timeline,
     "trace-import": trace_import,
 }

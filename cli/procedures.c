@@ -1,8 +1,12 @@
 #include "cli/procedures.h"
 
 #include "remote/procedures.h"
+#include "views/common/tree/command.h"
 #include "views/compare/scaling-fetch.h"
-#include "views/strips/counters.h"
+#include "views/score/score-query.h"
+#include "views/source/source-query.h"
+#include "views/sql/sql-query.h"
+#include "views/threads/fetch.h"
 #include "views/timeline/facts.h"
 #include "views/timeline/search.h"
 #include "views/timeline/strip-wire.h"
@@ -12,7 +16,6 @@ const HvProcedure *const hv_procedures[] = {
     &hv_ahead_procedure,
     &hv_butterfly_procedure,
     &hv_contexts_procedure,
-    &hv_counter_names_procedure,
     &hv_export_procedure,
     &hv_facts_procedure,
     &hv_flame_procedure,
@@ -26,10 +29,15 @@ const HvProcedure *const hv_procedures[] = {
     &hv_process_summary_procedure,
     &hv_query_export_procedure,
     &hv_scaling_procedure,
+    &hv_score_procedure,
     &hv_search_procedure,
+    &hv_source_procedure,
     &hv_spread_procedure,
+    &hv_sql_procedure,
     &hv_stacks_procedure,
     &hv_strip_procedure,
+    &hv_thread_table_procedure,
+    &hv_tree_procedure,
     NULL,
 };
 /* clang-format on */

@@ -8,19 +8,12 @@
 /* A question that was under way at so many losses may be their cause. */
 #define MAX_ATTEMPTS 3
 
-/* A call that is remembered. */
-typedef struct {
-  const HvProcedure *procedure;
-  GBytes *question;
-  GBytes *answer; /* NULL for one that made a database, which each new server has to make too */
-} Exchange;
-
 struct _HvLink {
   GObject parent;
-  char *name;
   char *host;
   GStrv command;
   char *warning;
+  char *digest; /* by which a new server is known to have the same run */
 
   GMutex lock;
   GCond changed;
@@ -28,7 +21,6 @@ struct _HvLink {
   HvSession *session; /* NULL unless it is up */
   char *problem;
   gboolean attended;
-  GPtrArray *exchanges; /* only ever added to */
   HvLinkTraffic traffic;
 };
 
@@ -156,127 +148,90 @@ count_traffic (HvLink *self, GBytes *question, GBytes *answer)
   self->traffic.received += answer != NULL ? g_bytes_get_size (answer) : 0;
 }
 
-static GBytes *
-ask (HvLink *self, const char *procedure, GBytes *question, HvWire *wire, GCancellable *cancellable,
-     GError **error)
+static gboolean
+call_once (HvLink *self, HvSession *session, const HvProcedure *procedure, gpointer call,
+           gboolean *may_repeat, GCancellable *cancellable, GError **error)
 {
+  g_auto (HvWire) wire = {0};
+  g_autoptr (GBytes) question = hv_wire_write (&wire, procedure->question, call, error);
+
+  if (question == NULL)
+    return FALSE;
+
+  g_autoptr (GBytes) answer = hv_session_ask (session, procedure->name, question, &wire, cancellable, error);
+  count_traffic (self, question, answer);
   /* Output that has been written cannot be taken back. */
-  for (guint attempt = 0, limit = wire->output != NULL ? 1 : MAX_ATTEMPTS;; attempt++) {
-    g_autoptr (HvSession) session = wait_for_session (self, attempt < limit, cancellable, error);
-    g_autoptr (GError) failure = NULL;
-
-    if (session == NULL)
-      return NULL;
-
-    GBytes *answer = hv_session_ask (session, procedure, question, wire, cancellable, &failure);
-    count_traffic (self, question, answer);
-    if (answer != NULL)
-      return answer;
-    if (!g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_CLOSED)) {
-      g_propagate_error (error, g_steal_pointer (&failure));
-      return NULL;
-    }
-    lose (self, session);
-  }
-}
-
-/* NULL after the last. */
-static const Exchange *
-get_exchange (HvLink *self, guint index)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-
-  return index < self->exchanges->len ? self->exchanges->pdata[index] : NULL;
-}
-
-static const Exchange *
-find_exchange (HvLink *self, const HvProcedure *procedure, GBytes *question)
-{
-  const Exchange *exchange;
-
-  for (guint i = 0; (exchange = get_exchange (self, i)) != NULL; i++)
-    if (exchange->procedure == procedure && g_bytes_equal (exchange->question, question))
-      return exchange;
-  return NULL;
-}
-
-static void
-remember (HvLink *self, const HvProcedure *procedure, GBytes *question, GBytes *answer)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  Exchange exchange = {procedure, g_bytes_ref (question), answer != NULL ? g_bytes_ref (answer) : NULL};
-
-  g_ptr_array_add (self->exchanges, g_memdup2 (&exchange, sizeof exchange));
+  if (wire.output != NULL)
+    *may_repeat = FALSE;
+  return answer != NULL && hv_wire_read (&wire, answer, procedure->answer, call, error);
 }
 
 gboolean
 hv_link_call (HvLink *self, const HvProcedure *procedure, gpointer call, GCancellable *cancellable,
               GError **error)
 {
-  g_auto (HvWire) wire = {.link = self};
-  g_autoptr (GBytes) question = hv_wire_write (&wire, procedure->question, call, error);
+  gboolean may_try = TRUE;
 
-  if (question == NULL)
-    return FALSE;
+  for (guint attempt = 0;; attempt++) {
+    g_autoptr (HvSession) session =
+        wait_for_session (self, may_try && attempt < MAX_ATTEMPTS, cancellable, error);
+    g_autoptr (GError) failure = NULL;
 
-  const Exchange *known = find_exchange (self, procedure, question);
-  g_autoptr (GBytes) answer = known != NULL && known->answer != NULL
-                                  ? g_bytes_ref (known->answer)
-                                  : ask (self, procedure->name, question, &wire, cancellable, error);
-  if (answer == NULL || !hv_wire_read (&wire, answer, procedure->answer, call, error))
-    return FALSE;
-  if (known == NULL && (procedure->constant || wire.has_made_db))
-    remember (self, procedure, question, wire.has_made_db ? NULL : answer);
-  return TRUE;
+    if (session == NULL)
+      return FALSE;
+    if (call_once (self, session, procedure, call, &may_try, cancellable, &failure))
+      return TRUE;
+    if (!g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_CLOSED)) {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return FALSE;
+    }
+    lose (self, session);
+  }
 }
 
 /* --- Opening and reconnecting --- */
 
-static void
-remote_file_free (gpointer data)
-{
-  HvRemoteFile *file = data;
-
-  g_object_unref (file->link);
-  g_free (file->digest);
-  g_free (file);
-}
-
-HvDb *
-hv_link_open_skeleton (HvLink *self, GBytes *skeleton, const char *digest, GError **error)
-{
-  HvDb *db = hv_db_open_skeleton (skeleton, self->name, error);
-
-  if (db != NULL)
-    hv_db_set_remote (
-        db, g_memdup2 (&(HvRemoteFile){g_object_ref (self), g_strdup (digest)}, sizeof (HvRemoteFile)),
-        remote_file_free);
-  return db;
-}
-
 HvLink *
 hv_link_get_for_db (HvDb *db)
 {
-  const HvRemoteFile *file = hv_db_get_remote (db);
-
-  return file != NULL ? file->link : NULL;
+  return hv_db_get_remote (db);
 }
 
-static gboolean
-connect_first (HvLink *self, HvJob *job, GError **error)
+/* Logs in and has the run opened. */
+static HvSession *
+start_session (HvLink *self, HvOpenCall *call, GError **error)
 {
-  hv_job_begin (job, "Connecting", 0);
+  GCancellable *cancellable = hv_job_get_cancellable (call->job);
+  g_autoptr (GError) failure = NULL;
+  gboolean unused;
 
-  HvSession *session =
-      hv_session_new ((const char *const *) self->command, self->host, hv_job_get_cancellable (job), error);
+  hv_job_begin (call->job, "Connecting", 0);
+
+  g_autoptr (HvSession) session =
+      hv_session_new ((const char *const *) self->command, self->host, cancellable, error);
   if (session == NULL)
-    return FALSE;
-  if (hv_session_get_noise (session) != NULL)
-    self->warning = g_strdup_printf ("a login script on %s prints “%s”, which was skipped", self->host,
-                                     hv_session_get_noise (session));
-  adopt (self, session);
-  hv_job_begin (job, "Opening", 0);
-  return TRUE;
+    return NULL;
+  hv_job_begin (call->job, "Opening", 0);
+  if (call_once (self, session, &hv_open_procedure, call, &unused, cancellable, &failure))
+    return g_steal_pointer (&session);
+
+  g_autofree char *cause =
+      g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_CLOSED) ? hv_session_dup_cause (session) : NULL;
+  if (cause != NULL)
+    hv_fail (error, HV_ERROR_IO, "%s: the connection was lost: %s", self->host, cause);
+  else
+    g_propagate_prefixed_error (error, g_steal_pointer (&failure), "%s: ", self->host);
+  return NULL;
+}
+
+static GStrv
+dup_addresses (const HvAddress *beside, GStrv paths)
+{
+  GStrv addresses = g_new0 (char *, g_strv_length (paths) + 1);
+
+  for (guint i = 0; paths[i] != NULL; i++)
+    addresses[i] = hv_address_dup_sibling (beside, paths[i]);
+  return addresses;
 }
 
 HvDb *
@@ -285,48 +240,25 @@ hv_load_remote (const char *address, const HvRemoteOptions *options, HvJob *job,
 {
   g_autoptr (HvAddress) parsed = hv_address_parse (address, error);
   g_autoptr (HvLink) self = g_object_new (HV_TYPE_LINK, NULL);
-  HvOpenCall call = {job};
+  g_auto (HvOpenCall) call = {job, TRUE};
 
   if (parsed == NULL || (self->command = hv_address_dup_command (parsed, options, error)) == NULL)
     return NULL;
-  self->name = g_strdup (address);
   self->host = g_strdup (parsed->host);
-  if (!connect_first (self, job, error))
-    return NULL;
-  if (!hv_link_call (self, &hv_open_procedure, &call, hv_job_get_cancellable (job), error)) {
-    if (hv_link_get_state (self, NULL) == HV_LINK_UP)
-      g_prefix_error (error, "%s: ", self->host);
-    hv_open_procedure.clear (&call);
-    return NULL;
-  }
-  for (GStrv other = call.others; *other != NULL; other++) {
-    g_autofree char *path = *other;
 
-    *other = hv_address_dup_sibling (parsed, path);
-  }
+  g_autoptr (HvSession) session = start_session (self, &call, error);
+  HvDb *db = session != NULL ? hv_db_open_skeleton (call.skeleton, address, error) : NULL;
+  if (db == NULL)
+    return NULL;
+  if (hv_session_get_noise (session) != NULL)
+    self->warning = g_strdup_printf ("a login script on %s prints “%s”, which was skipped", self->host,
+                                     hv_session_get_noise (session));
   if (others != NULL)
-    *others = g_steal_pointer (&call.others);
-  g_strfreev (call.others);
-  return call.db;
-}
-
-static gboolean
-make_databases (HvLink *self, HvSession *session, GCancellable *cancellable, GError **error)
-{
-  const Exchange *exchange;
-
-  for (guint i = 0; (exchange = get_exchange (self, i)) != NULL; i++) {
-    if (exchange->answer != NULL)
-      continue;
-
-    g_autoptr (GBytes) answer = hv_session_ask (session, exchange->procedure->name, exchange->question,
-                                                &(HvWire){0}, cancellable, error);
-    if (answer == NULL) {
-      g_prefix_error (error, "%s: ", self->host);
-      return FALSE;
-    }
-  }
-  return TRUE;
+    *others = dup_addresses (parsed, call.others);
+  self->digest = g_steal_pointer (&call.digest);
+  adopt (self, g_steal_pointer (&session));
+  hv_db_set_remote (db, g_steal_pointer (&self), g_object_unref);
+  return db;
 }
 
 static gboolean
@@ -348,12 +280,15 @@ hv_link_reconnect (HvLink *self, GCancellable *cancellable)
   if (!begin_reconnecting (self))
     return hv_link_get_state (self, NULL) == HV_LINK_UP;
 
-  g_autoptr (HvSession) session =
-      hv_session_new ((const char *const *) self->command, self->host, cancellable, &error);
-  if (session != NULL && make_databases (self, session, cancellable, &error)) {
+  g_autoptr (HvJob) job = hv_job_new (1, cancellable);
+  g_auto (HvOpenCall) call = {job};
+  g_autoptr (HvSession) session = start_session (self, &call, &error);
+  if (session != NULL && g_str_equal (call.digest, self->digest)) {
     adopt (self, g_steal_pointer (&session));
     return TRUE;
   }
+  if (session != NULL)
+    hv_fail (&error, HV_ERROR_IO, "The run has changed since it was opened. Close it, and open it again.");
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   set_state (
@@ -404,29 +339,18 @@ hv_link_get_traffic (HvLink *self)
 }
 
 static void
-exchange_free (gpointer data)
-{
-  Exchange *exchange = data;
-
-  g_bytes_unref (exchange->question);
-  g_bytes_unref (exchange->answer);
-  g_free (exchange);
-}
-
-static void
 hv_link_finalize (GObject *object)
 {
   HvLink *self = HV_LINK (object);
 
   g_clear_pointer (&self->session, hv_session_unref);
-  g_ptr_array_unref (self->exchanges);
   g_cond_clear (&self->changed);
   g_mutex_clear (&self->lock);
   g_strfreev (self->command);
   g_free (self->problem);
   g_free (self->warning);
   g_free (self->host);
-  g_free (self->name);
+  g_free (self->digest);
   G_OBJECT_CLASS (hv_link_parent_class)->finalize (object);
 }
 
@@ -443,5 +367,4 @@ hv_link_init (HvLink *self)
 {
   g_mutex_init (&self->lock);
   g_cond_init (&self->changed);
-  self->exchanges = g_ptr_array_new_with_free_func (exchange_free);
 }

@@ -1,3 +1,4 @@
+#include "db/skeleton.h"
 #include "remote/protocol.h"
 #include "remote/wire-private.h"
 
@@ -7,19 +8,23 @@ wire_question (HvWire *wire, gpointer data)
   HvOpenCall *call = data;
 
   hv_wire_job (wire, &call->job);
-  hv_wire_load_options (wire, &call->options);
-  if (hv_wire_is_reading (wire))
-    call->path = hv_shelf_get_setup (wire->shelf)->path;
+  hv_wire_boolean (wire, &call->wants_skeleton);
+  call->shelf = wire->shelf;
 }
 
 static gboolean
 run (gpointer data, G_GNUC_UNUSED GCancellable *cancellable, GError **error)
 {
   HvOpenCall *call = data;
+  g_autoptr (HvDb) db = hv_shelf_open (call->shelf, call->job, &call->others, error);
 
-  call->db = hv_load (call->path, call->options, call->job, &call->others, error);
+  if (db == NULL)
+    return FALSE;
   hv_job_begin (call->job, "Fetching the definitions", 0);
-  return call->db != NULL;
+  if ((call->skeleton = hv_db_dup_skeleton (db, error)) == NULL)
+    return FALSE;
+  call->digest = g_compute_checksum_for_bytes (G_CHECKSUM_MD5, call->skeleton);
+  return TRUE;
 }
 
 static void
@@ -27,7 +32,9 @@ wire_answer (HvWire *wire, gpointer data)
 {
   HvOpenCall *call = data;
 
-  hv_wire_new_db (wire, &call->db);
+  hv_wire_text (wire, &call->digest);
+  if (call->wants_skeleton)
+    hv_wire_bytes (wire, &call->skeleton);
   hv_wire_strv (wire, &call->others);
 }
 
@@ -36,7 +43,8 @@ clear (gpointer data)
 {
   HvOpenCall *call = data;
 
-  g_clear_pointer (&call->db, hv_db_unref);
+  g_clear_pointer (&call->digest, g_free);
+  g_clear_pointer (&call->skeleton, g_bytes_unref);
   g_clear_pointer (&call->others, g_strfreev);
 }
 

@@ -13,7 +13,6 @@ typedef struct {
   HvWireFunc answer; /* may be NULL */
   /* Frees the results, which may be missing or half read. May be NULL. */
   GDestroyNotify clear;
-  gboolean constant; /* one question always has one answer, which the window keeps */
 } HvProcedure;
 
 /* `call` has the arguments, and zeros for the results; after a failure, those are cleared. `db` says where

@@ -47,10 +47,14 @@ hv_wire_part (HvWire *wire, gpointer part)
 /* The first call: it opens the run that the server's command line names. */
 typedef struct {
   HvJob *job;
-  const char *path;
-  const HvLoadOptions *options;
-  HvDb *db;
+  gboolean wants_skeleton;
+  struct _HvShelf *shelf;
+
+  char *digest; /* of the skeleton */
+  GBytes *skeleton;
   GStrv others;
 } HvOpenCall;
 
 extern const HvProcedure hv_open_procedure;
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HvOpenCall, hv_open_procedure.clear)

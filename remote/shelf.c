@@ -12,7 +12,7 @@ typedef struct {
 struct _HvShelf {
   const HvServerSetup *setup;
   GMutex lock;
-  GHashTable *databases;
+  HvDb *db;
   GQueue entries; /* the last used first */
 };
 
@@ -32,7 +32,6 @@ hv_shelf_new (const HvServerSetup *setup)
   HvShelf *self = g_new0 (HvShelf, 1);
 
   self->setup = setup;
-  self->databases = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) hv_db_unref);
   g_mutex_init (&self->lock);
   return self;
 }
@@ -41,7 +40,7 @@ void
 hv_shelf_free (HvShelf *self)
 {
   g_queue_clear_full (&self->entries, entry_free);
-  g_hash_table_unref (self->databases);
+  g_clear_pointer (&self->db, hv_db_unref);
   g_mutex_clear (&self->lock);
   g_free (self);
 }
@@ -52,20 +51,22 @@ hv_shelf_get_setup (HvShelf *self)
   return self->setup;
 }
 
-void
-hv_shelf_add_db (HvShelf *self, const char *digest, HvDb *db)
+HvDb *
+hv_shelf_open (HvShelf *self, HvJob *job, GStrv *others, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  HvDb *db = g_atomic_pointer_get (&self->db) == NULL
+                 ? hv_load (self->setup->path, &self->setup->options, job, others, error)
+                 : NULL;
 
-  if (!g_hash_table_contains (self->databases, digest))
-    g_hash_table_insert (self->databases, g_strdup (digest), hv_db_ref (db));
+  if (db != NULL && !g_atomic_pointer_compare_and_exchange (&self->db, NULL, db))
+    hv_db_unref (db);
+  return *error == NULL ? hv_shelf_dup_db (self) : NULL;
 }
 
 HvDb *
-hv_shelf_dup_db (HvShelf *self, const char *digest)
+hv_shelf_dup_db (HvShelf *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  HvDb *db = g_hash_table_lookup (self->databases, digest);
+  HvDb *db = g_atomic_pointer_get (&self->db);
 
   return db != NULL ? hv_db_ref (db) : NULL;
 }

@@ -18,9 +18,10 @@ HvShelf *hv_shelf_new (const HvServerSetup *setup);
 void hv_shelf_free (HvShelf *self);
 const HvServerSetup *hv_shelf_get_setup (HvShelf *self);
 
-/* The databases that the client was sent the definitions of. They stay. */
-void hv_shelf_add_db (HvShelf *self, const char *digest, HvDb *db);
-HvDb *hv_shelf_dup_db (HvShelf *self, const char *digest);
+/* Loads the run, unless that was done before. */
+HvDb *hv_shelf_open (HvShelf *self, HvJob *job, GStrv *others, GError **error);
+/* NULL until it is open. */
+HvDb *hv_shelf_dup_db (HvShelf *self);
 
 /* Other things are atomic reference-counted boxes, and the few of each kind that were last used stay. `kind`
  * is static. Both return a new reference, and the first may return NULL. */

@@ -98,10 +98,14 @@ wait_for_exit (HvSsh *self)
   return g_subprocess_get_if_exited (self->process) ? g_subprocess_get_exit_status (self->process) : -1;
 }
 
+/* While ssh lives, the stream can only have failed by what was in it. */
 char *
 hv_ssh_dup_cause (HvSsh *self)
 {
   wait_for_exit (self);
+  if (g_subprocess_get_identifier (self->process) != NULL)
+    return g_strdup (
+        "another program, such as one that a login script started, printed into hpcview's stream");
 
   g_autofree char *words = dup_last_words (self);
   return *words != '\0' ? g_steal_pointer (&words) : g_strdup ("ssh or the remote hpcview has ended");

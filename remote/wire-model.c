@@ -1,8 +1,6 @@
 #include "remote/wire-model.h"
 
 #include "base/error.h"
-#include "db/skeleton.h"
-#include "remote/link-private.h"
 #include "remote/wire-private.h"
 
 #include <string.h>
@@ -139,12 +137,12 @@ wire_formula (HvWire *self, gpointer data)
 }
 
 static HvDb *
-make_db (HvShelf *shelf, const char *digest, const HvMetric *derived, guint32 n, GError **error)
+make_db (HvShelf *shelf, const HvMetric *derived, guint32 n, GError **error)
 {
-  HvDb *db = hv_shelf_dup_db (shelf, digest);
+  HvDb *db = hv_shelf_dup_db (shelf);
 
   if (db == NULL)
-    hv_fail (error, HV_ERROR_IO, "the remote run has changed since it was opened; open it again");
+    hv_fail (error, HV_ERROR_INVALID, "the run has not been opened");
   for (guint32 i = 0; db != NULL && i < n; i++) {
     g_autoptr (HvDb) before = db;
 
@@ -153,29 +151,26 @@ make_db (HvShelf *shelf, const char *digest, const HvMetric *derived, guint32 n,
   return db;
 }
 
-/* By the digest of its definitions, and the user's metrics, which come last. */
+/* A server has one run. What differs is the user's metrics, which come last. */
 void
 hv_wire_db (HvWire *self, HvDb **db)
 {
   gsize start = hv_wire_tell (self);
   const HvMetric *derived = NULL;
-  char *digest = NULL;
   guint32 n = 0, n_all;
   GError *error = NULL;
 
   if (!hv_wire_is_reading (self)) {
-    digest = ((HvRemoteFile *) hv_db_get_remote (*db))->digest;
     derived = hv_db_get_metrics (*db, &n_all);
     for (derived += n_all; n < n_all && derived[-1].origin == HV_ORIGIN_USER; derived--)
       n++;
   }
-  hv_wire_text (self, &digest);
   HV_WIRE_ITEMS (self, &derived, &n, wire_formula);
   if (hv_wire_require (self, n <= MAX_RULES) && hv_wire_is_reading (self)) {
     g_clear_pointer (&self->db_key, g_bytes_unref);
     *db = hv_wire_recall (self, "database", start);
 
-    HvDb *made = *db == NULL ? make_db (self->shelf, digest, derived, n, &error) : NULL;
+    HvDb *made = *db == NULL ? make_db (self->shelf, derived, n, &error) : NULL;
     if (made != NULL)
       *db = hv_wire_shelve (self, "database", start, made, (GDestroyNotify) hv_db_unref);
     self->db_key = dup_key (self, start);
@@ -285,26 +280,4 @@ hv_wire_load_options (HvWire *self, const HvLoadOptions **options)
 {
   if (hv_wire_is_reading (self))
     *options = &hv_shelf_get_setup (self->shelf)->options;
-}
-
-void
-hv_wire_new_db (HvWire *self, HvDb **db)
-{
-  gboolean reads = hv_wire_is_reading (self);
-  GError *error = NULL;
-  g_autoptr (GBytes) skeleton = reads ? NULL : hv_db_dup_skeleton (*db, &error);
-
-  if (error == NULL)
-    hv_wire_bytes (self, &skeleton);
-  if (error == NULL && hv_wire_require (self, TRUE)) {
-    g_autofree char *digest = g_compute_checksum_for_bytes (G_CHECKSUM_MD5, skeleton);
-
-    if (reads)
-      *db = hv_link_open_skeleton (self->link, skeleton, digest, &error);
-    else
-      hv_shelf_add_db (self->shelf, digest, *db);
-  }
-  if (error != NULL)
-    hv_wire_fail (self, error);
-  self->has_made_db = TRUE;
 }

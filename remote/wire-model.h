@@ -56,9 +56,3 @@ void hv_wire_job (HvWire *self, HvJob **job);
 void hv_wire_output (HvWire *self, HvOutput **output);
 /* Those of the server's command line. A client cannot choose where the server looks for files. */
 void hv_wire_load_options (HvWire *self, const HvLoadOptions **options);
-
-/* --- In answers --- */
-
-/* A database that the procedure opened or made. The caller gets a remote one, and the procedure is run again
- * after a reconnection. */
-void hv_wire_new_db (HvWire *self, HvDb **db);

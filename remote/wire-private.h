@@ -9,8 +9,6 @@
 #include "remote/shelf.h"
 #include "remote/wire.h"
 
-typedef struct _HvLink HvLink;
-
 struct _HvWire {
   GByteArray *out; /* NULL while reading */
   GBytes *message;
@@ -26,10 +24,6 @@ struct _HvWire {
   HvProfile *profile;
   HvJob *job;
   HvOutput *output;
-
-  /* The window's side. */
-  HvLink *link;
-  gboolean has_made_db;
 
   /* The server's side; `shelf` is NULL on the other. */
   HvShelf *shelf;

@@ -10,6 +10,7 @@ subdir('importers')
 subdir('charts')
 subdir('displays')
 subdir('timeline')
+subdir('remote')
 subdir('fuzz')
 
 foreach name, sources : c_tests

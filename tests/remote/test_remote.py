@@ -59,7 +59,7 @@ def test_every_chart_is_the_local_one(hpcview, ring, tmp_path):
 
 
 @pytest.mark.parametrize("options", [("--format", "chrome", "--from", "15s"), ("--format", "callgrind", "--drop", "solve"),
-                                     ("--view", "flat", "--stats", "--derive", "twice=2*time", "--sort", "twice")])
+                                     ("--view", "flat", "--stats", "--derive", "twice=2*time", "--sort", "max")])
 def test_exports_are_the_local_ones(hpcview, ring, tmp_path, options):
     hpcview.run("export", f"ssh://here{ring}", "-o", tmp_path / "far", *options, *reach())
     assert (tmp_path / "far").read_text() == hpcview.run("export", ring, "-o", "-", *options).stdout != ""

@@ -1,60 +1,12 @@
 #include "views/strips/counters.h"
 
 #include "base/error.h"
+#include "remote/wire-model.h"
 
 gboolean
 hv_counter_has_data (HvDb *db G_GNUC_UNUSED, const HvTraceInfo *trace)
 {
   return trace->n_counter_readings > 0;
-}
-
-typedef struct {
-  HvDb *db;
-  GStrv names;
-} NamesCall;
-
-static void
-ask_names (HvWire *wire, gpointer call)
-{
-  hv_wire_db (wire, &((NamesCall *) call)->db);
-}
-
-static gboolean
-read_names (gpointer data, GCancellable *cancellable G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
-{
-  NamesCall *call = data;
-  /* An error is shown by the strip, which reads them again. */
-  g_autoptr (GArray) counters = hv_trace_list_counters (call->db, NULL);
-  guint n = counters != NULL ? counters->len : 0;
-
-  call->names = g_new0 (char *, n + 1);
-  for (guint i = 0; i < n; i++)
-    call->names[i] = g_strdup (g_array_index (counters, HvCounterInfo, i).name);
-  return TRUE;
-}
-
-static void
-wire_names (HvWire *wire, gpointer call)
-{
-  hv_wire_strv (wire, &((NamesCall *) call)->names);
-}
-
-static void
-clear_names (gpointer call)
-{
-  g_clear_pointer (&((NamesCall *) call)->names, g_strfreev);
-}
-
-const HvProcedure hv_counter_names_procedure = {
-    "counter-names", sizeof (NamesCall), ask_names, read_names, wire_names, clear_names, .constant = TRUE};
-
-GStrv
-hv_counter_dup_names (HvDb *db)
-{
-  NamesCall call = {db};
-
-  return hv_procedure_run (&hv_counter_names_procedure, db, &call, NULL, NULL) ? call.names
-                                                                               : g_new0 (char *, 1);
 }
 
 GStrv

@@ -1,8 +1,8 @@
 /* What the two counter strips share: their options, and what those choose. */
 #pragma once
 
+#include "db/skeleton.h"
 #include "db/trace/counters.h"
-#include "remote/procedure.h"
 #include "views/strips/strips.h"
 
 typedef struct {
@@ -25,14 +25,11 @@ gboolean hv_counter_choice_sample (const HvCounterChoice *self, const HvStrip *s
 char *hv_counter_dup_location_name (const HvCounterChoice *choice, HvDb *db, HvLocationId location);
 
 gboolean hv_counter_has_data (HvDb *db, const HvTraceInfo *trace);
-/* For a remote run, the first call waits for the server. */
-GStrv hv_counter_dup_names (HvDb *db);
 GStrv hv_counter_dup_readings (HvDb *db);
-extern const HvProcedure hv_counter_names_procedure;
 
 #define HV_COUNTER_OPTIONS                                                                                   \
   {                                                                                                          \
-    {"counter", "Counter", "counter timelines: which one (default: the first)", hv_counter_dup_names},       \
+    {"counter", "Counter", "counter timelines: which one (default: the first)", hv_db_dup_counter_names},    \
         {"reading", "Value or rate", "counter timelines: value or rate (default: rate, if it accumulates)",  \
          hv_counter_dup_readings},                                                                           \
   }
