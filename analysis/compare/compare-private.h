@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/compare/compare.h"
+#include "db/profile/given.h"
 
 /* A bit for each run. */
 typedef guint32 HvRunSet;
@@ -50,6 +51,7 @@ typedef struct {
   /* The runs that have any of these: */
   HvRunSet with_kind[HV_N_CONTEXT_KINDS];
   HvRunSet with_labels;
+  HvCallPaths paths; /* the comparison's */
 } HvComparer;
 
 /* files.c */
@@ -79,6 +81,12 @@ typedef struct {
 
 /* An array of at least one HvMetricPair. */
 GArray *hv_comparer_pair_metrics (HvComparer *self, const HvComparisonSpec *spec, GError **error);
+
+/* given.c */
+void hv_comparer_describe_call_paths (HvComparer *self);
+/* After the own costs, which decide what contexts there are. */
+void hv_comparer_copy_given (const HvComparer *self, const HvSide *side, const HvCosts *costs,
+                             HvValueSink *sink, HvMetricId given);
 
 /* metrics.c */
 gboolean hv_comparer_write_metrics (HvComparer *self, const GArray *pairs, GError **error);

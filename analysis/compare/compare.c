@@ -96,6 +96,7 @@ hv_compare (HvWriter *writer, const HvComparisonSpec *spec, GError **error)
     return FALSE;
 
   describe_runs (&self);
+  hv_comparer_describe_call_paths (&self);
   hv_job_begin (job, "Matching call paths", 0);
   hv_comparer_match_files (&self);
   hv_comparer_match_functions (&self);

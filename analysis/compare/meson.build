@@ -5,6 +5,7 @@ analysis_sources += files(
   'entries.c',
   'files.c',
   'functions.c',
+  'given.c',
   'metrics.c',
   'pairs.c',
   'spelling.c',

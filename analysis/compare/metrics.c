@@ -17,6 +17,7 @@ typedef struct {
 
 typedef struct {
   HvMetricId from, to;
+  gboolean has_given;
 } Copy;
 
 typedef struct {
@@ -80,7 +81,11 @@ add_copy (Source *self, HvMetricId from, HvMetric metric)
   metric.formula = formula;
   metric.aggregation = original->aggregation;
 
-  Copy copy = {from, hv_writer_add_metric (self->comparer->writer, &metric)};
+  gboolean has_given = formula == NULL && hv_profile_get_given (self->side->profile, from) != HV_NONE;
+  Copy copy = {
+      from,
+      (has_given ? hv_writer_add_metric_with_given : hv_writer_add_metric) (self->comparer->writer, &metric),
+      has_given};
   if (formula == NULL && !original->empty)
     g_array_append_val (self->stored, copy);
   return copy.to;
@@ -263,6 +268,8 @@ copy_values (Source *self, GError **error)
       if (costs->self[c] != 0)
         hv_value_sink_add (sink, copy.to, hv_comparer_place_context (self->comparer, self->side, c),
                            HV_ALL_LOCATIONS, costs->self[c]);
+    if (copy.has_given)
+      hv_comparer_copy_given (self->comparer, self->side, costs, sink, copy.to + 1);
     hv_job_advance (job, 1);
   }
   return TRUE;

@@ -49,8 +49,9 @@ def test_columns_in_all_trees_and_formats(hpcview, tmp_path):
     assert first["time (sec) B-A (inclusive)"] == "-4"
     table = [" ".join(line.replace("█", "").split()) for line in hpcview.run("diff", a, b).stdout.splitlines()]
     assert "time (sec) went from 20.0 s in A to 16.0 s in B: -4.00 s (-20.0%)" in table
-    assert any(line.startswith("6.00 s 12.0 s +6.00 s +30.0% 2.00× ├─ f") for line in table)
-    assert [line.split("only in ")[1][0] for line in table if "only in" in line] == ["A", "B", "B"]
+    assert any(line.startswith("6.00 s 12.0 s +6.00 s +30.0% 2.00× ├ f") for line in table)
+    assert [(line[line.index("only in ") + 8], line.split()[-2]) for line in table if "only in" in line and "w.c:2" not in line] == [
+        ("A", "old"), ("B", "new"), ("B", "h")]
 
 
 def test_changes_that_cancel_out_are_shown(hpcview, tmp_path):
@@ -211,12 +212,15 @@ def test_scaling_and_the_limit(hpcview, tmp_path):
 
 def test_flame_graph_colours_by_change(hpcview, tmp_path):
     a, b = stacks(tmp_path / "a", {"main;gone": 5}), stacks(tmp_path / "b", {"main;new": 5})
-    for options in ([], ["--inverted"]):
-        hpcview.run("render", b, "--baseline", a, "-o", tmp_path / "flame.svg", *options)
-        picture = (tmp_path / "flame.svg").read_text().replace(" ", "")
-        assert "rgb(87.8" in picture and "rgb(16.4" in picture
-    hpcview.run("render", a, "--baseline", a, "-o", tmp_path / "flame.svg")
-    assert "rgb(87.8" not in (tmp_path / "flame.svg").read_text()
+
+    def count_red_and_blue(run, *options):
+        """Boxes of the strongest colours, less the two of the legend."""
+        hpcview.run("render", run, "--baseline", a, "-o", tmp_path / "flame.svg", *options)
+        return [(tmp_path / "flame.svg").read_text().count(colour) - 1 for colour in ("rgb(87.8", "rgb(16.4")]
+
+    assert count_red_and_blue(b) == [1, 1]
+    assert count_red_and_blue(b, "--inverted") == [2, 2]
+    assert count_red_and_blue(a) == [0, 0]
 
 
 @pytest.mark.parametrize("a, b", [
@@ -231,3 +235,16 @@ def test_real_runs_keep_their_totals(hpcview, corpus, a, b):
     rows = hpcview.json("diff", corpus / a, corpus / b, "--view", "flat", "--depth", 1)
     sums = [sum(row[name] for row in rows[1:]) for name in rows[0] if name.endswith((" A (exclusive)", " B (exclusive)"))]
     assert sums == pytest.approx(totals, rel=1e-9)
+
+
+@pytest.mark.parametrize("a, b", [("callgrind/demo-plain", "callgrind/demo-instr"), ("tau/solver-depth2", "tau/adios-flat"),
+                                  ("tau/adios-flat", "tau/adios-flat")])
+def test_given_inclusive_costs_are_kept(hpcview, corpus, a, b):
+    def read(suffix, *command):
+        rows = hpcview.json(*command, "--view", "flat", "--depth", 1)
+        column = next(name for name in rows[0] if name.endswith(suffix))
+        return sorted(row[column] for row in rows if row[column] > rows[0][column] / 100)
+
+    for letter, run in (("A", a), ("B", b)):
+        own = read("(inclusive)", "report", corpus / run)
+        assert read(f" {letter} (inclusive)", "diff", corpus / a, corpus / b) == pytest.approx(own)

@@ -45,7 +45,7 @@ class Tree:
                 position, level, *facts = description.split("; ")
                 name, *cells = label.split("; ")
                 rows.append(Row(widget, int(position.split()[1]) - 1, int(level.split()[1]), name,
-                                dict(cell.split(": ") for cell in cells), facts))
+                                dict(cell.rsplit(": ", 1) for cell in cells), facts))
         return sorted(rows, key=lambda row: row.position)
 
     def outline(self, column=None):

@@ -347,23 +347,11 @@ choose_folder (HvSourcePane *self)
   gtk_native_dialog_show (GTK_NATIVE_DIALOG (self->chooser));
 }
 
-/* The view and the renderers in its gutter hold each other, and with that the text. */
-static void
-empty_gutter (HvSourcePane *self)
-{
-  GtkSourceGutter *gutter = gtk_source_view_get_gutter (GTK_SOURCE_VIEW (self->view), GTK_TEXT_WINDOW_LEFT);
-
-  for (GtkWidget *child; (child = gtk_widget_get_first_child (GTK_WIDGET (gutter))) != NULL;)
-    gtk_source_gutter_remove (gutter, GTK_SOURCE_GUTTER_RENDERER (child));
-}
-
 static void
 hv_source_pane_dispose (GObject *object)
 {
   HvSourcePane *self = HV_SOURCE_PANE (object);
 
-  if (self->mark != NULL)
-    empty_gutter (self);
   g_clear_pointer (&self->asker, hv_asker_free);
   g_clear_pointer (&self->mark, hv_line_mark_free);
   g_clear_object (&self->chooser);
