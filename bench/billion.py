@@ -5,6 +5,7 @@ import shutil
 
 from harness import Bench, count, report
 from trace_import import check_profile, make_trace
+from trace_queries import report_queries
 
 CALLS_FOR_A_TENTH = 6
 
@@ -32,3 +33,5 @@ def run(bench: Bench, options: argparse.Namespace) -> None:
     report("time per event, large / small", usage.wall / large.answers["events"] / usual, "x", at_most=1.3)
     report("peak memory", usage.peak_bytes / 1e6, "MB", at_most=512)
     large.report_size()
+    shutil.rmtree(large.folder)
+    report_queries(bench, large.database)

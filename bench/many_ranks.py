@@ -6,6 +6,7 @@ import shutil
 
 from harness import Bench, count, report
 from trace_import import check_answers, make_trace
+from trace_queries import report_fluidity
 
 MAX_FILES = 1024
 
@@ -28,6 +29,7 @@ def measure(bench: Bench, options: argparse.Namespace, ranks: int, threads: int)
     report("peak memory", usage.peak_bytes / 1e6, "MB")
     trace.report_size()
     shutil.rmtree(trace.folder)
+    report_fluidity(bench, trace.database)
 
 
 def run(bench: Bench, options: argparse.Namespace) -> None:

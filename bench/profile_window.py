@@ -103,7 +103,7 @@ def work(bench: Bench, path: Path, steps: list[Step], environment: dict[str, str
     with running([str(bench.build / "bench/window-probe"), str(path)], environment) as window:
         timings = {"open": json.loads(read_line(window))}
         scene = timings["open"].pop("scene")
-        if not scene.get("rows"):
+        if not scene.get("rows") and not scene.get("shown"):
             raise BenchError(f"{path} did not open")
         subprocess.run(["xdotool", "search", "--onlyvisible", "--name", "hpcview$", "windowfocus", "--sync"],
                        env=environment, check=True)

@@ -1,23 +1,26 @@
 """Draw the timeline of a small and a large trace at all zooms, pan it in the window, and race ViTE."""
 
 import argparse
+import hashlib
 import json
 import os
 import shutil
 import statistics
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from harness import Bench, BenchError, count, report
-from profile_window import Scene, Step, read_line, running, work
+from profile_window import Scene, Step, Timing, read_line, running, work
 from trace_import import check_answers, generate
 
 # For each question, the wall and CPU seconds of its slowest zoom.
 Slowest = dict[str, tuple[float, float]]
 
 PICTURES = ("timeline", "function summary", "matrix")
+RACES = 3  # the fastest counts, for each program
 MOVES = [("zoom in", "w"), ("pan", "d"), ("zoom out", "s")]
 
 
@@ -53,16 +56,32 @@ def has_moved(before: Scene, after: Scene) -> object:
     return before["from"] != after["from"]
 
 
-def report_window(bench: Bench, database: Path) -> None:
-    """The probe counts a frame's drawing, which under Xvfb is done in software."""
+@contextmanager
+def virtual_screen(bench: Bench) -> Iterator[dict[str, str]]:
+    """Yields the environment for a window on it."""
     environment = {**os.environ, "GTK_A11Y": "none", "GSETTINGS_BACKEND": "memory", "GDK_BACKEND": "x11",
                    "XDG_STATE_HOME": str(bench.scratch / "state")}
     screen = ["Xvfb", "-displayfd", "1", "-screen", "0", "1920x1080x24", "-nolisten", "tcp", "-noreset"]
-    steps = [Step("alt+Next"), Step("w w w w w w", worked=has_moved),
-             *(Step(key, f"{name} {i}", has_moved) for i in range(5) for name, key in MOVES)]
     with running(screen, environment) as server:
-        environment["DISPLAY"] = f":{read_line(server).strip()}"
-        timings = work(bench, database, steps, environment)
+        yield {**environment, "DISPLAY": f":{read_line(server).strip()}"}
+
+
+def work_on_page(bench: Bench, database: Path, page: str, steps: list[Step], environment: dict[str, str]) -> dict[str, Timing]:
+    """Opens the database as if it had last been left on that page."""
+    (source,) = bench.query(database, "SELECT value FROM properties WHERE key = 'input'")
+    name = hashlib.sha256(source["value"].encode()).hexdigest()[:32]
+    saved = Path(environment["XDG_STATE_HOME"]) / f"hpcview/runs/{name}.ini"
+    saved.parent.mkdir(parents=True, exist_ok=True)
+    saved.touch()
+    return work(bench, database, steps, environment, f"[layout]\npage='{page}'\n")
+
+
+def report_window(bench: Bench, database: Path) -> None:
+    """The probe counts a frame's drawing, which under Xvfb is done in software."""
+    steps = [Step("w w w w w w", worked=has_moved),
+             *(Step(key, f"{name} {i}", has_moved) for i in range(5) for name, key in MOVES)]
+    with virtual_screen(bench) as environment:
+        timings = work_on_page(bench, database, "timeline", steps, environment)
     for name, _ in MOVES:
         def median(figure: str, move: str = name) -> float:
             return 1e3 * statistics.median(timings[f"{move} {i}"][figure] for i in range(5))
@@ -91,9 +110,10 @@ def report_race(bench: Bench, events: int, ranks: int) -> None:
     generate(bench, anchor.parent, events, ranks)
     environment = {**os.environ, "QT_QPA_PLATFORM": "offscreen", "HOME": str(bench.scratch),
                    "XDG_RUNTIME_DIR": str(bench.scratch), "XDG_CACHE_HOME": str(bench.scratch / "cache")}
-    ours = time_command([bench.build / "cli/hpcview", "render", anchor, "--view", "timeline", "--size", "1920x1080",
-                         "-o", picture], environment, picture)
-    theirs = time_command(["vite", "-f", anchor, "-e", picture], environment, picture)
+    ours = min(time_command([bench.build / "cli/hpcview", "render", anchor, "--view", "timeline", "--size", "1920x1080",
+                             "-o", picture], {**environment, "XDG_CACHE_HOME": str(bench.scratch / f"cache{i}")}, picture)
+               for i in range(RACES))
+    theirs = min(time_command(["vite", "-f", anchor, "-e", picture], environment, picture) for _ in range(RACES))
     report(f"load and picture of {events:,} events", ours, "s")
     report("  ViTE", theirs, "s")
     report("  ViTE / hpcview (the aim is 30)", theirs / ours, "x")

@@ -1,12 +1,14 @@
-/* The real window, timed from inside. After it starts, and after each key, it waits until all is quiet and
- * prints one line of JSON: what the view in the middle shows, the seconds until the frame that first showed
- * that and until the frame with the last answer of any pane, and the longest stretch for which the main
- * thread did not listen, with the drawing of frames and without. */
+/* The real window, timed from inside. After it starts, and after each key, click or turn of the wheel, it
+ * waits until all is quiet and prints one line of JSON: what the view in the middle shows, the seconds until
+ * the frame that first showed that and until the frame with the last answer of any pane, and the longest
+ * stretch for which the main thread did not listen, with the drawing of frames and without. */
 #include "app/application.h"
 #include "app/environment.h"
 #include "app/options.h"
 #include "bench/window-scene.h"
-#include "views/common/asker.h"
+#include "views/common/chart-area-private.h"
+#include "views/matrix/matrix-chart.h"
+#include "views/timeline/strip-area-private.h"
 
 #include <stdio.h>
 
@@ -67,14 +69,52 @@ before_frame (void)
 }
 
 static void
+describe_picture (GtkWidget *widget, GString *text)
+{
+  const HvStripArea *area = HV_IS_STRIP_AREA (widget) ? HV_STRIP_AREA (widget) : NULL;
+  const HvChart *chart = HV_IS_CHART_AREA (widget) ? HV_CHART_AREA (widget)->chart : NULL;
+
+  if (area != NULL && area->strip != NULL && hv_strip_area_is_master (area))
+    g_string_append_printf (text, "timeline from %" G_GINT64_FORMAT " at %.0f;",
+                            area->strip->question.range.from, area->strip->question.top);
+  else if (chart != NULL && g_strcmp0 (HV_CHART_AREA (widget)->name, "matrix") == 0)
+    g_string_append_printf (text, "matrix of %u;",
+                            hv_matrix_chart_get_matrix (chart)->senders.end -
+                                hv_matrix_chart_get_matrix (chart)->senders.first);
+  else if (chart != NULL && chart->viewport.top > 0)
+    g_string_append_printf (text, "chart at %.0f;", chart->viewport.top);
+}
+
+/* Adds to the scene how the pictures that have arrived are zoomed and scrolled. */
+static char *
+describe_scene (GtkWidget *window)
+{
+  g_autofree char *scene = hv_window_describe_scene (window);
+  g_autoptr (GString) shown = g_string_new (NULL);
+  g_autoptr (GPtrArray) queue = g_ptr_array_new ();
+
+  g_ptr_array_add (queue, window);
+  for (guint i = 0; i < queue->len; i++) {
+    describe_picture (queue->pdata[i], shown);
+    for (GtkWidget *child = gtk_widget_get_first_child (queue->pdata[i]); child != NULL;
+         child = gtk_widget_get_next_sibling (child))
+      if (gtk_widget_get_mapped (child))
+        g_ptr_array_add (queue, child);
+  }
+  if (shown->len == 0)
+    return g_steal_pointer (&scene);
+  return g_strdup_printf ("{\"shown\": \"%s\"%s%s", shown->str, scene[1] == '}' ? "" : ", ", scene + 1);
+}
+
+static void
 after_frame (GtkWidget *window)
 {
   gint64 now = g_get_monotonic_time ();
   g_autofree char *before = step.scene;
 
-  step.scene = hv_window_describe_scene (window);
+  step.scene = describe_scene (window);
   if (g_strcmp0 (before, step.scene) != 0)
-    step.viewed = step.shown = now;
+    step.viewed = step.shown = step.busy = now;
   step.drawing += now - step.frame_start;
   if (step.unseen)
     step.shown = now;
@@ -82,9 +122,12 @@ after_frame (GtkWidget *window)
 }
 
 static gboolean
-on_key (G_GNUC_UNUSED GtkEventController *controller, GdkEvent *event)
+on_input (G_GNUC_UNUSED GtkEventController *controller, GdkEvent *event)
 {
-  if (gdk_event_get_event_type (event) == GDK_KEY_PRESS && !gdk_key_event_is_modifier (event))
+  GdkEventType type = gdk_event_get_event_type (event);
+
+  if (type == GDK_SCROLL || type == GDK_BUTTON_RELEASE ||
+      (type == GDK_KEY_PRESS && !gdk_key_event_is_modifier (event)))
     begin_step (g_get_monotonic_time ());
   return FALSE;
 }
@@ -95,7 +138,7 @@ watch_window (GtkWidget *window)
   GtkEventController *keys = gtk_event_controller_legacy_new ();
 
   gtk_event_controller_set_propagation_phase (keys, GTK_PHASE_CAPTURE);
-  g_signal_connect (keys, "event", G_CALLBACK (on_key), NULL);
+  g_signal_connect (keys, "event", G_CALLBACK (on_input), NULL);
   gtk_widget_add_controller (window, keys);
   g_signal_connect (gtk_widget_get_frame_clock (window), "before-paint", before_frame, NULL);
   g_signal_connect_swapped (gtk_widget_get_frame_clock (window), "after-paint", G_CALLBACK (after_frame),
@@ -122,11 +165,11 @@ to_seconds (gint64 microseconds)
 static gboolean
 report_when_quiet (G_GNUC_UNUSED gpointer data)
 {
-  if (step.start != 0 && hv_asker_count_running () == 0 && g_get_monotonic_time () - step.busy > QUIET_US) {
+  if (step.start != 0 && step.scene != NULL && hv_asker_count_running () == 0 &&
+      g_get_monotonic_time () - step.busy > QUIET_US) {
     printf ("{\"view\": %g, \"all\": %g, \"stall\": %g, \"work\": %g, \"scene\": %s}\n",
             to_seconds (step.viewed - step.start), to_seconds (step.shown - step.start),
-            to_seconds (step.longest_stall), to_seconds (step.longest_work),
-            step.scene != NULL ? step.scene : "{}");
+            to_seconds (step.longest_stall), to_seconds (step.longest_work), step.scene);
     if (fflush (stdout) != 0)
       exit (1);
     step.start = 0;

@@ -48,6 +48,12 @@ get_context (HvTreeBuilder *self, HvContextId id)
   return &g_array_index (self->contexts, Context, id);
 }
 
+HvFunctionId
+hv_tree_builder_get_function (HvTreeBuilder *self, HvContextId context)
+{
+  return get_context (self, context)->spec.function;
+}
+
 static HvContextSpec
 complete_spec (HvTreeBuilder *self, const HvContextSpec *given)
 {

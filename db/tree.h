@@ -21,6 +21,9 @@ void hv_tree_builder_free (HvTreeBuilder *self);
 HvContextId hv_tree_builder_add (HvTreeBuilder *self, const HvContextSpec *spec);
 HvContextId hv_tree_builder_merge (HvTreeBuilder *self, const HvContextSpec *spec, guint64 order);
 
+/* A loop or a line has its frame's. */
+HvFunctionId hv_tree_builder_get_function (HvTreeBuilder *self, HvContextId context);
+
 /* For another process's builder, which then has these contexts too. All must have been merged, not added. */
 void hv_tree_builder_pack (HvTreeBuilder *self, GByteArray *parcel);
 void hv_tree_builder_merge_packed (HvTreeBuilder *self, HvCursor *parcel);

@@ -160,8 +160,8 @@ hv_message_key_describe (HvMessageKey by, gint64 key, const GPtrArray *communica
   if (by == HV_BY_SIZE && key <= 1)
     return g_strdup (hv_format_value ((double) key, "B").text);
   if (by == HV_BY_SIZE)
-    return g_strconcat (hv_format_value ((double) key, "B").text, " – ",
-                        hv_format_value (2.0 * (double) key - 1, "B").text, NULL);
+    return g_strconcat (hv_format_value ((double) key, "B").text, " to <",
+                        hv_format_value (2.0 * (double) key, "B").text, NULL);
   if (by == HV_BY_COMMUNICATOR && communicator_names != NULL && (guint64) key < communicator_names->len &&
       *(const char *) communicator_names->pdata[key] != '\0')
     return g_strdup (communicator_names->pdata[key]);

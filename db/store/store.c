@@ -12,6 +12,7 @@
 #define HEAP_ROW 8150
 #define ROWS_PER_WRITEBACK 128
 #define CHECKSUM_SIZE 4
+#define LOCK_TRIES 500
 #define MAX_BLOB G_MAXINT32
 
 struct _HvStore {
@@ -334,10 +335,19 @@ hv_store_append (HvStore *self, const void *data, gsize size)
   return blob;
 }
 
+/* Another reader holds the lock for less time than falling asleep and being woken takes. */
+static void
+lock_eagerly (HvStore *self)
+{
+  for (guint i = 0; i < LOCK_TRIES; i++)
+    if (g_rec_mutex_trylock (&self->lock))
+      return;
+  g_rec_mutex_lock (&self->lock);
+}
+
 static gboolean
 copy_rows (HvStore *self, HvBlob blob, guint8 *out, GError **error)
 {
-  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&self->lock);
   guint64 at = blob.offset;
   guint64 end = blob.offset + blob.size;
   int status = SQLITE_ROW;
@@ -371,7 +381,11 @@ hv_store_read (HvStore *self, HvBlob blob, GByteArray *out, GError **error)
     return hv_store_fail_damaged (self, "a chunk lies outside the file", error);
 
   g_byte_array_set_size (out, (guint) blob.size);
-  if (!copy_rows (self, blob, out->data, error))
+  lock_eagerly (self);
+
+  gboolean ok = copy_rows (self, blob, out->data, error);
+  hv_store_unlock (self);
+  if (!ok)
     return FALSE;
   memcpy (&checksum, out->data + blob.size - CHECKSUM_SIZE, CHECKSUM_SIZE);
   g_byte_array_set_size (out, (guint) (blob.size - CHECKSUM_SIZE));

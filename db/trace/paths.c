@@ -124,8 +124,10 @@ HvGroup
 hv_paths_get_group (const HvPaths *self, HvPath path)
 {
   const HvContextSpec *spec = &g_array_index (self->specs, HvContextSpec, path);
+  HvFunctionId function =
+      spec->kind == HV_CONTEXT_FUNCTION
+          ? spec->function
+          : hv_writer_get_context_function (self->writer, g_array_index (self->contexts, HvContextId, path));
 
-  return spec->kind == HV_CONTEXT_FUNCTION
-             ? g_array_index (self->writer->functions, HvFunction, spec->function).group
-             : HV_GROUP_APPLICATION;
+  return g_array_index (self->writer->functions, HvFunction, function).group;
 }

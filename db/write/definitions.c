@@ -117,6 +117,15 @@ hv_writer_merge_context (HvWriter *self, const HvContextSpec *spec, guint64 orde
   return hv_tree_builder_merge (self->builder, spec, order);
 }
 
+HvFunctionId
+hv_writer_get_context_function (HvWriter *self, HvContextId context)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  return self->tree != NULL ? self->tree->function[hv_writer_get_final_context (self, context)]
+                            : hv_tree_builder_get_function (self->builder, context);
+}
+
 const HvTree *
 hv_writer_seal_contexts (HvWriter *self)
 {

@@ -61,6 +61,9 @@ struct _HvWriter {
   gboolean definitions_stored;
 };
 
+/* Of a context that was added or merged. Any thread. */
+HvFunctionId hv_writer_get_context_function (HvWriter *self, HvContextId context);
+
 /* These three do nothing without a team. Before the sealing: gives all ranks the same contexts. */
 gboolean hv_writer_unite_trees (HvWriter *self, GError **error);
 /* Moves what the sinks gave to the one rank that stores its metric. */

@@ -84,20 +84,20 @@ test_aggregating_and_zooming (void)
   const HvMatrix *matrix = hv_matrix_chart_get_matrix (chart);
   guint32 step = matrix->senders.step;
 
-  g_assert_cmpuint (step, ==, 9);
+  g_assert_cmpuint (step, ==, 16);
   g_assert_cmpint (matrix->total.count, ==, 2002);
 
   /* A drag from the last corner back over one more cell each way. */
   guint corner = pick (chart, 0.999, 0.999);
   HvMatrixBlock block = hv_matrix_chart_get_block (chart, corner, corner - matrix->receivers.n_cells - 1);
   g_autofree char *words = hv_matrix_chart_describe_block (chart, block);
-  g_assert_cmpstr (words, ==, "from ranks 990–1000 to ranks 990–1000");
+  g_assert_cmpstr (words, ==, "from ranks 976–1000 to ranks 976–1000");
 
   g_autoptr (HvChart) zoomed = hv_matrix_chart_new (
       profile, &(HvMatrixOptions){.zoom = block, .earlier = chart}, VIEWPORT, NULL, NULL);
-  g_autofree char *cell = hv_chart_describe (zoomed, pick (zoomed, 1.5 / 11, 0.5 / 11));
-  g_assert_true (g_str_has_prefix (cell, "From rank 990 to rank 991\n2 messages"));
-  g_assert_cmpint (hv_matrix_chart_get_matrix (zoomed)->total.count, ==, 20);
+  g_autofree char *cell = hv_chart_describe (zoomed, pick (zoomed, 1.5 / 25, 0.5 / 25));
+  g_assert_true (g_str_has_prefix (cell, "From rank 976 to rank 977\n2 messages"));
+  g_assert_cmpint (hv_matrix_chart_get_matrix (zoomed)->total.count, ==, 48);
   g_assert_true (g_str_has_suffix (zoomed->summary->str, "; 2 more to others"));
 }
 

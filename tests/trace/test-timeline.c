@@ -347,6 +347,33 @@ test_dominance (void)
   }
 }
 
+/* Of every five samples, two are in one MPI call and three are in as many functions of the application. */
+static void
+test_sampled_groups (void)
+{
+  g_autoptr (Fixture) fixture = fixture_new (1, 1, 3, NS_PER_SECOND);
+  HvFunctionId wait = hv_writer_add_function (
+      fixture->writer,
+      &(HvFunction){.name = hv_writer_intern (fixture->writer, "MPI_Wait"), .group = HV_GROUP_MPI});
+  HvContextId contexts[4], shown[7];
+  const guint n = 100000;
+
+  for (guint i = 0; i < G_N_ELEMENTS (contexts); i++)
+    contexts[i] = hv_writer_add_context (
+        fixture->writer, &(HvContextSpec){HV_ROOT, HV_CONTEXT_FUNCTION, i < 3 ? i + 1 : wait});
+
+  HvStream *stream = hv_stream_new (fixture->writer, 0);
+  for (guint i = 0; i < n; i++)
+    hv_stream_sample (stream, (guint64) i * 1000, hv_stream_adopt (stream, contexts[i % 5 < 3 ? i % 5 : 3]));
+  end_stream (stream, (guint64) n * 1000);
+  fixture_finish (fixture);
+
+  g_assert_true (hv_trace_sample_contexts (
+      fixture->db, 0, &(HvPixels){0, (gint64) n * 1000, G_N_ELEMENTS (shown)}, shown, NULL));
+  for (guint i = 0; i < G_N_ELEMENTS (shown); i++)
+    g_assert_cmpuint (hv_db_get_tree (fixture->db)->function[shown[i]], <, wait);
+}
+
 static void
 test_profile (void)
 {
@@ -431,6 +458,7 @@ main (int argc, char **argv)
   g_test_add_func ("/timeline/long-totals", test_long_totals);
   g_test_add_func ("/timeline/pictures", test_pictures);
   g_test_add_func ("/timeline/dominance", test_dominance);
+  g_test_add_func ("/timeline/sampled-groups", test_sampled_groups);
   g_test_add_func ("/timeline/profile", test_profile);
   g_test_add_func ("/timeline/deep-stack", test_deep_stack);
   g_test_add_func ("/timeline/many-locations", test_many_locations);

@@ -23,6 +23,7 @@ struct _HvChartArea {
 
   HvAsker *asker;
   gboolean stale; /* what is shown or being made is not for the present question or viewport */
+  guint fading;   /* a source that dims what is shown, when its successor takes long */
   HvChart *chart; /* NULL while there is a message, or nothing yet */
   GskRenderNode *image;
   HvViewport shown;

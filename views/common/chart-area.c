@@ -6,6 +6,9 @@
 
 #include <math.h>
 
+#define PATIENCE_MS 400
+#define STALE_OPACITY 0.4
+
 enum {
   PROP_HADJUSTMENT = 1,
   PROP_VADJUSTMENT,
@@ -158,11 +161,20 @@ update_adjustment (HvChartArea *self)
 static void ask_if_stale (HvChartArea *self);
 
 static void
+fade (gpointer data)
+{
+  HV_CHART_AREA (data)->fading = 0;
+  gtk_widget_set_opacity (data, STALE_OPACITY);
+}
+
+static void
 show_picture (gpointer owner, gpointer answer, const GError *error G_GNUC_UNUSED)
 {
   HvChartArea *self = owner;
   Picture *picture = answer;
 
+  g_clear_handle_id (&self->fading, g_source_remove);
+  gtk_widget_set_opacity (GTK_WIDGET (self), 1);
   if (picture == NULL)
     return;
   g_clear_pointer (&self->chart, hv_chart_unref);
@@ -197,6 +209,8 @@ ask_if_stale (HvChartArea *self)
     return;
   self->stale = FALSE;
   hv_asker_ask (self->asker, &kind, request_new (self));
+  if (self->fading == 0)
+    self->fading = g_timeout_add_once (PATIENCE_MS, fade, self);
 }
 
 /* Scrolling and resizing let the picture under way finish: cancelling it would show none until they stop. */
@@ -318,6 +332,7 @@ dispose (GObject *object)
   HvChartArea *self = HV_CHART_AREA (object);
 
   g_clear_weak_pointer (&self->view);
+  g_clear_handle_id (&self->fading, g_source_remove);
   set_adjustment (self, NULL);
   g_clear_object (&self->unused_adjustment);
   G_OBJECT_CLASS (hv_chart_area_parent_class)->dispose (object);

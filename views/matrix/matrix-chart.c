@@ -328,9 +328,15 @@ static HvMatrixSide
 make_side (HvParties *parties, HvPartySpan zoom, double length)
 {
   gboolean zooms = zoom.first < MIN (zoom.end, hv_parties_get_n (parties));
+  HvMatrixSide side = hv_matrix_side (parties, zooms ? zoom.first : 0, zooms ? zoom.end : HV_NONE,
+                                      (guint32) CLAMP (length / MIN_CELL, 1, MAX_CELLS));
 
-  return hv_matrix_side (parties, zooms ? zoom.first : 0, zooms ? zoom.end : HV_NONE,
-                         (guint32) CLAMP (length / MIN_CELL, 1, MAX_CELLS));
+  /* Ranks tend to talk in powers of two, and any other step would lay a false pattern over theirs. */
+  if (side.step > 2 && side.step <= G_MAXINT32) {
+    side.step = 1U << g_bit_storage (side.step - 1);
+    side.n_cells = (side.end - side.first - 1) / side.step + 1;
+  }
+  return side;
 }
 
 static gboolean

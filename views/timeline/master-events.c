@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 
 #define CELL_WIDTH 6
-#define PIXELS_PER_EVENT 1500
+#define PIXELS_PER_EVENT 800
 #define MIN_BUDGET 200
 #define MAX_BUDGET 1200
 /* A burst with more events than this for each pixel of its width stays one, however few there are in all. */
