@@ -1,6 +1,11 @@
 /* Collects a graph, and puts its nodes in an order in which only calls that close a cycle lead back. */
 #include "db/graph/graph-private.h"
 
+#include <math.h>
+
+/* So that sums of weights are finite. */
+#define MAX_WEIGHT 1e200
+
 HvGraph *
 hv_graph_new (void)
 {
@@ -49,7 +54,10 @@ hv_graph_add_call (HvGraph *self, const HvGraphCall *call)
 {
   g_assert (call->caller < self->nodes->len && call->callee < self->nodes->len &&
             call->callee != HV_GRAPH_ROOT);
-  return g_array_append_vals (self->calls, call, 1)->len - 1;
+
+  HvGraphCall copy = *call;
+  copy.weight = fmin (fmax (call->weight, 0), MAX_WEIGHT);
+  return g_array_append_val (self->calls, copy)->len - 1;
 }
 
 guint32

@@ -52,7 +52,7 @@ typedef struct {
 } HvGraphValues;
 
 /* Any thread. */
-void hv_graph_add_values (const HvGraph *self, HvValueSink *sink, HvMetricId metric, HvLocationId location,
+void hv_graph_add_values (const HvGraph *graph, HvValueSink *sink, HvMetricId metric, HvLocationId location,
                           const HvGraphValues *values);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvGraph, hv_graph_free)

@@ -40,7 +40,7 @@ open_frame (Attempt *self, guint32 frame, guint32 node, double share)
   for (guint32 i = 0; i < hv_buckets_count (&graph->calls_by_caller, node); i++) {
     guint32 id = hv_buckets_get (&graph->calls_by_caller, node)[i];
     const HvGraphCall *call = hv_graph_get_call (graph, id);
-    HvGraphFrame child = {frame, id, HV_NONE, HV_NONE, .weight = MAX (call->weight, 0) * share};
+    HvGraphFrame child = {frame, id, HV_NONE, HV_NONE, .weight = call->weight * share};
 
     if (!hv_graph_closes_cycle (graph, id)) {
       child.next = self->first_frame[call->callee];

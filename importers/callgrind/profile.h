@@ -52,7 +52,7 @@ typedef struct {
 } HvCallgrindProfile;
 
 /* reader.c: adds a file's parts. */
-gboolean hv_callgrind_read (HvCallgrindProfile *self, const char *path, guint32 run, GError **error);
+gboolean hv_callgrind_read (HvCallgrindProfile *profile, const char *path, guint32 run, GError **error);
 void hv_callgrind_part_free (HvCallgrindPart *self);
 
 /* events.c */
@@ -66,4 +66,4 @@ void hv_callgrind_event_free (HvCallgrindEvent *self);
 HvMetricId *hv_callgrind_add_metrics (HvCallgrindProfile *self, gboolean with_given);
 
 /* graph.c: gives it all to the writer. */
-gboolean hv_callgrind_write (HvCallgrindProfile *self, GError **error);
+gboolean hv_callgrind_write (HvCallgrindProfile *profile, GError **error);
