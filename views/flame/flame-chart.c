@@ -2,6 +2,7 @@
 
 #include "base/names.h"
 #include "base/units.h"
+#include "db/given.h"
 #include "remote/queries.h"
 #include "views/chart/palette.h"
 #include "views/flame/flame-change.h"
@@ -310,6 +311,8 @@ summarise (FlameChart *self, const HvFlameOptions *options)
     hv_chart_append_name (g_string_append (text, " · “"), options->search);
     append_part (self, self->flame->matched, g_string_append (text, "” matches "));
   }
+  if (hv_db_get_path_caveat (self->db) != NULL)
+    g_string_append_printf (text, " · %s", hv_db_get_path_caveat (self->db)->flame);
   if (self->inverted)
     g_string_append (text, " · inverted");
   if (self->flame->has_negative)
