@@ -1,9 +1,9 @@
 #include "db/charts/butterfly.h"
 
 #include "db/charts/frames-private.h"
+#include "db/profile/given.h"
 
 #include <math.h>
-#include <string.h>
 
 /* A column shows this many functions even when they are below the least share. */
 #define MIN_ROWS 3
@@ -250,7 +250,7 @@ dup_other_callers (const HvFrames *frames)
 
 /* Inclusive costs without what lies in calls of `function`; given ones as they are. */
 static double *
-dup_costs_outside (const HvFrames *frames, HvFunctionId function)
+dup_costs_outside (HvProfile *profile, const HvFrames *frames, HvFunctionId function)
 {
   const HvTree *tree = frames->tree;
   double *costs = g_new0 (double, tree->n);
@@ -260,8 +260,9 @@ dup_costs_outside (const HvFrames *frames, HvFunctionId function)
     if (!is_call_of (tree, c, function))
       costs[tree->parent[c]] += costs[c];
   }
-  if (get_given (frames) != NULL)
-    memcpy (costs, get_given (frames), tree->n * sizeof *costs);
+  for (HvContextId c = 1; get_given (frames) != NULL && c < tree->n; c++)
+    if (!hv_profile_is_recursive_call (profile, frames->costs, c))
+      costs[c] = get_given (frames)[c];
   return costs;
 }
 
@@ -285,7 +286,7 @@ hv_butterfly_read (HvProfile *profile, const HvButterflyQuestion *question, GCan
     builder.function = find_hot_function (frames);
 
   g_autofree HvContextId *callers = dup_other_callers (frames);
-  g_autofree double *costs = dup_costs_outside (frames, builder.function);
+  g_autofree double *costs = dup_costs_outside (profile, frames, builder.function);
   builder.callers = callers;
   builder.costs = costs;
   find_calls (&builder, outermost, heads);

@@ -3,6 +3,7 @@
 #include "db/outline/outline-private.h"
 
 #include "db/outline/spread.h"
+#include "db/profile/given.h"
 
 #include <string.h>
 
@@ -58,11 +59,23 @@ keep (HvOutline *self, const Kept *kept)
   g_hash_table_add (self->kept, g_memdup2 (kept, sizeof *kept));
 }
 
+static gboolean
+has_given_cost (HvOutline *self, HvSpan span, const HvCosts *costs)
+{
+  if (costs->calls == NULL || !hv_span_has_calls (span, self->view))
+    return FALSE;
+  for (guint32 i = span.first; i < span.first + span.n; i++)
+    if (!hv_profile_is_recursive_call (self->profile, costs,
+                                       hv_branches_get_members (self->branches)[i].context))
+      return TRUE;
+  return FALSE;
+}
+
 static double
 join_members (HvOutline *self, HvSpan span, const HvCosts *costs, HvFlavour flavour)
 {
   const HvMember *members = hv_branches_get_members (self->branches);
-  gboolean is_given = costs->calls != NULL && hv_span_has_calls (span, self->view);
+  gboolean is_given = has_given_cost (self, span, costs);
   const double *values = flavour == HV_EXCLUSIVE ? costs->exclusive
                          : is_given              ? costs->calls
                                                  : costs->inclusive;

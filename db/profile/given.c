@@ -63,13 +63,25 @@ hv_profile_read_given (HvProfile *self, HvMetricId given, double total, GCancell
   return values;
 }
 
+static gboolean
+are_recursive_calls (HvProfile *self, HvMetricId stored, const HvInstances *instances)
+{
+  g_autoptr (HvCosts) costs = hv_profile_read_costs (self, stored, NULL, NULL);
+
+  for (gsize i = 0; costs != NULL && i < instances->n_all; i++)
+    if (!hv_profile_is_recursive_call (self, costs, instances->all[i]))
+      return FALSE;
+  return costs != NULL;
+}
+
 gboolean
 hv_profile_gives_instances (HvProfile *self, HvMetricId stored, const HvInstances *instances)
 {
   return hv_profile_get_given (self, stored) != HV_NONE && instances->n_outermost > 0 &&
          instances->outermost[0] != HV_ROOT &&
          hv_context_kind_is_frame (self->tree->kind[instances->outermost[0]]) &&
-         (instances->are_calls || hv_profile_gives_contexts (self));
+         (hv_profile_gives_contexts (self) ||
+          (instances->are_calls && !are_recursive_calls (self, stored, instances)));
 }
 
 static gboolean

@@ -13,6 +13,14 @@ gboolean hv_profile_gives_contexts (HvProfile *self);
 double *hv_profile_read_given (HvProfile *self, HvMetricId given, double total, GCancellable *cancellable,
                                GError **error);
 
+/* Whether the frame is a recursive call. Those add nothing to the given costs, so a row that has no others
+ * shows the costs of the tree. `costs` must have `calls`. */
+static inline gboolean
+hv_profile_is_recursive_call (HvProfile *self, const HvCosts *costs, HvContextId frame)
+{
+  return costs->calls[frame] == 0 && !hv_profile_get_outermost (self)[frame];
+}
+
 /* Whether the inclusive cost of `instances` is a given one. */
 gboolean hv_profile_gives_instances (HvProfile *self, HvMetricId stored, const HvInstances *instances);
 /* That cost. `out` has one for each location of the database. */

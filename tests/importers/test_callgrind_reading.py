@@ -61,6 +61,9 @@ def test_recursion_counts_once(hpcview, tmp_path):
     check_variants(hpcview, tmp_path, "out", RECURSION)
     path = tmp_path / "plain/out"
     assert flat(hpcview, path, "Ir") == {"(below main)": (128, 2), "ping": (126, 22), "pong": (120, 8), "leaf": (96, 96)}
+    for column in ("inclusive", "inclusive max"):
+        callers = outline(hpcview, path, "bottom-up", "Ir", "--stats", column=column)
+        assert (callers["ping"], callers["ping > (below main)"], callers["ping > pong"]) == (126, 126, 112)
     assert lines(hpcview, path) == {"a.c:10": 1, "a.c:11": 1, "a.c:20": 18, "k.h:4": 4, "a.c:30": 8}
     assert hpcview.rows(path, "SELECT exclusive, module, file FROM functions WHERE name = 'leaf' AND metric = 'visits'") == [
         {"exclusive": 3, "module": "/lib/libc.so.6", "file": None}]
