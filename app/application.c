@@ -18,6 +18,7 @@ static const struct {
     {"win.open-folder", {"<Control><Shift>o"}},
     {"win.compare", {"<Control>k"}},
     {"win.open-remote", {"<Control><Shift>r"}},
+    {"win.record", {"<Control>r"}},
     {"win.close-run", {"<Control>w"}},
     {"win.show-help-overlay", {"<Control>question"}},
     {"win.turn-page(1)", {"<Alt>Page_Down"}},

@@ -73,18 +73,30 @@ hv_environment_prepare (void)
   set_locale ();
 }
 
-char *
-hv_environment_find_example (void)
+static char *
+find_from_here (const char *installed, const char *built, GFileTest test)
 {
-  static const char *const places[] = {HV_EXAMPLE_FROM_INSTALLED, HV_EXAMPLE_FROM_BUILT};
+  const char *const places[] = {installed, built};
   g_autofree char *program = g_file_read_link ("/proc/self/exe", NULL);
   g_autofree char *folder = program != NULL ? g_path_get_dirname (program) : NULL;
 
   for (guint i = 0; folder != NULL && i < G_N_ELEMENTS (places); i++) {
     g_autofree char *path = g_canonicalize_filename (places[i], folder);
 
-    if (g_file_test (path, G_FILE_TEST_IS_DIR))
+    if (g_file_test (path, test))
       return g_steal_pointer (&path);
   }
   return NULL;
+}
+
+char *
+hv_environment_find_example (void)
+{
+  return find_from_here (HV_EXAMPLE_FROM_INSTALLED, HV_EXAMPLE_FROM_BUILT, G_FILE_TEST_IS_DIR);
+}
+
+char *
+hv_environment_find_command (void)
+{
+  return find_from_here (HV_COMMAND_FROM_INSTALLED, "../cli/hpcview", G_FILE_TEST_IS_REGULAR);
 }

@@ -6,3 +6,5 @@ void hv_environment_prepare (void);
 
 /* The example run's folder, in the installation or the source tree; NULL when it is missing. */
 char *hv_environment_find_example (void);
+/* The `hpcview` that belongs to this window, or NULL. */
+char *hv_environment_find_command (void);

@@ -1,11 +1,13 @@
 window_dir = get_option('libexecdir') / 'hpcview'
 
-# The example is found from the program's own place, so an installation can be moved.
+# The example and the command are found from the program's own place, so an installation can be moved.
 relative_path = [find_program('realpath'), '--canonicalize-missing', '--relative-to']
 example_from_installed = run_command(relative_path, get_option('prefix') / window_dir,
   get_option('prefix') / example_dir, check: true).stdout().strip()
 example_from_built = run_command(relative_path, meson.current_build_dir(),
   meson.project_source_root() / 'data' / 'example', check: true).stdout().strip()
+command_from_installed = run_command(relative_path, get_option('prefix') / window_dir,
+  get_option('prefix') / get_option('bindir') / 'hpcview', check: true).stdout().strip()
 
 app_lib = static_library('hv-app',
   files(
@@ -29,6 +31,8 @@ app_lib = static_library('hv-app',
     'recent.c',
     'remote-dialog.c',
     'remote-settings.c',
+    'record-dialog.c',
+    'record-task.c',
     'run-tab.c',
     'search-box.c',
     'selection-bar.c',
@@ -39,6 +43,7 @@ app_lib = static_library('hv-app',
   ),
   resources,
   c_args: [
+    '-DHV_COMMAND_FROM_INSTALLED="@0@"'.format(command_from_installed),
     '-DHV_EXAMPLE_FROM_INSTALLED="@0@"'.format(example_from_installed),
     '-DHV_EXAMPLE_FROM_BUILT="@0@"'.format(example_from_built),
   ],

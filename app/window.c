@@ -4,6 +4,7 @@
 #include "app/environment.h"
 #include "app/path-list.h"
 #include "app/recent.h"
+#include "app/record-dialog.h"
 #include "app/remote-dialog.h"
 #include "app/run-tab.h"
 #include "app/search-box.h"
@@ -246,6 +247,12 @@ activate_compare (G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant *p
 }
 
 static void
+activate_record (G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant *parameter, gpointer self)
+{
+  hv_record_dialog_present (self, HV_WINDOW (self)->state);
+}
+
+static void
 activate_close_run (G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant *parameter, gpointer data)
 {
   HvWindow *self = data;
@@ -381,6 +388,7 @@ hv_window_init (HvWindow *self)
       {"open-path", activate_open_path, "ay"},
       {"open-example", activate_open_example},
       {"compare", activate_compare},
+      {"record", activate_record},
       {"close-run", activate_close_run},
       {"focus-view", activate_focus_view},
       {"turn-page", activate_turn_page, "i"},

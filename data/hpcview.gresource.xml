@@ -15,6 +15,7 @@
     <file>ui/metric-pane.ui</file>
     <file>ui/profile-page.ui</file>
     <file>ui/remote-dialog.ui</file>
+    <file>ui/record-dialog.ui</file>
     <file>ui/run-tab.ui</file>
     <file>ui/search-box.ui</file>
     <file>ui/selection-bar.ui</file>

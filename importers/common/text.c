@@ -172,6 +172,10 @@ hv_text_next (HvText *self)
   while (end > line && g_ascii_isspace (end[-1]))
     end--;
   *end = '\0';
+  if (self->line_number == 1 && self->cut && strchr (line, '\r') != NULL) {
+    hv_text_fail (self, &self->error, "its lines end in CR alone; tr '\\r' '\\n' mends that");
+    return NULL;
+  }
   return self->line_number == 1 ? skip_byte_order_mark (line) : line;
 }
 

@@ -26,6 +26,14 @@ is_frame (const char *line)
          hv_perf_frame_line_parse (line, &frame);
 }
 
+/* Of a frame in a stack, or of one on its sample's line, which is never a small number. */
+static gboolean
+has_padded_address (const char *line)
+{
+  return line != NULL && g_regex_match_simple ("(^\t[ 0-9a-f]{16}| [ 0-9a-f]{10}[0-9a-f]{6}) [A-Za-z_[]",
+                                               line, G_REGEX_RAW, 0);
+}
+
 /* With few fields, it takes perf's padding of addresses, and symbols, to tell it from a table of numbers. */
 static gboolean
 begins_sample (const char *line, const char *next)
@@ -41,8 +49,7 @@ begins_sample (const char *line, const char *next)
     return FALSE;
   return n_fields >= 2 || frame.has_offset ||
          (frame.module.length > 0 && strchr ("/[", frame.module.start[0]) != NULL) ||
-         (g_regex_match_simple ("^(\t[ 0-9a-f]{16}| [ 0-9a-f]{16}) [A-Za-z_[]", first == next ? next : line,
-                                G_REGEX_RAW, 0));
+         (has_padded_address (next) && (first == next || has_padded_address (line)));
 }
 
 static guint

@@ -66,6 +66,12 @@ def test_samples_without_stacks(hpcview, tmp_path, heading):
     assert own == {name: (cost, cost) for name, (_, cost) in (BY_PERIOD if heading else BY_COUNT).items()}
 
 
+def test_only_addresses_and_symbols(hpcview, tmp_path):
+    path = write(tmp_path, script("{tid:5} ", "\t{address:16x} {symbol}", stacks=False))
+    assert flat(hpcview, path, "samples")[MANY] == (2, 2)
+    assert "unknown format" in hpcview.refusal(write(tmp_path, f"{100:17} iterations\n" * 3))
+
+
 def test_timeline_and_ranges(hpcview, tmp_path):
     path = write(tmp_path, script(DEFAULT) + "a.out 103 10.002: 7 faults: \n\t 401 touch+0x1 (/a.out)\n\n")
     assert table(hpcview, path, "SELECT location_id, time_ns FROM samples ORDER BY 2") == [

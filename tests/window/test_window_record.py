@@ -1,0 +1,25 @@
+"""Record, from the dialog to the open run."""
+
+from support.desktop import eventually
+from support.recording import build, need_perf
+
+
+def test_a_failure_is_shown_and_a_recording_opens(open_window, tmp_path):
+    need_perf()
+    build(tmp_path, "hotspot")
+    window = open_window()
+    window.click(window.find("button", "Record a Program…"))
+    dialog = eventually(lambda: window.desktop.find_window("^Record a Program$"))
+    window.focus(dialog)
+    window.type("./missing")
+    window.key("alt+f", "ctrl+a")
+    window.type(str(tmp_path))
+    window.key("Return")
+    window.application.find("label", "Nothing was recorded")
+
+    window.key("alt+c", "ctrl+a")
+    window.type("NAME='a value' ./hotspot")
+    window.key("Return")
+    eventually(lambda: window.title().endswith("hotspot-1.hpcdb – hpcview"))
+    assert (tmp_path / "hotspot-1.hpcdb").is_file()
+    eventually(lambda: not window.desktop.find_window("^Record a Program$"))
