@@ -32,9 +32,9 @@ draw_scroll_bars_first (GtkWidget *view)
   gtk_widget_insert_before (view, scroller, NULL);
 }
 
-/* A view and the renderers in its gutter hold each other, and with that the text. */
+/* A view and its gutter hold each other, and with that the text. The gutter must be empty when it goes. */
 static void
-empty_gutter_when_alone (GtkSourceView *view)
+dispose_when_alone (GtkSourceView *view)
 {
   if (gtk_widget_get_parent (GTK_WIDGET (view)) != NULL)
     return;
@@ -42,6 +42,7 @@ empty_gutter_when_alone (GtkSourceView *view)
   GtkSourceGutter *gutter = gtk_source_view_get_gutter (view, GTK_TEXT_WINDOW_LEFT);
   for (GtkWidget *child; (child = gtk_widget_get_first_child (GTK_WIDGET (gutter))) != NULL;)
     gtk_source_gutter_remove (gutter, GTK_SOURCE_GUTTER_RENDERER (child));
+  g_object_run_dispose (G_OBJECT (view));
 }
 
 void
@@ -50,7 +51,7 @@ hv_code_view_set_up (GtkSourceView *view)
   GtkSourceBuffer *buffer = GTK_SOURCE_BUFFER (gtk_text_view_get_buffer (GTK_TEXT_VIEW (view)));
 
   draw_scroll_bars_first (GTK_WIDGET (view));
-  g_signal_connect (view, "notify::parent", G_CALLBACK (empty_gutter_when_alone), NULL);
+  g_signal_connect (view, "notify::parent", G_CALLBACK (dispose_when_alone), NULL);
   apply_theme (buffer);
   g_signal_connect_object (adw_style_manager_get_default (), "notify::dark", G_CALLBACK (apply_theme), buffer,
                            G_CONNECT_SWAPPED);
