@@ -8,11 +8,13 @@ from pathlib import Path
 
 import billion
 import deep_wide
+import diff
 import hpcrun_import
 import many_ranks
 import mpi_import
 import profile_import
 import profile_window
+import reopen_memory
 import remote
 import timeline
 import trace_import
@@ -21,11 +23,13 @@ from harness import Bench, BenchError, Benchmark
 BENCHMARKS: dict[str, Benchmark] = {
     "billion": billion,
     "deep-wide": deep_wide,
+    "diff": diff,
     "hpcrun-import": hpcrun_import,
     "many-ranks": many_ranks,
     "mpi-import": mpi_import,
     "profile-import": profile_import,
     "profile-window": profile_window,
+    "reopen-memory": reopen_memory,
     "remote": remote,
     "timeline": timeline,
     "trace-import": trace_import,

@@ -91,8 +91,8 @@ store_functions (HvWriter *self, GError **error)
 }
 
 /* The rows are for SQL. The engine reads the same tree from one chunk, which is many times faster. */
-static gboolean
-store_contexts (HvWriter *self, GError **error)
+gboolean
+hv_writer_store_plain_contexts (HvWriter *self, GError **error)
 {
   const HvTree *tree = self->tree;
   g_autoptr (HvStatement) insert =
@@ -110,8 +110,7 @@ store_contexts (HvWriter *self, GError **error)
     }
   }
   return hv_statement_check (insert, error) &&
-         hv_store_execute (self->store, "CREATE INDEX context_children ON context_defs (parent_id)", error) &&
-         store_part (self, "tree", hv_tree_store (tree, self->store), error);
+         hv_store_execute (self->store, "CREATE INDEX context_children ON context_defs (parent_id)", error);
 }
 
 static gboolean
@@ -157,7 +156,8 @@ store_locations (HvWriter *self, GError **error)
 gboolean
 hv_writer_store_definitions (HvWriter *self, GError **error)
 {
-  return store_strings (self, error) && store_functions (self, error) && store_contexts (self, error) &&
+  return store_strings (self, error) && store_functions (self, error) &&
+         store_part (self, "tree", hv_tree_store (self->tree, self->store), error) &&
          store_nodes (self, error) && store_locations (self, error);
 }
 

@@ -82,5 +82,7 @@ gboolean hv_writer_create_tables (HvWriter *self, GError **error);
 gboolean hv_writer_store_definitions (HvWriter *self, GError **error);
 /* At each finish: what an analysis may add to. */
 gboolean hv_writer_store_state (HvWriter *self, GError **error);
+/* The tree as rows. Only SQL reads them, and so only after the commit. */
+gboolean hv_writer_store_plain_contexts (HvWriter *self, GError **error);
 /* Copies `db`'s summed values into plain tables, for SQLite programs that are not hpcview. */
 gboolean hv_writer_store_plain_totals (HvWriter *self, HvDb *db, GError **error);

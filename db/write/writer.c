@@ -185,7 +185,7 @@ hv_writer_commit (HvWriter *self, GError **error)
 {
   g_autoptr (HvDb) db = hv_writer_finish (self, error);
 
-  if (db == NULL)
+  if (db == NULL || !hv_writer_store_plain_contexts (self, error))
     return FALSE;
   hv_job_begin (self->job, "Saving", 0);
   return hv_writer_store_plain_totals (self, db, error) && hv_store_commit (self->store, error) &&
