@@ -15,13 +15,13 @@ endif
 if mpi.found()
   mpi_sources = files('main.c', 'world.c')
   mpi_objects = hpcview.extract_objects('import.c', 'input.c', 'options.c', 'progress.c', 'signals.c', 'terminal.c')
-  executable('hpcview-mpi', mpi_sources, objects: mpi_objects, dependencies: [exporters_dep, mpi], install: true)
+  executable('hpcview-mpi', mpi_sources, objects: mpi_objects, dependencies: [remote_dep, mpi], install: true)
 
   # For the tests, one more for each MPI that is installed, under the suffix that Debian gives its mpirun.
   foreach suffix, package : get_option('tests') ? {'openmpi': 'ompi-c', 'mpich': 'mpich'} : {}
     other = dependency(package, required: false, include_type: 'system')
     if other.found()
-      executable('hpcview-mpi-' + suffix, mpi_sources, objects: mpi_objects, dependencies: [exporters_dep, other])
+      executable('hpcview-mpi-' + suffix, mpi_sources, objects: mpi_objects, dependencies: [remote_dep, other])
     endif
   endforeach
 endif

@@ -142,6 +142,42 @@ on_leave (HV_OTF2_EVENT, OTF2_RegionRef region)
   return OTF2_CALLBACK_SUCCESS;
 }
 
+G_GNUC_NO_INLINE static void
+enter_anew (HvOtf2Reader *self, const HvOtf2Call *call, HvOtf2Shortcut *shortcut)
+{
+  HvPath caller = self->frames[self->depth].path;
+
+  on_enter (0, call->stamp, 0, self, NULL, call->region);
+  if (self->frames[self->depth].function != self->trace->unknown_function) {
+    self->frames[self->depth].region = call->region + 1;
+    *shortcut = (HvOtf2Shortcut){caller, self->frames[self->depth]};
+  }
+}
+
+/* Does what on_enter() and on_leave() do, and leaves all that is unusual to them. */
+static void
+on_calls (void *data, const HvOtf2Call *calls, gsize n)
+{
+  HvOtf2Reader *self = data;
+
+  for (const HvOtf2Call *call = calls; call < calls + n; call++) {
+    const HvOtf2Frame *top = &self->frames[self->depth];
+    guint64 region = (guint64) call->region + 1;
+    HvOtf2Shortcut *shortcut = &self->shortcuts[(top->path * 61 + call->region) % HV_OTF2_N_SHORTCUTS];
+
+    if (call->is_leave && G_LIKELY (top->region == region)) {
+      pop (hv_otf2_advance (self, call->stamp), HV_PATH_IDLE);
+    } else if (call->is_leave) {
+      on_leave (0, call->stamp, 0, self, NULL, call->region);
+    } else if (G_LIKELY (shortcut->frame.region == region && shortcut->caller == top->path)) {
+      push (hv_otf2_advance (self, call->stamp), shortcut->frame);
+      hv_stream_enter (self->stream, self->now, shortcut->frame.path);
+    } else {
+      enter_anew (self, call, shortcut);
+    }
+  }
+}
+
 static const HvOtf2CallingContext *
 get_context (const HvOtf2Reader *self, guint32 index)
 {
@@ -236,6 +272,7 @@ hv_otf2_listen_to_calls (HvOtf2Callbacks *callbacks)
 {
   callbacks->Enter = on_enter;
   callbacks->Leave = on_leave;
+  callbacks->calls = on_calls;
   callbacks->CallingContextEnter = on_context_enter;
   callbacks->CallingContextLeave = on_context_leave;
   callbacks->CallingContextSample = on_sample;

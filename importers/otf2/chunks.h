@@ -77,7 +77,7 @@ hv_otf2_read_fixed (HvOtf2Bytes *self, guint size)
 
   memcpy (&word, self->at, sizeof word);
   self->at += size;
-  return GUINT64_FROM_LE (word) & (size < 8 ? (G_GUINT64_CONSTANT (1) << 8 * size) - 1 : G_MAXUINT64);
+  return GUINT64_FROM_LE (word) & ~(G_MAXUINT64 << 4 * size << 4 * size);
 }
 
 /* A number of up to `max_size` bytes after a byte that counts them. A count of 255 means all bits set. */

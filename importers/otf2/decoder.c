@@ -9,7 +9,10 @@ enum {
   HV_OTF2_EVENTS (NUMBER)
 };
 
+G_STATIC_ASSERT ((EVENT_Enter | 1) == EVENT_Leave);
+
 #define MAX_FIELDS 6
+#define MAX_CALLS 128
 
 gboolean
 hv_otf2_decoder_open (HvOtf2Decoder *self, const char *path, guint64 chunk_size, GError **error)
@@ -199,6 +202,34 @@ deliver (HvOtf2Decoder *self, HvOtf2Bytes *bytes, guint type, OTF2_AttributeList
   }
 }
 
+static inline void
+read_time (HvOtf2Decoder *self, HvOtf2Bytes *bytes)
+{
+  if (*bytes->at == HV_OTF2_TIMESTAMP) {
+    bytes->at++;
+    self->time = hv_otf2_local_correct (&self->local, hv_otf2_read_fixed (bytes, 8));
+  }
+}
+
+/* Delivers up to `n` sound calls that follow each other, and reads the time of the event after them. One loop
+ * for both kinds has no branch that depends on the program's control flow. Returns how many they were. */
+static inline gsize
+deliver_calls (HvOtf2Decoder *self, HvOtf2Bytes *bytes, gsize n)
+{
+  HvOtf2Call calls[MAX_CALLS];
+  gsize i = 0;
+
+  for (; i < n && (bytes->at[0] | 1) == EVENT_Leave && bytes->at[1] <= 4 && bytes->end - bytes->at > 6; i++) {
+    calls[i].stamp = self->time;
+    calls[i].is_leave = *bytes->at++ == EVENT_Leave;
+    calls[i].region = read_id (self, bytes, OTF2_MAPPING_REGION);
+    read_time (self, bytes);
+  }
+  if (i > 0)
+    self->listener->callbacks->calls (self->listener->data, calls, i);
+  return i;
+}
+
 /* Delivers up to `*n` events and takes their number off. Stops before the mark that ends the chunk or the
  * file. Returns NULL, or the start of a damaged record. */
 static const guint8 *
@@ -209,10 +240,10 @@ read_chunk (HvOtf2Decoder *self, guint64 *n)
   guint64 n_left = *n;
 
   while (n_left > 0) {
-    if (*bytes.at == HV_OTF2_TIMESTAMP) {
-      bytes.at++;
-      self->time = hv_otf2_local_correct (&self->local, hv_otf2_read_fixed (&bytes, 8));
-    }
+    read_time (self, &bytes);
+    /* It leaves the last event to the code below, so that no time is read ahead of it. */
+    if (attributes == NULL && self->listener->callbacks->calls != NULL)
+      n_left -= deliver_calls (self, &bytes, MIN (n_left - 1, MAX_CALLS));
 
     const guint8 *start = bytes.at;
     guint type = *start;

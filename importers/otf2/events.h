@@ -84,9 +84,18 @@
 #define HV_OTF2_DECLARE_CALLBACK(name, ...) OTF2_EvtReaderCallback_##name name;
 /* clang-format on */
 
+/* An ENTER or LEAVE without attributes. */
+typedef struct {
+  OTF2_TimeStamp stamp;
+  OTF2_RegionRef region;
+  gboolean is_leave;
+} HvOtf2Call;
+
 /* As libotf2's, but `attributes` may be NULL, and `position` and the result mean nothing. Any may be NULL. */
 typedef struct {
   HV_OTF2_EVENTS (HV_OTF2_DECLARE_CALLBACK)
+  /* Most events are these. It may get any run of them in place of `Enter` and `Leave`. */
+  void (*calls) (void *data, const HvOtf2Call *calls, gsize n);
 } HvOtf2Callbacks;
 
 typedef struct {

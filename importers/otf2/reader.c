@@ -198,7 +198,8 @@ start (HvOtf2Reader *self, const HvOtf2Location *location, HvStream *stream)
   self->owner++;
   memset (self->oddities, 0, sizeof self->oddities);
   self->now = 0;
-  self->stamp = self->trace->origin;
+  self->stamp = self->origin = self->trace->origin;
+  memset (self->shortcuts, 0, sizeof self->shortcuts);
   self->next_marker = 0;
   self->off_since = G_MAXUINT64;
   self->frames[0] = (HvOtf2Frame){.function = HV_NONE, .path = HV_PATH_IDLE};

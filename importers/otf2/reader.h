@@ -27,7 +27,16 @@ typedef struct {
   HvFunctionId function;
   HvPath path;
   gboolean is_resumed; /* of a task that was suspended: the call began earlier, or on another thread */
+  guint32 region;      /* that its ENTER named, plus one; 0 when that is not known */
 } HvOtf2Frame;
+
+/* What an ENTER led to before. Finding that anew takes three lookups, each of which waits for the last. */
+typedef struct {
+  HvPath caller;
+  HvOtf2Frame frame;
+} HvOtf2Shortcut;
+
+#define HV_OTF2_N_SHORTCUTS 4096
 
 /* An entry of an array that serves one location after another: it is valid when `owner` is the reader's. */
 typedef struct {
@@ -60,8 +69,9 @@ typedef struct {
   HvOtf2Callbacks callbacks;
   guint64 oddities[HV_OTF2_N_ODDITIES];
 
-  guint64 now;         /* in ticks since the origin */
-  guint64 stamp;       /* the same as a timestamp */
+  guint64 now;   /* in ticks since the origin */
+  guint64 stamp; /* the same as a timestamp */
+  guint64 origin;
   guint64 calm_until;  /* timestamps from `stamp` to this need no attention */
   const char *damage;  /* why the location cannot be used */
   guint32 next_marker; /* of the marker file */
@@ -87,6 +97,7 @@ typedef struct {
   GHashTable *collectives; /* the non-blocking ones in progress */
   GHashTable *io;
   GHashTable *transfers;
+  HvOtf2Shortcut shortcuts[HV_OTF2_N_SHORTCUTS];
 } HvOtf2Reader;
 
 /* A reader belongs to one thread, and reads any number of locations in turn, until one fails. */
@@ -109,7 +120,7 @@ hv_otf2_advance (void *data, guint64 stamp)
   HvOtf2Reader *self = data;
 
   if (G_LIKELY (stamp >= self->stamp && stamp <= self->calm_until)) {
-    self->now += stamp - self->stamp;
+    self->now = stamp - self->origin;
     self->stamp = stamp;
   } else {
     hv_otf2_reader_advance_slowly (self, stamp);
