@@ -7,6 +7,7 @@
 #include "views/source/source-query.h"
 #include "views/sql/sql-query.h"
 #include "views/threads/fetch.h"
+#include "views/threads/fetch.h"
 #include "views/timeline/facts.h"
 #include "views/timeline/search.h"
 #include "views/timeline/strip-wire.h"
@@ -38,6 +39,7 @@ const HvProcedure *const hv_procedures[] = {
     &hv_strip_procedure,
     &hv_thread_table_procedure,
     &hv_tree_procedure,
+    &hv_thread_table_procedure,
     NULL,
 };
 /* clang-format on */
