@@ -16,6 +16,7 @@
 #include "views/sql/sql-page.h"
 #include "views/statistics/listing-panel.h"
 #include "views/system/system-view.h"
+#include "views/threads/threads-view.h"
 #include "views/timeline/legend.h"
 
 const HvPane hv_panes[] = {
@@ -28,6 +29,7 @@ const HvPane hv_panes[] = {
     {"flat", "Flat", NULL, HV_PLACE_TAB, hv_flat_view_new},
     {"flame", "Flame graph", NULL, HV_PLACE_TAB, hv_flame_view_new},
     {"call-graph", "Call graph", NULL, HV_PLACE_TAB, hv_call_graph_view_new},
+    {"threads", "Threads", NULL, HV_PLACE_TAB, hv_threads_view_new, .audience = HV_FOR_RUNS},
     {"scaling", "Scaling", NULL, HV_PLACE_TAB, hv_scaling_view_new, NULL, HV_FOR_COMPARISONS},
     {"metrics", "Metrics", NULL, HV_PLACE_LEFT, hv_metric_pane_new},
     {"source", "Source", NULL, HV_PLACE_ABOVE, hv_source_pane_new, hv_source_pane_has_data},

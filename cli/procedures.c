@@ -7,7 +7,6 @@
 #include "views/source/source-query.h"
 #include "views/sql/sql-query.h"
 #include "views/threads/fetch.h"
-#include "views/threads/fetch.h"
 #include "views/timeline/facts.h"
 #include "views/timeline/search.h"
 #include "views/timeline/strip-wire.h"
