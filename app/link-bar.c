@@ -13,7 +13,7 @@ struct _HvLinkBar {
   HvAsker *asker;
   GtkLabel *title;
   GtkLabel *cause;
-  GtkButton *button;
+  GtkLabel *action;
 };
 
 G_DEFINE_FINAL_TYPE (HvLinkBar, hv_link_bar, ADW_TYPE_BIN)
@@ -30,7 +30,7 @@ show_state (HvLinkBar *self)
   gtk_widget_set_visible (GTK_WIDGET (self), state != HV_LINK_UP);
   gtk_label_set_text (self->title, title);
   gtk_label_set_text (self->cause, problem != NULL ? problem : "");
-  gtk_button_set_label (self->button, state == HV_LINK_RECONNECTING ? "_Stop" : "_Reconnect");
+  gtk_label_set_label (self->action, state == HV_LINK_RECONNECTING ? "_Stop" : "_Reconnect");
 }
 
 static gpointer
@@ -80,7 +80,7 @@ hv_link_bar_class_init (HvLinkBarClass *class)
   gtk_widget_class_set_template_from_resource (widget_class, "/hpcview/ui/link-bar.ui");
   gtk_widget_class_bind_template_child (widget_class, HvLinkBar, title);
   gtk_widget_class_bind_template_child (widget_class, HvLinkBar, cause);
-  gtk_widget_class_bind_template_child (widget_class, HvLinkBar, button);
+  gtk_widget_class_bind_template_child (widget_class, HvLinkBar, action);
   gtk_widget_class_bind_template_callback (widget_class, on_clicked);
   gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_ALERT);
 }

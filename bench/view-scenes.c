@@ -2,14 +2,17 @@
 
 #include "remote/queries.h"
 #include "views/call-graph/call-graph-chart.h"
+#include "views/chart/image.h"
 #include "views/common/tree/command.h"
 #include "views/flame/flame-chart.h"
 #include "views/matrix/matrix-chart.h"
 #include "views/matrix/messages.h"
+#include "views/score/score-query.h"
 #include "views/source/source-query.h"
 #include "views/sql/sql-query.h"
 #include "views/strips/strips.h"
 #include "views/system/system-chart.h"
+#include "views/threads/thread-chart.h"
 #include "views/timeline/facts.h"
 #include "views/timeline/lanes.h"
 #include "views/timeline/master.h"
@@ -181,6 +184,25 @@ play_system (HvStage *self, G_GNUC_UNUSED gconstpointer data, GError **error)
 }
 
 static gboolean
+play_threads (HvStage *self, G_GNUC_UNUSED gconstpointer data, GError **error)
+{
+  HvThreadOptions options = {
+      HV_THREAD_BARS, {self->measure.metric, HV_EXCLUSIVE}, HV_NONE, .selected = HV_NONE};
+
+  return see_chart (self, hv_thread_chart_new (self->profile, &options, NULL, self->viewport, NULL, error));
+}
+
+static gboolean
+play_score (HvStage *self, G_GNUC_UNUSED gconstpointer data, GError **error)
+{
+  g_autoptr (HvScoreAnswer) answer = hv_fetch_score (self->db, "", TRUE, NULL, error);
+
+  if (answer != NULL)
+    see (self, "%s %u %a", answer->filter, answer->n_regions, answer->score->remaining[0].bytes);
+  return answer != NULL;
+}
+
+static gboolean
 play_sql (HvStage *self, gconstpointer sql, GError **error)
 {
   g_autoptr (HvSqlAnswer) answer =
@@ -294,6 +316,8 @@ const HvViewScene hv_view_scenes[] = {
     {"flame graph", FALSE, play_flame},
     {"flame graph: inverted", FALSE, play_flame, "inverted"},
     {"call graph", FALSE, play_call_graph},
+    {"threads", FALSE, play_threads},
+    {"score", FALSE, play_score},
     {"SQL", FALSE, play_sql, "SELECT * FROM contexts LIMIT 100"},
     {"timeline", TRUE, play_strip, &hv_master_strip},
     {"timeline: overview", TRUE, play_strip, &hv_overview_strip},

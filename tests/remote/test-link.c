@@ -6,6 +6,7 @@
  * passes messages between that and its standard input and output. */
 #include "bench/view-scenes.h"
 #include "cli/procedures.h"
+#include "db/trace/trace.h"
 #include "remote/exports.h"
 #include "remote/link.h"
 #include "remote/protocol.h"

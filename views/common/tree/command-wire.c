@@ -10,6 +10,7 @@ typedef struct {
   HvTreeCommand command;
   gboolean only_prepares;
   HvBookmarks *place; /* after the command; only for a remote run */
+  guint32 top;
   gboolean is_served;
   HvTreeSight *sight;
 } TreeCall;
@@ -77,6 +78,7 @@ run (gpointer data, GCancellable *cancellable, GError **error)
     return TRUE;
   }
   call->sight = hv_tree_worker_obey (&call->command, cancellable, error);
+  call->top = worker->top;
   if (call->sight != NULL && call->is_served && worker->touched)
     call->place = hv_bookmarks_new (worker->outline, worker->zooms, worker->cursor);
   return call->sight != NULL;
@@ -116,6 +118,7 @@ wire_answer (HvWire *wire, gpointer data)
   hv_wire_text_or_null (wire, &sight->copied);
   hv_wire_uint (wire, &sight->n_copied);
   hv_wire_bookmarks (wire, &call->place);
+  hv_wire_uint (wire, &call->top);
 }
 
 static void
@@ -137,6 +140,7 @@ keep_place (HvTreeWorker *self, TreeCall *call)
 
   g_clear_pointer (&self->place, hv_bookmarks_free);
   self->place = call->place;
+  self->top = call->top;
   if (self->profile != sight->profile || !hv_target_equal (self->target, sight->target)) {
     g_clear_pointer (&self->profile, hv_profile_unref);
     hv_target_unref (self->target);
@@ -154,6 +158,8 @@ hv_tree_command_answer (gpointer question, GCancellable *cancellable, GError **e
   HvDb *db = hv_profile_get_db (call.command.profile);
 
   call.command.place = call.command.worker->place;
+  if (call.command.top == HV_NONE)
+    call.command.top = call.command.worker->top;
   if (hv_procedure_run (&hv_tree_procedure, db, &call, cancellable, error) && hv_db_is_remote (db))
     keep_place (call.command.worker, &call);
   return call.sight;
