@@ -48,7 +48,8 @@ looks_like_callgrind (const char *text)
   if (g_str_has_prefix (text, "# callgrind format") || find_line (text, "creator: callgrind") != NULL ||
       g_str_has_prefix (text, "desc: I1 cache:"))
     return TRUE;
-  return events != NULL && (find_line (events, "fn=") != NULL || find_line (events, "fl=") != NULL);
+  return events != NULL && (find_line (events, "fn=") != NULL || find_line (events, "fl=") != NULL ||
+                            find_line (events, "ob=") != NULL);
 }
 
 static Header

@@ -82,10 +82,9 @@ describe_run (Run *self, GHashTable *metadata)
 static void
 add_thread (Run *self, GHashTable *metadata, guint32 metric)
 {
-  const char *host = g_hash_table_lookup (metadata, "Hostname");
   gboolean is_gpu =
       g_hash_table_contains (metadata, "CUDA Stream") || g_hash_table_contains (metadata, "ROCM_QUEUE_ID");
-  Thread thread = {g_strdup (host != NULL ? host : g_hash_table_lookup (metadata, "MPI Processor Name")),
+  Thread thread = {g_strdup (g_hash_table_lookup (metadata, "Hostname")),
                    is_gpu ? HV_LOCATION_GPU : HV_LOCATION_THREAD, metric};
 
   g_array_append_val (self->threads, thread);
@@ -163,13 +162,16 @@ add_locations (Run *self)
   g_autofree guint32 *order = hv_numbering_dup_sorted (self->thread_ids);
   g_autoptr (HvRanks) ranks = hv_ranks_new (self->writer);
   gboolean has_ranks = hv_numbering_get_key (self->thread_ids, order[self->threads->len - 1])->parts[0] > 0;
+  /* Other ranks leave out the metadata that equals that of the first. */
+  const char *first_host = g_array_index (self->threads, Thread, order[0]).host;
 
   for (guint i = 0; i < self->threads->len; i++) {
     const guint32 *key = hv_numbering_get_key (self->thread_ids, order[i])->parts;
     Thread *thread = &g_array_index (self->threads, Thread, order[i]);
 
-    thread->location = hv_ranks_add (ranks, &(HvRankThread){thread->host, (gint32) (key[0] - has_ranks),
-                                                            (gint32) key[1], (gint32) key[2], thread->kind});
+    thread->location = hv_ranks_add (ranks, &(HvRankThread){thread->host != NULL ? thread->host : first_host,
+                                                            (gint32) (key[0] - has_ranks), (gint32) key[1],
+                                                            (gint32) key[2], thread->kind});
   }
 }
 

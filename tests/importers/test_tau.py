@@ -40,6 +40,7 @@ def test_whole_paths_are_exact_and_cut_ones_keep_their_calls(hpcview, tmp_path):
     assert callers == outline(hpcview, whole, "bottom-up", "TIME", "--depth", 2) and callers["relax > setup"] == 24
     assert outline(hpcview, cut, "bottom-up", "TIME", "--fold", "relax", "--depth", 1)["setup"] == 28
     assert outline(hpcview, cut, "flat", "TIME", "--drop", "smooth")["worker"] == 3000
+    (whole / "profile.10.0.0").write_text(profile_text(measure(SOLVE, 100)))  # a rank on the first one's host names none
     assert "estimate" in hpcview.run("export", cut, "--format", "folded", "-o", "-").stderr
     assert hpcview.rows(whole, "SELECT node, rank, thread FROM locations") == [
         {"node": "n&1", "rank": rank, "thread": thread} for rank, thread in ((0, 0), (0, 1), (10, 0))]
