@@ -131,7 +131,8 @@ make_advice (void)
       "A profile sums costs up; a timeline needs to know when they arose. To record that:\n\n"
       "with Score-P, set <tt>SCOREP_ENABLE_TRACING=true</tt>\n"
       "with HPCToolkit, run <tt>hpcrun -t</tt>\n"
-      "with TAU, set <tt>TAU_TRACE=1 TAU_TRACE_FORMAT=otf2</tt>",
+      "with TAU, set <tt>TAU_TRACE=1 TAU_TRACE_FORMAT=otf2</tt>\n"
+      "with no other tool, run <tt>hpcview record</tt>",
       NULL);
 }
 

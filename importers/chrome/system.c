@@ -1,4 +1,5 @@
 /* Makes ranks of processes, and locations of the rows of lanes. */
+#include "db/labels.h"
 #include "importers/chrome/trace.h"
 #include "importers/common/scan.h"
 
@@ -133,6 +134,8 @@ hv_chrome_trace_add_locations (HvChromeTrace *self)
       g_ptr_array_add (lanes, self->lanes->pdata[i]);
   g_ptr_array_sort (lanes, compare_lanes);
   assign_ranks (self, lanes);
+  if (!self->is_own_export)
+    hv_writer_label_by_name (self->writer);
   g_ptr_array_sort (lanes, compare_lanes);
 
   for (guint i = 0; i < lanes->len; i++) {

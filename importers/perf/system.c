@@ -1,5 +1,7 @@
 #include "importers/perf/system.h"
 
+#include "db/labels.h"
+
 typedef struct {
   HvPerfProfile *profile;
   HvNodeId machine;
@@ -85,6 +87,8 @@ hv_perf_add_locations (HvPerfProfile *profile)
                      {.rank = -1}};
   const HvPerfThread *before = NULL;
 
+  if (get_input (profile, 0)->rank < 0)
+    hv_writer_label_by_name (profile->writer);
   g_ptr_array_extend (threads, profile->threads, NULL, NULL);
   g_ptr_array_sort_with_data (threads, compare_threads, profile);
   for (guint i = 0; i < threads->len; i++) {

@@ -11,12 +11,12 @@ hv_check_has_messages (const HvTraceInfo *trace, GError **error)
                     "SCOREP_ENABLE_TRACING=true");
   if (trace->n_messages > 0 || trace->n_unmatched_sends > 0 || trace->n_unmatched_receives > 0)
     return TRUE;
-  return hv_fail (
-      error, HV_ERROR_INVALID, "%s",
-      trace->n_samples > 0
-          ? "a sampled trace records no messages; measure with Score-P and SCOREP_ENABLE_TRACING=true"
-          : "this trace has no point-to-point messages; if the program sends any, measure with "
-            "p2p in SCOREP_MPI_ENABLE_GROUPS");
+  return hv_fail (error, HV_ERROR_INVALID, "%s",
+                  trace->n_samples > 0
+                      ? "a sampled trace records no messages; use 'hpcview record --mpi', or Score-P with "
+                        "SCOREP_ENABLE_TRACING=true"
+                      : "this trace has no point-to-point messages; if the program sends any, measure with "
+                        "p2p in SCOREP_MPI_ENABLE_GROUPS");
 }
 
 gboolean

@@ -1,5 +1,7 @@
 #include "views/timeline/lanes.h"
 
+#include "db/labels.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -129,13 +131,13 @@ hv_lane_dup_label (const HvLane *self, HvDb *db, HvLaneLevel level)
 {
   const HvLocation *location = &hv_db_get_locations (db, NULL)[self->ids[HV_LEVEL_LOCATION]];
 
-  if (level == HV_LEVEL_HOST)
+  if (level != HV_LEVEL_LOCATION && (level == HV_LEVEL_HOST || hv_db_labels_by_name (db)))
     return g_strdup (hv_db_get_nodes (db, NULL)[self->ids[level]].name);
   if (level == HV_LEVEL_PROCESS)
     return g_strdup_printf (location->kind == HV_LOCATION_GPU && self->level == HV_LEVEL_PROCESS ? "GPU of %d"
                                                                                                  : "Rank %d",
                             location->rank);
-  if (location->kind == HV_LOCATION_THREAD && location->thread >= 0)
+  if (location->kind == HV_LOCATION_THREAD && location->thread >= 0 && !hv_db_labels_by_name (db))
     return g_strdup_printf ("Thread %d", location->thread);
   return g_strdup (location->name);
 }
@@ -165,14 +167,16 @@ measure_labels (HvLanes *self, HvDb *db, const HvLocationSet *chosen, const HvNo
   const HvNode *nodes = hv_db_get_nodes (db, &n_nodes);
   g_autofree guint8 *seen = g_new0 (guint8, n_nodes + 1);
   gsize letters[HV_N_LEVELS] = {0};
-  gboolean has_hosts = FALSE, has_threads = FALSE;
+  gboolean has_hosts = FALSE, has_threads = FALSE, by_name = hv_db_labels_by_name (db);
   HvNodeId first_host = HV_NONE;
 
   for (guint32 i = 0; i < chosen->n; i++) {
     const HvLocation *location = &locations[chosen->ids[i]];
     HvNodeId host = hosts[location->parent];
-    gboolean numbered = location->kind == HV_LOCATION_THREAD && location->thread >= 0;
+    gboolean numbered = !by_name && location->kind == HV_LOCATION_THREAD && location->thread >= 0;
     gsize name = numbered ? strlen ("Thread ") + count_digits (location->thread) : strlen (location->name);
+    gsize process =
+        by_name ? strlen (nodes[location->parent].name) : strlen ("Rank ") + count_digits (location->rank);
 
     if (location->kind == HV_LOCATION_SENSOR)
       continue;
@@ -181,8 +185,7 @@ measure_labels (HvLanes *self, HvDb *db, const HvLocationSet *chosen, const HvNo
     has_threads |= seen[location->parent] || !numbered || location->thread > 0;
     seen[location->parent] = TRUE;
     letters[HV_LEVEL_HOST] = MAX (letters[HV_LEVEL_HOST], strlen (nodes[host].name));
-    letters[HV_LEVEL_PROCESS] =
-        MAX (letters[HV_LEVEL_PROCESS], strlen ("Rank ") + count_digits (location->rank));
+    letters[HV_LEVEL_PROCESS] = MAX (letters[HV_LEVEL_PROCESS], process);
     letters[HV_LEVEL_LOCATION] = MAX (letters[HV_LEVEL_LOCATION], name);
   }
   self->widths[HV_LEVEL_HOST] = has_hosts ? get_column_width (MIN (letters[HV_LEVEL_HOST], 11), TRUE) : 0;

@@ -1,5 +1,6 @@
 #include "views/timeline/strip.h"
 
+#include "db/labels.h"
 #include "views/chart/png.h"
 #include "views/timeline/lanes.h"
 
@@ -123,6 +124,8 @@ hv_strip_dup_location_name (HvDb *db, HvLocationId location)
   const HvLocation *all = hv_db_get_locations (db, &n);
   const HvLocation *self = &all[location];
 
+  if (hv_db_labels_by_name (db))
+    return g_strdup (self->name);
   if (self->kind != HV_LOCATION_THREAD || self->thread < 0)
     return g_strdup_printf ("Rank %d, %s", self->rank, self->name);
 
