@@ -2,6 +2,8 @@
 
 #include "analysis/ready-made.h"
 #include "analysis/remap/remap.h"
+#include "analysis/trace/clocks.h"
+#include "analysis/trace/plan.h"
 
 gboolean
 hv_analysis_run_passes (HvWriter *writer, GError **error)
@@ -11,5 +13,6 @@ hv_analysis_run_passes (HvWriter *writer, GError **error)
   if (db == NULL || !hv_remap (writer, db, error))
     return FALSE;
   hv_add_ready_made_metrics (writer, db);
-  return hv_writer_check (writer, error);
+  return hv_align_clocks (writer, db, error) && hv_plan_add_metrics (writer, db, error) &&
+         hv_writer_check (writer, error);
 }

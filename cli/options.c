@@ -17,6 +17,7 @@ struct _HvParser {
   char **argv;
   GArray *options;
   GPtrArray *operands;
+  GPtrArray *given; /* pairs of an option's name and its value */
 };
 
 GQuark
@@ -112,8 +113,9 @@ hv_parser_new (const char *operands, const char *summary, int argc, char **argv)
 {
   HvParser *self = g_new (HvParser, 1);
 
-  *self = (HvParser){operands,          summary, argc, argv, g_array_new (FALSE, FALSE, sizeof (HvOption)),
-                     g_ptr_array_new ()};
+  *self = (HvParser){
+      operands,           summary,           argc, argv, g_array_new (FALSE, FALSE, sizeof (HvOption)),
+      g_ptr_array_new (), g_ptr_array_new ()};
   return self;
 }
 
@@ -122,6 +124,7 @@ hv_parser_free (HvParser *self)
 {
   g_array_unref (self->options);
   g_ptr_array_unref (self->operands);
+  g_ptr_array_unref (self->given);
   g_free (self);
 }
 
@@ -203,6 +206,8 @@ take_argument (HvParser *self, int code, GError **error)
     return hv_fail_usage (error, "unknown option '%s'", self->argv[optind - 1]);
   if (code == ':' || code == '?')
     return hv_fail_usage (error, code == ':' ? "--%s needs a value" : "--%s takes no value", option->name);
+  g_ptr_array_add (self->given, (gpointer) option->name);
+  g_ptr_array_add (self->given, optarg);
   return option->store (option, optarg, error);
 }
 
@@ -257,4 +262,15 @@ hv_parser_run (HvParser *self, GError **error)
     return NULL;
   g_ptr_array_add (self->operands, NULL);
   return (const char *const *) self->operands->pdata;
+}
+
+const char *
+hv_parser_next_value (HvParser *self, const char *name, guint *position)
+{
+  while (*position < self->given->len) {
+    *position += 2;
+    if (g_str_equal (self->given->pdata[*position - 2], name))
+      return self->given->pdata[*position - 1];
+  }
+  return NULL;
 }

@@ -5,6 +5,7 @@
 #include "db/formula.h"
 #include "db/skeleton.h"
 #include "db/store/codec.h"
+#include "db/waits/analysed-private.h"
 
 #include <math.h>
 
@@ -22,6 +23,7 @@ typedef struct {
   GMutex trace_lock;
   gpointer trace;
   GDestroyNotify free_trace;
+  HvAnalysisState analysis;
   gpointer remote;
   GDestroyNotify free_remote;
 } File;
@@ -86,6 +88,7 @@ clear_file (gpointer data)
     file->free_trace (file->trace);
   if (file->remote != NULL)
     file->free_remote (file->remote);
+  hv_analysis_state_clear (&file->analysis);
   hv_cache_free (file->chunks);
   hv_definitions_free (file->definitions);
   hv_store_unref (file->store);
@@ -115,6 +118,7 @@ hv_db_new_for_store (HvStore *store, GError **error)
   self->file->definitions = g_steal_pointer (&definitions);
   self->file->chunks = hv_cache_new (CHUNK_CACHE_BUDGET);
   g_mutex_init (&self->file->trace_lock);
+  hv_analysis_state_init (&self->file->analysis);
   return self;
 }
 
@@ -211,14 +215,27 @@ hv_db_derive (HvDb *self, const char *name, const char *formula, const char *uni
                       .parent = HV_NONE,
                       .origin = HV_ORIGIN_USER};
 
-  HvMetricSet *metrics = hv_metric_set_new (all, n + 1, error);
-  if (metrics == NULL)
+  return hv_db_replace_metrics (self, all, n + 1, error);
+}
+
+HvDb *
+hv_db_replace_metrics (HvDb *self, const HvMetric *metrics, guint32 n, GError **error)
+{
+  HvMetricSet *set = hv_metric_set_new (metrics, n, error);
+
+  if (set == NULL)
     return NULL;
 
-  HvDb *derived = g_atomic_rc_box_new0 (HvDb);
-  derived->file = g_atomic_rc_box_acquire (self->file);
-  derived->metrics = metrics;
-  return derived;
+  HvDb *other = g_atomic_rc_box_new0 (HvDb);
+  other->file = g_atomic_rc_box_acquire (self->file);
+  other->metrics = set;
+  return other;
+}
+
+HvAnalysisState *
+hv_db_get_analysis_state (HvDb *self)
+{
+  return &self->file->analysis;
 }
 
 const char *

@@ -3,6 +3,7 @@
 
 #include "db/store/codec.h"
 #include "db/tree.h"
+#include "db/waits/analysed-private.h"
 
 #define MAX_DIMENSIONS 64
 
@@ -97,7 +98,7 @@ read_metrics (Loader *loader, HvStatement *rows)
                             &m.description, &m.title, &m.formula, &origin, &hidden, &m.total, &parts.sums,
                             &parts.cells)) {
     PARSE_ENUM (aggregation, hv_aggregation_name, HV_AGGREGATE_FORMULA, m.aggregation)
-    PARSE_ENUM (origin, hv_origin_name, HV_ORIGIN_USER, m.origin)
+    PARSE_ENUM (origin, hv_origin_name, HV_ORIGIN_TRACE, m.origin)
     if (id != self->metrics->len || (m.parent != HV_NONE && m.parent >= id) ||
         (m.formula == NULL && m.aggregation == HV_AGGREGATE_FORMULA))
       return FALSE;
@@ -108,6 +109,8 @@ read_metrics (Loader *loader, HvStatement *rows)
     m.formula = m.formula != NULL ? keep_text (self, m.formula) : NULL;
     m.hidden = hidden != 0;
     m.empty = parts.sums.size == 0 && parts.cells.size == 0;
+    m.pending =
+        m.origin == HV_ORIGIN_TRACE && !g_hash_table_contains (self->properties, HV_ANALYSIS_PROPERTY);
     m.by_location = m.empty || parts.cells.size > 0;
     g_array_append_val (self->metrics, m);
     g_array_append_val (self->metric_parts, parts);

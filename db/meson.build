@@ -18,6 +18,7 @@ subdir('sql')
 subdir('statistics')
 subdir('store')
 subdir('trace')
+subdir('waits')
 subdir('write')
 
 db_lib = static_library('hv-db', db_sources, dependencies: [base_dep, sqlite, zstd, zlib])

@@ -66,7 +66,8 @@ list_names (const HvMetricSet *self)
   guint n_listed = 0;
 
   for (HvMetricId m = 0; m < self->n; m++) {
-    if (self->metrics[m].hidden || self->metrics[m].empty || self->metrics[m].origin == HV_ORIGIN_USER)
+    if (self->metrics[m].hidden || (self->metrics[m].empty && !self->metrics[m].pending) ||
+        self->metrics[m].origin == HV_ORIGIN_USER)
       continue;
     if (n_listed++ == 12) {
       g_string_append (list, " and more");
@@ -151,11 +152,13 @@ describe_formula (HvMetricSet *self, HvMetricId id, guint n_operands)
 
   metric->empty = n_operands > 0;
   metric->by_location = TRUE;
+  metric->pending = FALSE;
   for (guint k = 0; k < n_operands; k++) {
     const HvMetric *operand = &self->metrics[compiled->operands[k]];
 
     adds_up &= operand->aggregation == HV_AGGREGATE_SUM;
     metric->empty &= operand->empty;
+    metric->pending |= operand->pending;
     metric->by_location &= operand->by_location;
   }
   metric->aggregation = adds_up ? HV_AGGREGATE_SUM : HV_AGGREGATE_FORMULA;

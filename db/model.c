@@ -28,7 +28,7 @@ hv_aggregation_name (HvAggregation aggregation)
 const char *
 hv_origin_name (HvOrigin origin)
 {
-  static const char *const names[] = {"input", "analysis", "given", "user"};
+  static const char *const names[] = {"input", "analysis", "given", "user", "trace"};
 
   return names[origin];
 }

@@ -94,6 +94,7 @@ typedef enum {
   HV_ORIGIN_ANALYSIS, /* hpcview added it at import */
   HV_ORIGIN_GIVEN,    /* the inclusive costs of the metric before it; see db/given.h */
   HV_ORIGIN_USER,     /* hv_db_derive() */
+  HV_ORIGIN_TRACE,    /* the analysis of the trace, which is a later step; see db/waits/analysed.h */
 } HvOrigin;
 
 typedef struct {
@@ -111,6 +112,7 @@ typedef struct {
   double total;         /* the root's inclusive value */
   gboolean empty;       /* no value anywhere */
   gboolean by_location; /* FALSE when only the sums over all locations are known */
+  gboolean pending;     /* it is empty only because the trace is not analysed yet */
 } HvMetric;
 
 typedef enum {

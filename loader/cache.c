@@ -109,6 +109,17 @@ hv_cache_dup_comparison_entry (const char *const *paths, const char *const *data
   return dup_entry (key);
 }
 
+char *
+hv_cache_dup_analysis_entry (const char *database)
+{
+  g_autoptr (GChecksum) key = g_checksum_new (G_CHECKSUM_SHA256);
+  g_autofree char *absolute = g_canonicalize_filename (database, NULL);
+
+  add_text (key, HV_VERSION " " HV_REVISION " " G_STRINGIFY (HV_ANALYSIS_VERSION));
+  add_files (key, "analysed", (const char *const[]){absolute, NULL});
+  return dup_entry (key);
+}
+
 static char *
 dup_with_suffix (const char *path, const char *suffix)
 {

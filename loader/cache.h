@@ -14,6 +14,8 @@ char *hv_cache_dup_entry (const HvFoundRun *run, const HvLoadOptions *options, G
                           GError **error);
 /* The same for the comparison of some databases, which the user knows by `paths`; both are NULL-ended. */
 char *hv_cache_dup_comparison_entry (const char *const *paths, const char *const *databases);
+/* The same for the analysis of the trace in a database. */
+char *hv_cache_dup_analysis_entry (const char *database);
 /* NULL when the entry is missing, damaged or out of date. */
 HvDb *hv_cache_open (const char *entry);
 /* Makes the folder for a new entry. */

@@ -6,6 +6,7 @@
 #include "base/replacement.h"
 #include "importers/discovery.h"
 #include "importers/folder.h"
+#include "loader/analyser.h"
 #include "loader/archived-run.h"
 #include "loader/cache.h"
 #include "loader/comparison.h"
@@ -116,7 +117,7 @@ write_runs (const Input *input, HvWriter *writer, const HvLoadOptions *options, 
     forget_unpacked (input->archives->pdata[i], consulted);
   }
   return hv_carry_sources (writer, &own, is_raw, error) && hv_analysis_run_passes (writer, error) &&
-         hv_writer_commit (writer, error);
+         (!own.analyse || hv_analyse_into_writer (writer, error)) && hv_writer_commit (writer, error);
 }
 
 static gboolean
@@ -146,6 +147,10 @@ static gboolean
 write_database (const Input *input, const char *path, const HvLoadOptions *options, HvJob *job,
                 GPtrArray *consulted, GError **error)
 {
+  if (input->run->importer == NULL && options != NULL && options->analyse)
+    return hv_fail (error, HV_ERROR_UNSUPPORTED,
+                    "%s: is a database already; to store an analysis, import the trace that it was made from",
+                    input->run->main_file);
   if (input->run->importer == NULL)
     return copy_database (input->run->main_file, path, job, error);
 
@@ -203,8 +208,8 @@ load_archive (const HvArchive *archive, const char *path, const HvLoadOptions *o
   return db;
 }
 
-HvDb *
-hv_load_run (const char *path, const HvLoadOptions *options, HvJob *job, GStrv *others, GError **error)
+static HvDb *
+open_run (const char *path, const HvLoadOptions *options, HvJob *job, GStrv *others, GError **error)
 {
   g_autoptr (HvArchive) archive = hv_archive_find (path);
   if (archive != NULL)
@@ -225,6 +230,12 @@ hv_load_run (const char *path, const HvLoadOptions *options, HvJob *job, GStrv *
 
   HvDb *db = hv_cache_open (entry);
   return db != NULL ? db : import_into_cache (&input, entry, options, job, error);
+}
+
+HvDb *
+hv_load_run (const char *path, const HvLoadOptions *options, HvJob *job, GStrv *others, GError **error)
+{
+  return hv_prepare_analysis (open_run (path, options, job, others, error), job);
 }
 
 HvDb *

@@ -13,6 +13,7 @@ typedef struct {
 
   HvTeam *team;        /* NULL, or those who help hv_import(); see helpers.h */
   const char *scratch; /* NULL, or the folder for their scratch files */
+  gboolean analyse;    /* hv_import() stores the analysis of a trace */
 } HvLoadOptions;
 
 /* Opens a database as it is; anything else is imported into the cache, unless it is there already. When the

@@ -7,7 +7,8 @@ revision = vcs_tag(
 
 loader_lib = static_library('hv-loader',
   files(
-    'archive-reader.c',
+    'analyser.c',
+  'archive-reader.c',
     'archived-run.c',
     'cache.c',
     'comparison.c',

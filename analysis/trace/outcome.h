@@ -7,9 +7,8 @@
 #include "db/time-range.h"
 #include "db/waits/patterns.h"
 
-/* The metrics beside those of the patterns, all in seconds. A run has those that are available in it. */
-#define HV_METRIC_WAITING "waiting_time" /* all patterns but the completions */
-#define HV_METRIC_CRITICAL_PATH "critical_path"
+/* The metrics beside those of db/waits/patterns.h, all in seconds. A run has those that are available in it.
+ */
 #define HV_METRIC_PATH_IMBALANCE "critical_path_imbalance"
 #define HV_METRIC_DELAY "delay_cost" /* the sum of the next two */
 #define HV_METRIC_SHORT_TERM "delay_short_term"
@@ -66,13 +65,22 @@ typedef struct {
   guint32 max_threads;
 } HvBarrierRegion;
 
+/* What a call received, from when it and all its senders were ready to its last message. */
+typedef struct {
+  HvLocationId sender, receiver; /* the last to send */
+  HvContextId context;
+  gint64 bytes;
+  HvTimeRange range;
+} HvSlowTransfer;
+
 typedef struct {
   HvWaitTotal waits[HV_N_WAITS];
 
   /* Effects that are stamped before their causes, after any alignment. */
   gint64 n_message_violations, n_collective_violations;
-  gboolean aligned;     /* the clocks were shifted; the run's note "clocks_aligned" tells the user */
-  gint64 largest_shift; /* 0 when they were not */
+  gint64 n_recorded_violations; /* of messages, before it */
+  gboolean aligned;             /* the clocks were shifted; the run's note "clocks_aligned" tells the user */
+  gint64 largest_shift;         /* 0 when they were not */
 
   HvAvailability path_availability; /* also of the delay costs and the ideal time */
   gint64 path_length;
@@ -86,6 +94,9 @@ typedef struct {
   gint64 *useful; /* for each location: its time in the window outside MPI, the OpenMP runtime and idleness */
   gint64 *in_mpi; /* the same for its time in MPI */
   gint64 ideal;   /* the window's length if transfers took no time; 0 when it is not available */
+
+  guint n_transfers;
+  HvSlowTransfer transfers[HV_N_WORST]; /* by falling time beyond what 1 GB/s needs */
 
   guint n_regions;
   HvBarrierRegion *regions; /* by falling elapsed time */

@@ -4,6 +4,7 @@
 #include "db/profile/profile-private.h"
 #include "db/profile/timed.h"
 #include "db/store/codec.h"
+#include "db/waits/analysed-private.h"
 
 typedef struct {
   HvContextId first;
@@ -169,12 +170,13 @@ hv_cells_open (HvDb *db, HvMetricId stored, GError **error)
 {
   g_autoptr (HvCells) self = g_new0 (HvCells, 1);
 
-  self->db = hv_db_ref (db);
+  self->db = hv_db_ref (hv_db_get_holder (db, stored));
   self->how = hv_db_get_metrics (db, NULL)[stored].aggregation;
   self->unpacker = hv_unpacker_new ();
   hv_db_get_locations (db, &self->n_locations);
-  return load_directory (self, hv_db_get_metric_parts (db, stored).cells, error) ? g_steal_pointer (&self)
-                                                                                 : NULL;
+  return load_directory (self, hv_db_get_metric_parts (self->db, stored).cells, error)
+             ? g_steal_pointer (&self)
+             : NULL;
 }
 
 HvCellTable *
@@ -392,7 +394,8 @@ gboolean
 hv_cells_read_sums (HvDb *db, HvMetricId stored, const HvLocationSet *chosen, double *out,
                     GCancellable *cancellable, GError **error)
 {
-  HvBlob blob = hv_db_get_metric_parts (db, stored).sums;
+  HvDb *holder = hv_db_get_holder (db, stored);
+  HvBlob blob = hv_db_get_metric_parts (holder, stored).sums;
 
   if (chosen != NULL) {
     g_autoptr (HvCells) cells = hv_cells_open (db, stored, error);
@@ -403,7 +406,7 @@ hv_cells_read_sums (HvDb *db, HvMetricId stored, const HvLocationSet *chosen, do
     return TRUE;
 
   g_autoptr (HvUnpacker) unpacker = hv_unpacker_new ();
-  g_autoptr (Chunk) sums = load_sparse (unpacker, db, blob, hv_db_get_tree (db)->n, error);
+  g_autoptr (Chunk) sums = load_sparse (unpacker, holder, blob, hv_db_get_tree (db)->n, error);
 
   for (gsize i = 0; sums != NULL && i < sums->n_cells; i++)
     out[sums->ids[i]] = sums->values[i];

@@ -1,6 +1,7 @@
 #include "db/profile/timed.h"
 
 #include "db/profile/profile-private.h"
+#include "db/waits/spans.h"
 
 #define NS_PER_SECOND 1e9
 
@@ -69,12 +70,13 @@ run_pass (Pass *self, HvMetricId stored, GCancellable *cancellable, GError **err
       return FALSE;
   }
 
-  HvMetricId booked = self->metric.source == HV_SOURCE_COSTS ? self->metric.whole : HV_NONE;
+  HvMetricId booked = self->metric.source >= HV_SOURCE_COSTS ? self->metric.whole : HV_NONE;
   if (self->cells == NULL && (self->tally = hv_cache_lookup (profile->costs, booked | TALLY_KEY)) != NULL)
     return TRUE;
   self->tally = g_atomic_rc_box_alloc0 (n * sizeof (Tally));
-  if (!hv_trace_sum_totals (profile->db, profile->locations, booked, hv_time_range_spell_out (profile->range),
-                            add_total, self, cancellable, error))
+  if (!(self->metric.source == HV_SOURCE_SPANS ? hv_spans_sum_totals : hv_trace_sum_totals) (
+          profile->db, profile->locations, booked, hv_time_range_spell_out (profile->range), add_total, self,
+          cancellable, error))
     return FALSE;
   hv_cache_insert (profile->costs, booked | TALLY_KEY, self->tally, n * sizeof (Tally),
                    g_atomic_rc_box_release);

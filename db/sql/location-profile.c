@@ -71,7 +71,7 @@ count_ids_below (const HvLocationSet *set, guint32 id)
 }
 
 static gboolean
-start (gpointer data, const HvBounds *bounds, GError **error G_GNUC_UNUSED)
+start (gpointer data, const HvBounds *bounds, GError **error)
 {
   Scan *self = data;
   guint32 first;
@@ -82,6 +82,8 @@ start (gpointer data, const HvBounds *bounds, GError **error G_GNUC_UNUSED)
   self->position = self->end = count_ids_below (self->all, end);
   hv_bounds_clamp (&bounds[CONTEXT_ID], hv_db_get_tree (self->scan.db)->n, &first, &end);
   hv_metric_scan_start (&self->scan, bounds[METRIC].text, first, self->first < self->end ? end : first);
+  if (!hv_metric_scan_analyse (&self->scan, error))
+    return FALSE;
 
   g_clear_pointer (&self->single, hv_profile_unref);
   /* With one location in all, its profile would be the input's sums, which may cover more. */

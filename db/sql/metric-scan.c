@@ -1,5 +1,7 @@
 #include "db/sql/metric-scan.h"
 
+#include "db/waits/analysed.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -14,6 +16,7 @@ void
 hv_metric_scan_clear (HvMetricScan *self)
 {
   hv_profile_unref (self->profile);
+  g_clear_pointer (&self->unanalysed, hv_profile_unref);
 }
 
 void
@@ -30,6 +33,26 @@ hv_metric_scan_start (HvMetricScan *self, const char *metric, guint32 first, gui
   self->item = self->first_item = first;
   self->end_item = end;
   self->started = FALSE;
+}
+
+gboolean
+hv_metric_scan_analyse (HvMetricScan *self, GError **error)
+{
+  HvMetricId metric = self->metric;
+
+  while (metric < self->end_metric && !self->metrics[metric].pending)
+    metric++;
+  if (metric >= self->end_metric)
+    return TRUE;
+
+  g_autoptr (HvDb) analysed = hv_db_analyse_quietly (self->db, self->cancellable, error);
+  if (analysed == NULL)
+    return FALSE;
+  self->unanalysed = self->profile;
+  self->profile = hv_profile_new (analysed, NULL, NULL);
+  self->db = analysed;
+  self->metrics = hv_db_get_metrics (analysed, NULL);
+  return TRUE;
 }
 
 gboolean

@@ -9,6 +9,7 @@ typedef struct {
   HvDb *db;
   GCancellable *cancellable;
   HvProfile *profile;
+  HvProfile *unanalysed; /* the one before, of which things may be borrowed */
   const HvMetric *metrics;
   guint32 n_metrics;
 
@@ -25,6 +26,8 @@ void hv_metric_scan_clear (HvMetricScan *self);
 
 /* Over the metric of that name, or all when it is NULL, and for each over items `first` to `end` - 1. */
 void hv_metric_scan_start (HvMetricScan *self, const char *metric, guint32 first, guint32 end);
+/* Moves to the analysed database, if any of the metrics that it was started on is pending. */
+gboolean hv_metric_scan_analyse (HvMetricScan *self, GError **error);
 /* FALSE after the last pair. */
 gboolean hv_metric_scan_next (HvMetricScan *self);
 

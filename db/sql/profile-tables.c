@@ -78,6 +78,18 @@ next_metric (gpointer data, gboolean *done, GError **error G_GNUC_UNUSED)
   return TRUE;
 }
 
+/* Only this column makes a list of metrics wait for the analysis of a trace. */
+static void
+result_total (HvMetricScan *scan, sqlite3_context *result)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (scan->metrics[scan->metric].pending && !hv_metric_scan_analyse (scan, &error))
+    sqlite3_result_error (result, error->message, -1);
+  else
+    hv_result_value (result, scan->metrics[scan->metric].total);
+}
+
 static void
 get_metric_column (gpointer data, int column, sqlite3_context *result)
 {
@@ -96,7 +108,7 @@ get_metric_column (gpointer data, int column, sqlite3_context *result)
   else if (column == 9)
     sqlite3_result_int (result, metric->hidden);
   else if (column == 10)
-    hv_result_value (result, metric->total);
+    result_total (data, result);
   else
     result_text (result, texts[column]);
 }
@@ -124,7 +136,7 @@ static const HvTable metrics_table = {
 };
 
 static gboolean
-start_profile (gpointer data, const HvBounds *bounds, GError **error G_GNUC_UNUSED)
+start_profile (gpointer data, const HvBounds *bounds, GError **error)
 {
   HvMetricScan *scan = data;
   guint32 first;
@@ -132,7 +144,7 @@ start_profile (gpointer data, const HvBounds *bounds, GError **error G_GNUC_UNUS
 
   hv_bounds_clamp (&bounds[0], hv_db_get_tree (scan->db)->n, &first, &end);
   hv_metric_scan_start (scan, bounds[1].text, first, end);
-  return TRUE;
+  return hv_metric_scan_analyse (data, error);
 }
 
 static gboolean
@@ -249,7 +261,7 @@ find_function (Scan *self, const char *name, gboolean after)
 }
 
 static gboolean
-start_functions (gpointer data, const HvBounds *bounds, GError **error G_GNUC_UNUSED)
+start_functions (gpointer data, const HvBounds *bounds, GError **error)
 {
   Scan *self = data;
   const char *name = bounds[0].text;
@@ -258,7 +270,7 @@ start_functions (gpointer data, const HvBounds *bounds, GError **error G_GNUC_UN
     self->functions = list_functions (self->scan.db);
   hv_metric_scan_start (&self->scan, bounds[3].text, name != NULL ? find_function (self, name, FALSE) : 0,
                         name != NULL ? find_function (self, name, TRUE) : self->functions->len);
-  return TRUE;
+  return hv_metric_scan_analyse (&self->scan, error);
 }
 
 static gboolean
@@ -330,11 +342,17 @@ static const HvTable functions_table = {
 };
 
 static gboolean
-start_lines (gpointer data, const HvBounds *bounds, GError **error G_GNUC_UNUSED)
+start_lines (gpointer data, const HvBounds *bounds, GError **error)
 {
   Scan *self = data;
+  HvProfile *before = self->scan.profile;
   guint32 n;
 
+  hv_metric_scan_start (&self->scan, bounds[2].text, 0, 1);
+  if (!hv_metric_scan_analyse (&self->scan, error))
+    return FALSE;
+  if (self->scan.profile != before)
+    g_clear_pointer (&self->lines, hv_lines_free);
   if (self->lines == NULL)
     self->lines = hv_lines_new (self->scan.profile);
   hv_lines_get_places (self->lines, &n);

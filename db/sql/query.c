@@ -4,6 +4,7 @@
 #include "db/sql/table-private.h"
 #include "db/store/store-private.h"
 #include "db/trace/hooks-private.h"
+#include "db/waits/tables.h"
 
 #include <string.h>
 
@@ -19,7 +20,7 @@ struct _HvQuery {
   GPtrArray *texts; /* of the row, where SQLite's own would not do */
 };
 
-static const HvTable *const *const table_lists[] = {hv_profile_tables, hv_trace_tables};
+static const HvTable *const *const table_lists[] = {hv_profile_tables, hv_trace_tables, hv_analysis_tables};
 
 /* Writes are refused through sqlite3_stmt_readonly(); this refuses what passes for reading but is not. */
 static int

@@ -11,6 +11,7 @@ db_sources += files(
   'map.c',
   'match.c',
   'noise.c',
+  'offsets.c',
   'parallel.c',
   'paths.c',
   'pyramid.c',

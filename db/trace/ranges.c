@@ -4,6 +4,7 @@
 #include "db/trace/hooks-private.h"
 #include "db/trace/parallel.h"
 #include "db/trace/totals-private.h"
+#include "db/waits/spans.h"
 
 gboolean
 hv_trace_describe_metrics (HvDb *db, HvTracedMetric *for_each_metric, GError **error)
@@ -12,9 +13,10 @@ hv_trace_describe_metrics (HvDb *db, HvTracedMetric *for_each_metric, GError **e
   g_autoptr (HvStatement) select = hv_statement_new (store, "SELECT * FROM trace_metrics ORDER BY metric_id");
   guint32 n, metric, source, whole;
 
-  hv_db_get_metrics (db, &n);
+  const HvMetric *metrics = hv_db_get_metrics (db, &n);
   for (HvMetricId m = 0; m < n; m++)
-    for_each_metric[m] = (HvTracedMetric){HV_SOURCE_NONE, m};
+    for_each_metric[m] =
+        (HvTracedMetric){hv_spans_resolve (&metrics[m]) ? HV_SOURCE_SPANS : HV_SOURCE_NONE, m};
   while (hv_statement_next (select, "uuu", &metric, &source, &whole)) {
     if (metric >= n || whole > metric || source > HV_SOURCE_COSTS)
       return hv_store_fail_damaged (store, "the list of the trace's metrics is wrong", error);

@@ -11,6 +11,7 @@ typedef enum {
   HV_SOURCE_TIME,
   HV_SOURCE_VISITS,
   HV_SOURCE_COSTS, /* booked at single moments, such as the readings of a hardware counter */
+  HV_SOURCE_SPANS, /* of db/waits/spans.h, which the table leaves out */
 } HvMetricSource;
 
 typedef struct {

@@ -6,7 +6,9 @@
 #include "db/trace/changes-private.h"
 #include "db/trace/rows-private.h"
 
-typedef struct {
+typedef struct _HvTrace HvTrace;
+
+struct _HvTrace {
   HvStore *store;
   HvCache *cache;
   guint32 n_locations, n_contexts, n_strings;
@@ -14,7 +16,10 @@ typedef struct {
   guint *first_tracks; /* of each location, and their end */
   GPtrArray *counter_names;
   GAsyncQueue *decoders; /* idle ones */
-} HvTrace;
+  gint64 *offsets;       /* of offsets.h, or NULL */
+  gint64 largest_offset;
+  HvTrace *recorded; /* the same without offsets, which may be itself */
+};
 
 /* Borrowed. In a database with no trace, it has no tracks. */
 HvTrace *hv_trace_get (HvDb *db, GError **error);
@@ -30,6 +35,7 @@ typedef struct {
   guint32 n_paths; /* of its location */
   guint32 n;
   HvChunkInfo *chunks;
+  HvChunkInfo *stored; /* the same, or with an offset what they were before it */
   gint64 *latest_so_far;
   gint64 *earliest_to_come;
   /* Of changes: the nearest chunks whose `lowest` is less than this one's, or HV_NONE. Following them finds

@@ -2,6 +2,7 @@
 
 #include "db/trace/clock-private.h"
 #include "db/trace/digest-private.h"
+#include "db/trace/offsets-private.h"
 
 #define SMALL_CHUNK_BYTES 4096
 #define CHANGE_BYTES (sizeof (gint64) + sizeof (HvPath) + 1)
@@ -75,6 +76,8 @@ directory_clear (gpointer data)
 {
   HvDirectory *self = data;
 
+  if (self->stored != self->chunks)
+    g_free (self->stored);
   g_free (self->chunks);
   g_free (self->latest_so_far);
   g_free (self->earliest_to_come);
@@ -183,11 +186,13 @@ read_directory (HvTrace *self, const HvTrack *track, guint32 n_paths, GError **e
   directory->track = track;
   directory->n_paths = n_paths;
   directory->n = (guint32) rows.n;
-  directory->chunks = (HvChunkInfo *) g_steal_pointer (&rows.values);
+  directory->chunks = directory->stored = (HvChunkInfo *) g_steal_pointer (&rows.values);
   if (!is_valid_directory (self, directory)) {
     hv_store_fail_damaged (self->store, "the directory of a track is wrong", error);
     return NULL;
   }
+  if (self->offsets != NULL)
+    hv_directory_shift (directory, self);
   index_times (directory);
   if (track->kind == HV_TRACK_CHANGES)
     link_chunks (directory);
@@ -284,7 +289,7 @@ static gboolean
 read_changes (HvTrace *self, const HvDirectory *directory, guint32 index, gint64 until, HvChanges *changes,
               GError **error)
 {
-  const HvChunkInfo *info = &directory->chunks[index];
+  const HvChunkInfo *info = &directory->stored[index];
   HvDecoder *decoder = take_decoder (self);
   gboolean ok = hv_unpacker_load (decoder->unpacker, self->store, get_blob (info), error);
 
@@ -361,7 +366,7 @@ find_parts (HvChunk *chunk)
 static gboolean
 read_records (HvTrace *self, const HvDirectory *directory, guint32 index, HvChunk *chunk, GError **error)
 {
-  const HvChunkInfo *info = &directory->chunks[index];
+  const HvChunkInfo *info = &directory->stored[index];
   HvTrackKind kind = directory->track->kind;
 
   if (!read_rows (self, get_blob (info), hv_track_kind_get_layout (kind), (gsize) info->count, &chunk->rows,
@@ -396,6 +401,8 @@ get_chunk (HvTrace *self, const HvDirectory *directory, guint32 index, gsize max
           ? !read_all_changes (self, directory, index, &chunk->changes, error)
           : !read_records (self, directory, index, chunk, error))
     return NULL;
+  if (self->offsets != NULL)
+    hv_chunk_shift (chunk, self, directory->track, meanings[directory->track->kind]);
 
   gsize size =
       sizeof *chunk + chunk->rows.n * chunk->rows.width * sizeof (gint64) + chunk->changes.n * CHANGE_BYTES;
@@ -419,7 +426,7 @@ hv_trace_read_chunk (HvTrace *self, const HvDirectory *directory, guint32 index,
 HvChunk *
 hv_trace_skim_chunk (HvTrace *self, const HvDirectory *directory, guint32 index, gint64 until, GError **error)
 {
-  if (directory->track->kind != HV_TRACK_CHANGES ||
+  if (directory->track->kind != HV_TRACK_CHANGES || self->offsets != NULL ||
       directory->chunks[index].count * CHANGE_BYTES <= SMALL_CHUNK_BYTES)
     return hv_trace_read_chunk (self, directory, index, error);
 

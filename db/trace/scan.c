@@ -23,6 +23,7 @@ hv_scan_start (HvScan *self, HvTrackKind kind, const HvBounds *locations, GError
   hv_scan_clear (self);
   if (self->trace == NULL && (self->trace = hv_trace_get (self->db, error)) == NULL)
     return FALSE;
+  self->trace = self->trace->recorded;
   self->kind = kind;
   self->from = G_MININT64;
   self->to = G_MAXINT64;

@@ -2,7 +2,9 @@
 #include "db/trace/trace.h"
 
 #include "db/trace/hooks-private.h"
-#include "db/trace/reader-private.h"
+#include "db/trace/offsets-private.h"
+
+#define RECORDED_CACHE_BUDGET ((gsize) 64 << 20)
 
 gboolean
 hv_trace_get_info (HvDb *db, HvTraceInfo *info, GError **error)
@@ -37,6 +39,11 @@ trace_free (gpointer data)
 {
   HvTrace *self = data;
 
+  if (self->recorded != self) {
+    hv_cache_free (self->recorded->cache);
+    g_free (self->recorded);
+  }
+  g_free (self->offsets);
   g_async_queue_unref (self->decoders);
   g_ptr_array_unref (self->counter_names);
   g_array_unref (self->tracks);
@@ -94,6 +101,18 @@ load_tracks (HvTrace *self, GError **error)
   return hv_statement_check (select, error);
 }
 
+/* It shares all but the cache. */
+static HvTrace *
+make_recorded_twin (const HvTrace *self)
+{
+  HvTrace *twin = g_memdup2 (self, sizeof *self);
+
+  twin->offsets = NULL;
+  twin->cache = hv_cache_new (RECORDED_CACHE_BUDGET);
+  twin->recorded = twin;
+  return twin;
+}
+
 static gpointer
 load_trace (HvDb *db, GError **error)
 {
@@ -108,9 +127,12 @@ load_trace (HvDb *db, GError **error)
   self->first_tracks = g_new0 (guint, (gsize) self->n_locations + 1);
   self->counter_names = g_ptr_array_new_with_free_func (g_free);
   self->decoders = g_async_queue_new_full (decoder_free);
+  self->recorded = self;
 
-  if (!load_counters (self, error) || !load_tracks (self, error))
+  if (!load_counters (self, error) || !load_tracks (self, error) || !hv_trace_load_offsets (self, error))
     g_clear_pointer (&self, trace_free);
+  else if (self->offsets != NULL)
+    self->recorded = make_recorded_twin (self);
   return self;
 }
 

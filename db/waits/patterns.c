@@ -55,3 +55,13 @@ hv_wait_is_within (HvWait part, HvWait whole)
     part = patterns[part].whole;
   return part == whole;
 }
+
+guint32
+hv_wait_get_mask (HvWait whole)
+{
+  guint32 mask = 0;
+
+  for (HvWait part = 0; part < HV_N_WAITS; part++)
+    mask |= (guint32) hv_wait_is_within (part, whole) << part;
+  return mask;
+}

@@ -35,6 +35,12 @@ const HvWaitPattern *hv_wait_get_pattern (HvWait wait);
 HvWait hv_wait_find (const char *name);
 /* Whether `part` is `whole` or lies within it. */
 gboolean hv_wait_is_within (HvWait part, HvWait whole);
+/* A bit for each pattern that is within `whole`. */
+guint32 hv_wait_get_mask (HvWait whole);
+
+/* Two of the metrics beside those of the patterns. */
+#define HV_METRIC_WAITING "waiting_time" /* all patterns but the completions */
+#define HV_METRIC_CRITICAL_PATH "critical_path"
 
 /* One wait of one location. Times are nanoseconds, on the aligned clocks. */
 typedef struct {

@@ -1,0 +1,17 @@
+analysis_sources += files(
+  'analyse.c',
+  'backward.c',
+  'book.c',
+  'clocks.c',
+  'collectives.c',
+  'delays.c',
+  'history.c',
+  'ideal.c',
+  'messages.c',
+  'outcome.c',
+  'path.c',
+  'plan.c',
+  'roles.c',
+  'scan.c',
+  'teams.c',
+)
