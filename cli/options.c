@@ -154,13 +154,21 @@ append_option_help (GString *out, const HvOption *option)
 }
 
 static gboolean
+takes_command (const HvParser *self)
+{
+  return g_str_equal (self->operand_names, HV_COMMAND_OPERANDS);
+}
+
+static gboolean
 answer_help (const HvOption *option, G_GNUC_UNUSED const char *value, GError **error)
 {
   const HvParser *self = option->target;
   g_autoptr (GString) out = g_string_new (NULL);
 
-  g_string_printf (out, "Usage: hpcview %s %s [OPTION...]\n%s.\n\n", self->argv[0], self->operand_names,
-                   self->summary);
+  g_string_printf (out,
+                   takes_command (self) ? "Usage: hpcview %s [OPTION...] -- %s\n%s.\n\n"
+                                        : "Usage: hpcview %s %s [OPTION...]\n%s.\n\n",
+                   self->argv[0], self->operand_names, self->summary);
   for (guint i = 0; i < self->options->len; i++)
     append_option_help (out, &g_array_index (self->options, HvOption, i));
   g_set_error_literal (error, HV_USAGE_ERROR, HV_USAGE_ANSWERED, out->str);
@@ -215,7 +223,7 @@ static gboolean
 read_arguments (HvParser *self, GError **error)
 {
   g_autofree struct option *long_options = g_new0 (struct option, self->options->len + 1);
-  g_autoptr (GString) letters = g_string_new ("-:");
+  g_autoptr (GString) letters = g_string_new (takes_command (self) ? "+:" : "-:");
 
   for (guint i = 0; i < self->options->len; i++) {
     const HvOption *option = &g_array_index (self->options, HvOption, i);

@@ -46,6 +46,9 @@ gboolean hv_option_choice (const HvOption *option, const char *value, GError **e
 
 typedef struct _HvParser HvParser;
 
+/* Operands that are another program's command line: our options end where it begins. */
+#define HV_COMMAND_OPERANDS "COMMAND..."
+
 /* `argv` starts with the subcommand's name. */
 HvParser *hv_parser_new (const char *operands, const char *summary, int argc, char **argv);
 void hv_parser_free (HvParser *self);

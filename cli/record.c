@@ -223,4 +223,4 @@ run (HvParser *parser, GCancellable *cancellable, GError **error)
   exit (status);
 }
 
-const HvCommand hv_record_command = {"record", "COMMAND...", "Run a program and measure it", run};
+const HvCommand hv_record_command = {"record", HV_COMMAND_OPERANDS, "Run a program and measure it", run};

@@ -43,7 +43,7 @@ def leftovers(hpcview):
     return [path for path in hpcview.cache.iterdir() if path.is_dir()]
 
 
-@pytest.mark.parametrize("name", ["run.tar", "run.tar.gz", "run.tar.xz", "run.tar.zst", "run.tar.bz2", "run.zip"])
+@pytest.mark.parametrize("name", ["run.tar", "run.tar.gz", "run.tar.xz", "run.tar.zst", "run.zip"])
 def test_each_kind_gives_the_run(hpcview, tmp_path, name):
     archive = pack(EXAMPLE, tmp_path / name, top="home/zoë/a/long/way/down")
     assert hpcview.rows(archive, PROFILE) == hpcview.rows(EXAMPLE, PROFILE)

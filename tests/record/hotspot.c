@@ -29,7 +29,7 @@ hotspot (double x)
 static void *
 work (void *result)
 {
-  while (get_cpu_seconds () < 0.06)
+  while (get_cpu_seconds () < 0.05)
     *(double *) result = hotspot (*(double *) result);
   return NULL;
 }

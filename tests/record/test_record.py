@@ -38,7 +38,7 @@ def check_hotspot(hpcview, run):
 
 def test_a_threaded_program(hpcview, hotspot, tmp_path):
     need_perf()
-    done = hpcview.run("record", "-e", "CPUTIME@1000", "-e", "page-faults@10", "--", "env", hotspot, "-o", "two words", status=2,
+    done = hpcview.run("record", "-e", "CPUTIME@1000", "-e", "page-faults@10", "env", hotspot, "-o", "two words", status=2,
                        cwd=tmp_path)
     assert done.stdout == "two words\n" and os.listdir(tmp_path) == ["env.hpcdb"]
     run = tmp_path / "env.hpcdb"
@@ -66,8 +66,8 @@ def test_perf_data_and_its_text(hpcview, hotspot, tmp_path):
 def test_delay_and_duration(hpcview, hotspot, tmp_path):
     need_perf()
     for option in (("--delay", "1000"), ("--duration", "1ms")):
-        done = hpcview.run("record", "-o", tmp_path / "run.hpcdb", "-e", "page-faults@1", *option, "--", "sh", "-c",
-                           f"sleep 0.4; {hotspot} done", status=1)
+        done = hpcview.run("record", "-o", tmp_path / "run.hpcdb", "-e", "page-faults@1", "--call-graph", "none", *option,
+                           "--", "sh", "-c", f"sleep 0.4; {hotspot} done", status=1)
         assert done.stdout == "done\n"
         assert hpcview.value(tmp_path / "run.hpcdb", "SELECT count(*) FROM locations WHERE name LIKE 'hotspot%'") == 0
 
@@ -86,7 +86,8 @@ def test_ranks_share_a_folder(hpcview, ring, tmp_path):
     folder = tmp_path / "ranks"
     folder.mkdir()
     (folder / "rank-000007.perf.gz").write_text("of an earlier, larger run")
-    subprocess.run([*MPIRUN, hpcview.program, "record", "-o", folder, "--", ring], env=hpcview.environment, check=True)
+    subprocess.run([*MPIRUN, hpcview.program, "record", "-o", folder, "--call-graph", "fp", "--", ring],
+                   env=hpcview.environment, check=True)
     assert hpcview.value(folder, "SELECT group_concat(DISTINCT rank) FROM locations") == "0,1,2"
     assert hpcview.value(folder, "SELECT group_concat(DISTINCT rank) FROM samples JOIN contexts c ON c.id = context_id "
                                  "JOIN locations l ON l.id = location_id WHERE c.name = 'straggle'") == "2"
