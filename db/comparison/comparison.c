@@ -154,6 +154,8 @@ hv_format_signed_percent (double fraction)
 {
   HvNumberText plain = hv_format_percent (fraction);
 
+  if (fabs (fraction) >= 0.9995 && fabs (fraction) < 1e6)
+    g_snprintf (plain.text, sizeof plain.text, "%ld%%", lround (100 * fraction));
   return add_sign (plain, fraction > 0 && !g_str_equal (plain.text, "0.0%"));
 }
 

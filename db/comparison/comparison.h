@@ -58,7 +58,7 @@ char *hv_change_dup_subject (const HvChange *self, HvDb *db);
 
 /* "+1.20 s", "-300 ms". */
 HvNumberText hv_format_difference (double value, const char *unit);
-/* "+12.3%". */
+/* "+12.3%", "-250%". */
 HvNumberText hv_format_signed_percent (double fraction);
 /* "1.25×". */
 HvNumberText hv_format_ratio (double ratio);

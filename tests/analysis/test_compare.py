@@ -216,7 +216,7 @@ def test_flame_graph_colours_by_change(hpcview, tmp_path):
     def count_red_and_blue(run, *options):
         """Boxes of the strongest colours, less the two of the legend."""
         hpcview.run("render", run, "--baseline", a, "-o", tmp_path / "flame.svg", *options)
-        return [(tmp_path / "flame.svg").read_text().count(colour) - 1 for colour in ("rgb(87.8", "rgb(16.4")]
+        return [(tmp_path / "flame.svg").read_text().count(colour) - 1 for colour in ("rgb(96.4", "rgb(38.4")]
 
     assert count_red_and_blue(b) == [1, 1]
     assert count_red_and_blue(b, "--inverted") == [2, 2]

@@ -1,7 +1,9 @@
 """Comparing runs in the window: the dialog, the trees, the flame graph and the table of scaling."""
 
+import pytest
 from support.cube import Call, Metric, Report, machine
 from support.desktop import eventually
+from support.program import CHECKOUT
 
 
 def write(path, ranks, **costs):
@@ -9,9 +11,12 @@ def write(path, ranks, **costs):
     return Report([Metric("time")], Call("main", *calls), system=machine(ranks)).write(path)
 
 
-def test_two_tabs_are_compared(open_window, tmp_path):
-    window = open_window(write(tmp_path / "a.cubex", 1, work=12, talk=1, old=7), write(tmp_path / "b.cubex", 2, work=6, talk=5, new=1))
-    eventually(window.title, f"{tmp_path.name}/b.cubex – hpcview")
+@pytest.mark.parametrize("host", ["", "ssh://here"])
+def test_two_tabs_are_compared(hpcview, open_window, tmp_path, host):
+    runs = write(tmp_path / "a.cubex", 1, work=12, talk=1, old=7), write(tmp_path / "b.cubex", 2, work=6, talk=5, new=1)
+    hpcview.environment.update(HPCVIEW_SSH=str(CHECKOUT / "tests/support/local-ssh"), HPCVIEW_REMOTE_PROGRAM=str(hpcview.program))
+    window = open_window(*(f"{host}{run}" for run in runs))
+    eventually(lambda: "b.cubex" in window.title())
     window.key("ctrl+k")
     window.focus(eventually(lambda: window.desktop.find_window("^Compare Runs$")))
     window.key("Return")

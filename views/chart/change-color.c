@@ -14,8 +14,9 @@ hv_change_ink (const HvTheme *theme, double change)
 HvColor
 hv_change_fill (const HvTheme *theme, double fraction)
 {
-  static const HvColor ends[] = {HV_RGB (0x2a76d8), HV_RGB (0xe0353c)};
+  static const HvColor ends[2][2] = {{HV_RGB (0x62a0ea), HV_RGB (0xf66151)},
+                                     {HV_RGB (0x1c68c8), HV_RGB (0xc8262f)}};
 
-  return hv_color_mix (theme->grid, ends[fraction > 0],
+  return hv_color_mix (theme->grid, ends[theme->dark != FALSE][fraction > 0],
                        isfinite (fraction) ? sqrt (fmin (fabs (fraction), 1)) : 0);
 }

@@ -81,8 +81,9 @@ draw_figures (const ScalingChart *self, HvCanvas *canvas, gsize row, double y, g
       continue;
     if (stands_out)
       hv_canvas_fill_rounded (canvas, cell, 3, fill);
-    hv_canvas_text (canvas, hv_rect_inset (cell, 5, 0), hv_format_percent (loss).text, style | HV_TEXT_RIGHT,
-                    stands_out ? hv_color_text_on (fill) : canvas->theme->dim_text);
+    hv_canvas_text (canvas, hv_rect_inset (cell, 5, 0),
+                    (loss > -1 ? hv_format_percent : hv_format_signed_percent) (loss).text,
+                    style | HV_TEXT_RIGHT, stands_out ? hv_color_text_on (fill) : canvas->theme->dim_text);
   }
 }
 
