@@ -4,6 +4,7 @@
 #include "cli/report-table.h"
 #include "cli/terminal.h"
 #include "db/comparison/comparison.h"
+#include "db/outline/caveat.h"
 
 static gboolean
 adds_up (const HvTreeReport *self, HvMetricId metric)
@@ -115,9 +116,25 @@ print_excerpt (const HvTreeReport *self, GError **error)
   return TRUE;
 }
 
+/* Above a table; beside records, which must stay what they are, only an estimate is worth a warning. */
+static void
+print_caveat (const HvTreeReport *self)
+{
+  HvDb *db = hv_profile_get_db (self->profile);
+  const char *caveat = hv_outline_get_caveat (db, self->view->view);
+
+  if (caveat != NULL && self->format == HV_FORMAT_TABLE) {
+    hv_append_paragraph (hv_output_get_buffer (self->output), caveat);
+    g_string_append_c (hv_output_get_buffer (self->output), '\n');
+  } else if (caveat != NULL && hv_db_get_call_paths (db) == HV_PATHS_ESTIMATED) {
+    hv_say ("warning: %s", caveat);
+  }
+}
+
 gboolean
 hv_print_tree_report (HvTreeReport *self, GError **error)
 {
+  print_caveat (self);
   if (self->min_percent < 0)
     self->min_percent = self->format == HV_FORMAT_TABLE ? HV_DEFAULT_MIN_PERCENT : 0;
   /* The lines of the costliest function would push the second one off the screen. */

@@ -2,8 +2,6 @@
 #include "cli/input.h"
 #include "cli/report-tree.h"
 #include "cli/statistics.h"
-#include "cli/terminal.h"
-#include "db/outline/caveat.h"
 
 static void
 print_heading (const HvTreeReport *self)
@@ -18,12 +16,6 @@ print_heading (const HvTreeReport *self)
                                                NULL)[g_array_index (self->view->metrics, HvMetricId, 0)]
                                 .name);
   hv_print_scope_heading (self->output, text->str, self->profile);
-
-  const char *caveat = hv_outline_get_caveat (hv_profile_get_db (self->profile), self->view->view);
-  if (caveat != NULL) {
-    hv_append_paragraph (hv_output_get_buffer (self->output), caveat);
-    g_string_append_c (hv_output_get_buffer (self->output), '\n');
-  }
 }
 
 static gboolean
@@ -32,10 +24,6 @@ print_report (HvTreeReport *self, GError **error)
   if (!hv_view_options_resolve (self->view, self->profile, HV_DEFAULTS_OF_REPORT, error))
     return FALSE;
   hv_view_options_warn_of_blanks (self->view, self->profile);
-  if (self->format != HV_FORMAT_TABLE &&
-      hv_db_get_call_paths (hv_profile_get_db (self->profile)) == HV_PATHS_ESTIMATED &&
-      self->view->view != HV_VIEW_FLAT)
-    hv_say ("warning: %s", hv_outline_get_caveat (hv_profile_get_db (self->profile), self->view->view));
   if (self->format == HV_FORMAT_TABLE)
     print_heading (self);
   return hv_print_tree_report (self, error);
