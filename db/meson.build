@@ -2,6 +2,7 @@ db_sources = files(
   'db.c',
   'definitions.c',
   'formula.c',
+  'given.c',
   'groups.c',
   'location-set.c',
   'metric-set.c',
@@ -12,6 +13,7 @@ db_sources = files(
   'tree.c',
 )
 subdir('charts')
+subdir('graph')
 subdir('outline')
 subdir('profile')
 subdir('sql')

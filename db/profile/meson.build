@@ -9,4 +9,3 @@ db_sources += files(
   'timed.c',
   'totals.c',
 )
-db_sources += files('../given.c', '../graph/flow.c', '../graph/graph.c', '../graph/search.c', '../graph/unfold.c')
