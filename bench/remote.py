@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import statistics
 from contextlib import closing
 from pathlib import Path
 
@@ -33,9 +34,9 @@ def measure(bench: Bench, database: Path, search: str, delay: float) -> None:
     report("opening: bytes / the database's", opening["bytes"] / database.stat().st_size, "x")
     if strips := [view["bytes"] for view in views if view["view"].startswith("timeline")]:
         report("the timeline with all its strips", sum(strips) / 1e6, "MB", at_most=1)
-    report("slowest: (remote - local) / (trips x delay)",
-           max((view["remote"] - view["local"]) / view["trips"] for view in views if view["trips"] > 0) * 1e3 / delay, "x",
-           at_most=2)
+    waits = [(view["remote"] - view["local"]) * 1e3 / delay for view in views if view["trips"] > 0]
+    report("(remote - local) / delay, the median view", statistics.median(waits), "x", at_most=1.5)
+    report("  the slowest", max(waits), "x")
 
 
 def run(bench: Bench, options: argparse.Namespace) -> None:

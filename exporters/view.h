@@ -9,13 +9,13 @@ typedef enum {
   HV_ORDER_OF_RUN,
   HV_ORDER_BY_NAME,
   HV_ORDER_BY_COLUMN, /* the largest first */
-} HvOrder;
+} HvViewOrder;
 
 typedef struct {
   HvTreeView view;
   guint flattening; /* see hv_outline_set_flattening() */
   guint n_levels;   /* with that of the top row; 0 is all */
-  HvOrder order;
+  HvViewOrder order;
   gboolean reversed; /* by name from Z, or by column from the smallest */
   HvColumn sort_column;
   const HvColumn *columns;

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "db/skeleton.h"
+#include "db/waits/analysed.h"
 #include "remote/protocol.h"
 #include "remote/session.h"
 
@@ -257,6 +258,7 @@ hv_load_remote (const char *address, const HvRemoteOptions *options, HvJob *job,
     *others = dup_addresses (parsed, call.others);
   self->digest = g_steal_pointer (&call.digest);
   adopt (self, g_steal_pointer (&session));
+  hv_db_delegate_analysis (db, hv_fetch_analysed);
   hv_db_set_remote (db, g_steal_pointer (&self), g_object_unref);
   return db;
 }

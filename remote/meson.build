@@ -1,6 +1,7 @@
 remote_lib = static_library('hv-remote',
   files(
     'address.c',
+    'analysis.c',
     'exports.c',
     'link.c',
     'open.c',

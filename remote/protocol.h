@@ -58,3 +58,7 @@ typedef struct {
 extern const HvProcedure hv_open_procedure;
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HvOpenCall, hv_open_procedure.clear)
+
+/* What hv_db_analyse() does for a remote run. */
+HvDb *hv_fetch_analysed (HvDb *db, HvJob *job, GError **error);
+extern const HvProcedure hv_analysis_procedure;

@@ -131,12 +131,20 @@ run_call (gpointer data, gpointer server)
 /* --- On the main thread --- */
 
 static const HvProcedure *
+find_in (const HvProcedure *const *procedures, const char *name)
+{
+  while (*procedures != NULL && !g_str_equal ((*procedures)->name, name))
+    procedures++;
+  return *procedures;
+}
+
+static const HvProcedure *
 find_procedure (Server *self, const char *name)
 {
-  for (const HvProcedure *const *procedure = self->procedures; *procedure != NULL; procedure++)
-    if (g_str_equal ((*procedure)->name, name))
-      return *procedure;
-  return g_str_equal (name, hv_open_procedure.name) ? &hv_open_procedure : NULL;
+  static const HvProcedure *const own[] = {&hv_open_procedure, &hv_analysis_procedure, NULL};
+  const HvProcedure *procedure = find_in (own, name);
+
+  return procedure != NULL ? procedure : find_in (self->procedures, name);
 }
 
 static void

@@ -1,6 +1,7 @@
 #include "remote/wire-model.h"
 
 #include "base/error.h"
+#include "db/waits/analysed.h"
 #include "remote/wire-private.h"
 
 #include <string.h>
@@ -137,12 +138,16 @@ wire_formula (HvWire *self, gpointer data)
 }
 
 static HvDb *
-make_db (HvShelf *shelf, const HvMetric *derived, guint32 n, GError **error)
+make_db (HvWire *self, gboolean is_analysed, const HvMetric *derived, guint32 n, GError **error)
 {
-  HvDb *db = hv_shelf_dup_db (shelf);
+  g_autoptr (HvDb) opened = hv_shelf_dup_db (self->shelf);
 
-  if (db == NULL)
+  if (opened == NULL) {
     hv_fail (error, HV_ERROR_INVALID, "the run has not been opened");
+    return NULL;
+  }
+
+  HvDb *db = is_analysed ? hv_db_analyse_quietly (opened, self->cancellable, error) : hv_db_ref (opened);
   for (guint32 i = 0; db != NULL && i < n; i++) {
     g_autoptr (HvDb) before = db;
 
@@ -151,12 +156,13 @@ make_db (HvShelf *shelf, const HvMetric *derived, guint32 n, GError **error)
   return db;
 }
 
-/* A server has one run. What differs is the user's metrics, which come last. */
+/* A server has one run. What differs is whether it is analysed, and the user's metrics, which come last. */
 void
 hv_wire_db (HvWire *self, HvDb **db)
 {
   gsize start = hv_wire_tell (self);
   const HvMetric *derived = NULL;
+  gboolean is_analysed = !hv_wire_is_reading (self) && !hv_db_needs_analysis (*db);
   guint32 n = 0, n_all;
   GError *error = NULL;
 
@@ -165,12 +171,13 @@ hv_wire_db (HvWire *self, HvDb **db)
     for (derived += n_all; n < n_all && derived[-1].origin == HV_ORIGIN_USER; derived--)
       n++;
   }
+  hv_wire_boolean (self, &is_analysed);
   HV_WIRE_ITEMS (self, &derived, &n, wire_formula);
   if (hv_wire_require (self, n <= MAX_RULES) && hv_wire_is_reading (self)) {
     g_clear_pointer (&self->db_key, g_bytes_unref);
     *db = hv_wire_recall (self, "database", start);
 
-    HvDb *made = *db == NULL ? make_db (self->shelf, derived, n, &error) : NULL;
+    HvDb *made = *db == NULL ? make_db (self, is_analysed, derived, n, &error) : NULL;
     if (made != NULL)
       *db = hv_wire_shelve (self, "database", start, made, (GDestroyNotify) hv_db_unref);
     self->db_key = dup_key (self, start);

@@ -15,6 +15,7 @@ typedef struct {
   char *path;
   guint n_threads;
   HvDb *results;
+  HvDb *(*delegate) (HvDb *db, HvJob *job, GError **error);
 } HvAnalysisState;
 
 HvAnalysisState *hv_db_get_analysis_state (HvDb *self);

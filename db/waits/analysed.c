@@ -31,6 +31,12 @@ hv_db_set_analyser (HvDb *self, HvAnalyseFunc func, const char *path, guint n_th
   state->n_threads = n_threads;
 }
 
+void
+hv_db_delegate_analysis (HvDb *self, HvDb *(*func) (HvDb *db, HvJob *job, GError **error))
+{
+  hv_db_get_analysis_state (self)->delegate = func;
+}
+
 HvDb *
 hv_db_get_results (HvDb *db)
 {
@@ -138,6 +144,8 @@ hv_db_analyse (HvDb *self, HvJob *job, GError **error)
 {
   if (!hv_db_needs_analysis (self))
     return hv_db_ref (self);
+  if (hv_db_get_analysis_state (self)->delegate != NULL)
+    return hv_db_get_analysis_state (self)->delegate (self, job, error);
   return make_sure_of_results (self, hv_db_get_analysis_state (self), job, error)
              ? hv_db_adopt_analysis (self, hv_db_get_metrics (hv_db_get_results (self), NULL), error)
              : NULL;

@@ -22,6 +22,8 @@ typedef HvDb *(*HvAnalyseFunc) (HvDb *db, const char *path, HvJob *job, GError *
 
 /* Before other threads see the database. `n_threads` is for hv_db_analyse_quietly(). */
 void hv_db_set_analyser (HvDb *self, HvAnalyseFunc func, const char *path, guint n_threads);
+/* The same for a database whose trace lies elsewhere: `func` then stands in for hv_db_analyse(). */
+void hv_db_delegate_analysis (HvDb *self, HvDb *(*func) (HvDb *db, HvJob *job, GError **error));
 
 /* For the second database, which has the first's ids of contexts, locations and metrics, and nothing else. */
 HvWriter *hv_writer_new_for_analysis (const char *path, HvDb *db, HvJob *job, GError **error);

@@ -7,11 +7,15 @@
 #include "bench/view-scenes.h"
 #include "cli/procedures.h"
 #include "db/trace/trace.h"
+#include "db/waits/analysed.h"
 #include "remote/exports.h"
 #include "remote/link.h"
 #include "remote/protocol.h"
+#include "remote/queries.h"
 #include "remote/server.h"
 
+#include <ftw.h>
+#include <stdio.h>
 #include <sys/socket.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -145,14 +149,15 @@ relay (const char *mode, const char *path)
 
 /* --- The tests --- */
 
+static const char *input;
 static char *folder, *database;
 
 static HvDb *
-open_remote (const char *mode)
+open_path (const char *mode, const char *run)
 {
   g_autofree char *program = g_file_read_link ("/proc/self/exe", NULL);
   g_autofree char *quoted = g_shell_quote (program);
-  g_autofree char *path = g_shell_quote (database);
+  g_autofree char *path = g_shell_quote (run);
   g_autofree char *command = g_strdup_printf ("%s relay %s %s", quoted, mode, path);
   g_autoptr (HvJob) job = hv_job_new (0, NULL);
   g_autoptr (GError) error = NULL;
@@ -201,7 +206,7 @@ static void
 test_same_views (void)
 {
   g_autoptr (HvDb) near = hv_db_open (database, NULL);
-  g_autoptr (HvDb) far = open_remote ("nothing");
+  g_autoptr (HvDb) far = open_path ("nothing", database);
 
   for (gboolean is_whole = FALSE; is_whole <= TRUE; is_whole++) {
     g_autoptr (HvStage) local = make_stage (near, is_whole);
@@ -236,7 +241,7 @@ static void
 test_reconnecting (void)
 {
   g_autoptr (HvDb) near = hv_db_open (database, NULL);
-  g_autoptr (HvDb) far = open_remote ("nothing");
+  g_autoptr (HvDb) far = open_path ("nothing", database);
   g_autoptr (HvStage) local = make_stage (near, FALSE);
   g_autoptr (HvStage) remote = make_stage (far, FALSE);
 
@@ -252,11 +257,31 @@ test_reconnecting (void)
     ;
 }
 
+/* From the cache, which does not have the analysis yet, as a database from `import` has. */
+static void
+test_analysis (void)
+{
+  g_autoptr (HvDb) near = hv_db_open (database, NULL);
+  g_autoptr (HvDb) opened = open_path ("nothing", input);
+  g_autoptr (HvDb) far = hv_db_analyse_quietly (opened, NULL, NULL);
+  HvMeasure measure = {hv_db_find_metric (near, "waiting_time", NULL)};
+  g_autoptr (HvProfile) profile = hv_profile_new (far, NULL, NULL);
+  double total;
+
+  g_assert_true (hv_db_needs_analysis (opened) && !hv_db_needs_analysis (far));
+  hang_up (far);
+  reconnect (hv_link_get_for_db (far));
+  g_assert_true (hv_fetch_contexts (profile, measure, NULL, 1, &total, NULL, NULL));
+  g_assert_cmpfloat (total, >, 0);
+  g_assert_cmpfloat_with_epsilon (total, hv_db_get_metrics (near, NULL)[measure.metric].total, 1e-9);
+  g_assert_cmpfloat_with_epsilon (total, hv_db_get_metrics (far, NULL)[measure.metric].total, 1e-9);
+}
+
 /* Neither side may crash or warn, whatever it then shows. */
 static void
 test_spoiled (gconstpointer mode)
 {
-  g_autoptr (HvDb) far = open_remote (mode);
+  g_autoptr (HvDb) far = open_path (mode, database);
   guint n_refused = 0, n_shown = 0, n_rounds = g_test_thorough () ? 400 : 12;
 
   for (guint round = 0; round < n_rounds; round++) {
@@ -276,16 +301,24 @@ test_spoiled (gconstpointer mode)
 }
 
 static void
-import_run (const char *path)
+import_input (void)
 {
   g_autoptr (HvJob) job = hv_job_new (1, NULL);
   g_autoptr (GError) error = NULL;
 
   folder = g_dir_make_tmp ("hpcview-link-XXXXXX", NULL);
+  g_setenv ("XDG_CACHE_HOME", folder, TRUE);
   database = g_build_filename (folder, "example.hpcdb", NULL);
-  hv_import ((const char *[]){path, NULL}, database,
-             &(HvLoadOptions){.include_dirs = (const char *[]){path, NULL}}, job, NULL, &error);
+  hv_import ((const char *[]){input, NULL}, database,
+             &(HvLoadOptions){.include_dirs = (const char *[]){input, NULL}}, job, NULL, &error);
   g_assert_no_error (error);
+}
+
+static int
+remove_entry (const char *path, G_GNUC_UNUSED const struct stat *status, G_GNUC_UNUSED int type,
+              G_GNUC_UNUSED struct FTW *walk)
+{
+  return remove (path);
 }
 
 int
@@ -296,14 +329,15 @@ main (int argc, char **argv)
 
   g_test_init (&argc, &argv, NULL);
   g_setenv ("SPOIL_SEED", "1", FALSE);
-  import_run (argc > 1 ? argv[1] : HV_EXAMPLE);
+  input = argc > 1 ? argv[1] : HV_EXAMPLE;
+  import_input ();
   g_test_add_func ("/link/same-views", test_same_views);
   g_test_add_func ("/link/reconnecting", test_reconnecting);
+  g_test_add_func ("/link/analysis", test_analysis);
   g_test_add_data_func ("/link/spoiled-questions", "questions", test_spoiled);
   g_test_add_data_func ("/link/spoiled-answers", "answers", test_spoiled);
 
   int status = g_test_run ();
-  unlink (database);
-  rmdir (folder);
+  nftw (folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
   return status;
 }
