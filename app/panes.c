@@ -12,14 +12,17 @@
 #include "views/flat/flat-view.h"
 #include "views/matrix/messages-page.h"
 #include "views/metrics/metric-pane.h"
+#include "views/score/score-view.h"
 #include "views/source/source-pane.h"
 #include "views/sql/sql-page.h"
 #include "views/statistics/listing-panel.h"
+#include "views/summary/summary-page.h"
 #include "views/system/system-view.h"
 #include "views/threads/threads-view.h"
 #include "views/timeline/legend.h"
 
 const HvPane hv_panes[] = {
+    {"summary", "Summary", "hv-summary-symbolic", HV_PLACE_PAGE, hv_summary_page_new, NULL, HV_FOR_RUNS},
     {"profile", "Profile", "hv-profile-symbolic", HV_PLACE_PAGE, hv_profile_page_new},
     {"timeline", "Timeline", "hv-timeline-symbolic", HV_PLACE_PAGE, hv_timeline_page_new, NULL, HV_FOR_RUNS},
     {"messages", "Messages", "hv-messages-symbolic", HV_PLACE_PAGE, hv_messages_page_new, NULL, HV_FOR_RUNS},
@@ -31,6 +34,7 @@ const HvPane hv_panes[] = {
     {"call-graph", "Call graph", NULL, HV_PLACE_TAB, hv_call_graph_view_new},
     {"threads", "Threads", NULL, HV_PLACE_TAB, hv_threads_view_new, .audience = HV_FOR_RUNS},
     {"scaling", "Scaling", NULL, HV_PLACE_TAB, hv_scaling_view_new, NULL, HV_FOR_COMPARISONS},
+    {"score", "Score", NULL, HV_PLACE_TAB, hv_score_view_new, NULL, HV_FOR_RUNS},
     {"metrics", "Metrics", NULL, HV_PLACE_LEFT, hv_metric_pane_new},
     {"source", "Source", NULL, HV_PLACE_ABOVE, hv_source_pane_new, hv_source_pane_has_data},
     {"system", "System", "hv-pane-right-symbolic", HV_PLACE_RIGHT, hv_system_view_new,

@@ -21,5 +21,6 @@ extern const HvCommand hv_export_command;
 extern const HvCommand hv_render_command;
 extern const HvCommand hv_record_command;
 extern const HvCommand hv_diff_command;
+extern const HvCommand hv_analyze_command;
 extern const HvCommand hv_score_command;
 extern const HvCommand hv_serve_command;

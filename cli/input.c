@@ -4,6 +4,7 @@
 #include "cli/progress.h"
 #include "cli/terminal.h"
 #include "db/trace/trace.h"
+#include "db/waits/analysed.h"
 #include "loader/comparison.h"
 #include "remote/link.h"
 
@@ -243,6 +244,21 @@ hv_input_open (HvInput *self, const char *path, GError **error)
     db = derive (before, *assignment, error);
   }
   return db;
+}
+
+HvDb *
+hv_input_open_analysed (HvInput *self, const char *path, GError **error)
+{
+  g_autoptr (HvDb) db = hv_input_open (self, path, error);
+  if (db == NULL)
+    return NULL;
+
+  g_autoptr (HvJob) job = hv_job_new (MIN (self->n_threads, MAX_THREADS), self->cancellable);
+  HvProgress *progress = hv_progress_start (job);
+  HvDb *analysed = hv_db_analyse (db, job, error);
+
+  hv_progress_stop (progress);
+  return analysed;
 }
 
 gboolean

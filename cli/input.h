@@ -37,6 +37,8 @@ void hv_input_set_team (HvInput *self, HvParser *parser, HvTeam *team);
 
 /* Has the derived metrics last. */
 HvDb *hv_input_open (HvInput *self, const char *path, GError **error);
+/* The same with the results of analysing its trace. */
+HvDb *hv_input_open_analysed (HvInput *self, const char *path, GError **error);
 gboolean hv_input_import (HvInput *self, const char *const *paths, const char *output, GError **error);
 /* The comparison of the NULL-ended runs, each within the chosen locations, range and filters. It has the
  * NULL-ended `metrics` or the default one; when it is kept in `output`, all the others too. */

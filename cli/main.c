@@ -22,6 +22,7 @@ static const HvCommand *const commands[] = {
     &hv_render_command,
     &hv_record_command,
     &hv_diff_command,
+    &hv_analyze_command,
     &hv_score_command,
     &hv_serve_command,
 };
@@ -117,10 +118,11 @@ run_without_command (char **argv, GError **error)
     return print ("hpcview " HV_VERSION "\n", error);
   if (*word != '-' && strpbrk (word, "/.:") == NULL)
     return fail_unknown_command (word, error);
-  /* The window takes only the options of an import. */
-  if (*word == '-' && !g_regex_match_simple (
-                          "^(-[SIRj]|--structure|--include|--replace-path|--jobs|--ssh|--remote-program|--$)",
-                          word, G_REGEX_RAW, 0))
+  /* The window takes only the options of an import, and a few of its own. */
+  if (*word == '-' &&
+      !g_regex_match_simple (
+          "^(-[SIRj]|--structure|--include|--replace-path|--jobs|--page|--ssh|--remote-program|--$)", word,
+          G_REGEX_RAW, 0))
     return hv_fail_usage (error, "unknown option '%s'; a command's options follow the command", word);
   return hv_exec_window (argv, error);
 }

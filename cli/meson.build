@@ -20,6 +20,7 @@ hpcview = executable('hpcview',
   files(
     'diff-scaling.c',
     'diff.c',
+    'analyze.c',
     'excerpt.c',
     'export.c',
     'guides.c',

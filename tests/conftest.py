@@ -63,12 +63,18 @@ def desktop():
 
 @pytest.fixture
 def open_window(desktop, hpcview):
-    """A function that runs `hpcview ARGUMENTS...` and gives its Window; see support/window.py."""
+    """A function that runs `hpcview ARGUMENTS...` and gives its Window; see support/window.py.
+
+    The first time, a run opens on `page`, or with None on the Summary. Later it opens where it was left."""
     from support.window import Window
 
     with ExitStack() as stack:
-        def start(*arguments):
-            window = Window(desktop, hpcview, *arguments)
+        opened = set()
+
+        def start(*arguments, page="profile"):
+            options = ("--page", page) if page and arguments not in opened else ()
+            opened.add(arguments)
+            window = Window(desktop, hpcview, *options, *arguments)
             stack.callback(window.close)
             return window.attach()
 

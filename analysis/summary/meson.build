@@ -1,1 +1,17 @@
-analysis_sources += files()
+analysis_sources += files(
+  'activities.c',
+  'causes.c',
+  'counters.c',
+  'efficiency.c',
+  'gpu.c',
+  'mpi.c',
+  'overheads.c',
+  'overview.c',
+  'path.c',
+  'reading.c',
+  'summary.c',
+  'survey.c',
+  'threads.c',
+  'waiting.c',
+  'writing.c',
+)

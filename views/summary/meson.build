@@ -1,1 +1,2 @@
-view_sources += files('pieces.c')
+chart_sources += files('summary-query.c')
+view_sources += files('cards.c', 'pieces.c', 'summary-page.c')

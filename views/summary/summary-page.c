@@ -1,0 +1,168 @@
+#include "views/summary/summary-page.h"
+
+#include "db/waits/analysed.h"
+#include "views/common/asker.h"
+#include "views/common/widgets.h"
+#include "views/summary/cards.h"
+#include "views/summary/pieces.h"
+#include "views/summary/summary-query.h"
+
+#define MAX_WIDTH 1480
+#define SPACING 14
+/* What heights are compared at, which is a column's on a laptop. */
+#define COLUMN_WIDTH 650
+/* A smaller profile is summarised in full as quickly as anyone could glance at it. */
+#define MANY_CONTEXTS 50000
+
+struct _HvSummaryPage {
+  AdwBin parent;
+  HvRun *run;
+  HvAsker *asker;
+  HvSummary *summary; /* NULL until the first answer */
+  GtkWidget *scroller;
+  GtkBox *sheet;
+};
+
+G_DEFINE_FINAL_TYPE (HvSummaryPage, hv_summary_page, ADW_TYPE_BIN)
+
+/* Two columns, filled so that they end about level. */
+typedef struct {
+  GtkBox *boxes[2];
+  int heights[2];
+} Columns;
+
+static void
+place_in (Columns *columns, guint side, GtkWidget *card)
+{
+  int least_width, height;
+
+  gtk_box_append (columns->boxes[side], card);
+  gtk_widget_measure (card, GTK_ORIENTATION_HORIZONTAL, -1, &least_width, NULL, NULL, NULL);
+  gtk_widget_measure (card, GTK_ORIENTATION_VERTICAL, MAX (least_width, COLUMN_WIDTH), NULL, &height, NULL,
+                      NULL);
+  columns->heights[side] += height + SPACING;
+}
+
+/* `findings` stands at the top left, and the first card after the headline beside it. */
+static void
+fill_sheet (HvSummaryPage *self, GtkWidget *findings)
+{
+  GtkBox *both = hv_piece_box_new (GTK_ORIENTATION_HORIZONTAL, SPACING, "");
+  Columns columns = {{hv_piece_box_new (GTK_ORIENTATION_VERTICAL, SPACING, ""),
+                      hv_piece_box_new (GTK_ORIENTATION_VERTICAL, SPACING, "")}};
+
+  gtk_box_set_homogeneous (both, TRUE);
+  gtk_box_append (both, GTK_WIDGET (columns.boxes[0]));
+  gtk_box_append (both, GTK_WIDGET (columns.boxes[1]));
+  gtk_box_append (self->sheet, GTK_WIDGET (both));
+  place_in (&columns, 0, findings);
+  if (self->summary == NULL)
+    return;
+  if (self->summary->remarks->len > 0)
+    place_in (&columns, 0, hv_remarks_card_new (self->summary));
+  HV_SUMMARY_FOR_EACH (HvSummaryCard, card, self->summary->cards) {
+    if (card->kind == HV_CARD_HEADLINE)
+      gtk_box_prepend (self->sheet, hv_summary_card_new (self->run, card));
+    else if (hv_summary_card_is_shown (card))
+      place_in (&columns, columns.heights[1] <= columns.heights[0], hv_summary_card_new (self->run, card));
+  }
+}
+
+static void
+replace_summary (HvSummaryPage *self, HvSummary *summary)
+{
+  GtkWidget *focus = gtk_widget_get_focus_child (GTK_WIDGET (self->sheet));
+
+  if (focus != NULL)
+    gtk_widget_grab_focus (self->scroller);
+  hv_box_clear (self->sheet);
+  if (summary != NULL) {
+    g_clear_pointer (&self->summary, hv_summary_free);
+    self->summary = summary;
+  }
+}
+
+static gpointer
+glance (gpointer db, GCancellable *cancellable, GError **error)
+{
+  return hv_fetch_summary (db, FALSE, cancellable, error);
+}
+
+static void
+show_glance (gpointer owner, gpointer summary, G_GNUC_UNUSED const GError *error)
+{
+  replace_summary (owner, summary);
+  fill_sheet (owner, hv_pending_card_new (NULL));
+}
+
+static gpointer
+summarise (gpointer db, GCancellable *cancellable, GError **error)
+{
+  return hv_fetch_summary (db, TRUE, cancellable, error);
+}
+
+static void
+show_summary (gpointer owner, gpointer summary, const GError *error)
+{
+  HvSummaryPage *self = owner;
+
+  replace_summary (self, summary);
+  fill_sheet (self,
+              summary != NULL ? hv_findings_card_new (self->run, summary) : hv_pending_card_new (error));
+}
+
+static gboolean
+hv_summary_page_grab_focus (GtkWidget *widget)
+{
+  return gtk_widget_grab_focus (HV_SUMMARY_PAGE (widget)->scroller);
+}
+
+static void
+hv_summary_page_dispose (GObject *object)
+{
+  HvSummaryPage *self = HV_SUMMARY_PAGE (object);
+
+  g_clear_pointer (&self->asker, hv_asker_free);
+  G_OBJECT_CLASS (hv_summary_page_parent_class)->dispose (object);
+  g_clear_pointer (&self->summary, hv_summary_free);
+  g_clear_object (&self->run);
+}
+
+static void
+hv_summary_page_class_init (HvSummaryPageClass *class)
+{
+  G_OBJECT_CLASS (class)->dispose = hv_summary_page_dispose;
+  GTK_WIDGET_CLASS (class)->grab_focus = hv_summary_page_grab_focus;
+}
+
+static void
+hv_summary_page_init (HvSummaryPage *self)
+{
+  self->asker = hv_asker_new_serial (self);
+  self->sheet = hv_piece_box_new (GTK_ORIENTATION_VERTICAL, SPACING, "summary-sheet");
+
+  GtkWidget *clamp = g_object_new (ADW_TYPE_CLAMP, "maximum-size", MAX_WIDTH, "tightening-threshold",
+                                   MAX_WIDTH, "child", self->sheet, NULL);
+  GtkWidget *viewport = g_object_new (GTK_TYPE_VIEWPORT, "scroll-to-focus", TRUE, "child", clamp, NULL);
+  self->scroller = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", viewport, "focusable", TRUE, NULL);
+  hv_widget_set_label (self->scroller, "Summary of the whole run");
+  adw_bin_set_child (ADW_BIN (self), self->scroller);
+}
+
+GtkWidget *
+hv_summary_page_new (HvRun *run)
+{
+  static const HvQuestionKind glancing = {glance, show_glance, (GDestroyNotify) hv_db_unref,
+                                          (GDestroyNotify) hv_summary_free};
+  static const HvQuestionKind summarising = {summarise, show_summary, (GDestroyNotify) hv_db_unref,
+                                             (GDestroyNotify) hv_summary_free};
+  HvSummaryPage *self = g_object_new (HV_TYPE_SUMMARY_PAGE, NULL);
+  HvDb *db = hv_run_get_db (run);
+
+  self->run = g_object_ref (run);
+  fill_sheet (self, hv_pending_card_new (NULL));
+  if (hv_db_needs_analysis (db) || hv_db_get_tree (db)->n > MANY_CONTEXTS)
+    hv_asker_ask (self->asker, &glancing, hv_db_ref (db));
+  hv_asker_ask (self->asker, &summarising, hv_db_ref (db));
+  return GTK_WIDGET (self);
+}
