@@ -18,6 +18,7 @@ import reopen_memory
 import remote
 import timeline
 import trace_import
+import trace_queries
 from harness import Bench, BenchError, Benchmark
 
 BENCHMARKS: dict[str, Benchmark] = {
@@ -33,6 +34,7 @@ BENCHMARKS: dict[str, Benchmark] = {
     "remote": remote,
     "timeline": timeline,
     "trace-import": trace_import,
+    "trace-queries": trace_queries,
 }
 
 
