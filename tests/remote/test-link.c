@@ -257,11 +257,13 @@ test_reconnecting (void)
     ;
 }
 
-/* From the cache, which does not have the analysis yet, as a database from `import` has. */
+/* The two sides open different files, so each does its own analysis. */
 static void
 test_analysis (void)
 {
-  g_autoptr (HvDb) near = hv_db_open (database, NULL);
+  g_autoptr (HvJob) job = hv_job_new (1, NULL);
+  g_autoptr (HvDb) loaded = hv_load (database, &(HvLoadOptions){0}, job, NULL, NULL);
+  g_autoptr (HvDb) near = hv_db_analyse (loaded, job, NULL);
   g_autoptr (HvDb) opened = open_path ("nothing", input);
   g_autoptr (HvDb) far = hv_db_analyse_quietly (opened, NULL, NULL);
   HvMeasure measure = {hv_db_find_metric (near, "waiting_time", NULL)};
