@@ -10,6 +10,7 @@
 #include "views/timeline/facts.h"
 #include "views/timeline/search.h"
 #include "views/timeline/strip-wire.h"
+#include "views/timeline/worst.h"
 
 /* clang-format off */
 const HvProcedure *const hv_procedures[] = {
@@ -39,6 +40,7 @@ const HvProcedure *const hv_procedures[] = {
     &hv_thread_table_procedure,
     &hv_tree_procedure,
     &hv_thread_table_procedure,
+    &hv_worst_waits_procedure,
     NULL,
 };
 /* clang-format on */

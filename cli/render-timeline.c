@@ -1,8 +1,13 @@
 /* The master timeline and the strips under it, as views of `render`. */
+#include "analysis/trace/plan.h"
 #include "base/error.h"
 #include "cli/render.h"
+#include "cli/terminal.h"
+#include "db/waits/analysed.h"
 #include "views/timeline/master.h"
+#include "views/timeline/overlay.h"
 #include "views/timeline/sheet.h"
+#include "views/timeline/worst.h"
 
 #define MAX_KINDS 16
 #define MIN_HEIGHT 16
@@ -13,6 +18,9 @@ typedef struct {
   guint color_by;
   guint depth;
   guint arrows;
+  const char *waits;
+  gboolean critical_path;
+  guint worst;
   const char *choices[MAX_KINDS][HV_STRIP_MAX_OPTIONS];
 } Options;
 
@@ -88,6 +96,10 @@ add_options (HvParser *parser, gpointer data)
        "timeline: show the frame at this depth (default: the innermost)"},
       {"arrows", 0, "size|tag|black|none", hv_option_choice, &options->arrows,
        "timeline: how to colour messages (default: size)"},
+      {"waits", 0, "PATTERN", hv_option_text, &options->waits,
+       "timeline: mark these waits, like late_sender, or all"},
+      {"critical-path", 0, NULL, hv_option_flag, &options->critical_path, "timeline: mark the critical path"},
+      {"worst", 0, "N", hv_option_count, &options->worst, "timeline: zoom to the Nth longest of those waits"},
       {NULL},
   };
 
@@ -106,6 +118,18 @@ add_options (HvParser *parser, gpointer data)
     }
 }
 
+static const char *
+get_wait_metric (const Options *options)
+{
+  return options->waits == NULL || g_str_equal (options->waits, "all") ? HV_METRIC_WAITING : options->waits;
+}
+
+static gboolean
+has_overlay (const Options *options)
+{
+  return options->waits != NULL || options->critical_path || options->worst > 0;
+}
+
 static gboolean
 check (const HvRenderJob *job, gconstpointer data, GError **error)
 {
@@ -115,6 +139,11 @@ check (const HvRenderJob *job, gconstpointer data, GError **error)
     return hv_fail_usage (error, "--metric is not for --view %s", job->view);
   if (find_kind (job->view) > 0 && (options->depth > 0 || options->arrows > 0))
     return hv_fail_usage (error, "--depth and --arrows are for --view timeline");
+  if (find_kind (job->view) > 0 && has_overlay (options))
+    return hv_fail_usage (error, "--waits, --critical-path and --worst are for --view timeline");
+  if (hv_overlay_find_waits (get_wait_metric (options)) == 0)
+    return hv_fail_usage (error, "--waits takes all, or a pattern like late_sender, not '%s'",
+                          options->waits);
   for (guint i = 0; get_kind (i) != NULL; i++)
     for (guint k = 0; k < HV_STRIP_MAX_OPTIONS; k++)
       if (options->choices[i][k] != NULL &&
@@ -175,13 +204,49 @@ finds_any (HvDb *db, HvColoring *coloring)
   return found == NULL;
 }
 
+static gboolean
+zoom_to_worst (const HvRenderJob *job, guint place, HvStripQuestion *question, GError **error)
+{
+  g_autoptr (GArray) waits =
+      hv_fetch_worst_waits (question->db, question->master.waits, job->cancellable, error);
+
+  if (waits == NULL)
+    return FALSE;
+  if (place > waits->len)
+    return hv_fail (error, HV_ERROR_INVALID, "--worst %u: only %u such waits are listed", place, waits->len);
+
+  const HvWaitInstance *wait = &g_array_index (waits, HvWaitInstance, place - 1);
+  gint64 room = (wait->end - wait->start) / 4 + 1;
+  g_autofree char *text = hv_worst_waits_describe (waits, place - 1, question->db);
+
+  question->range = (HvTimeRange){MAX (wait->start - room, question->trace.start), wait->end + room};
+  hv_say ("%s", text);
+  return TRUE;
+}
+
+static gboolean
+add_overlay (const HvRenderJob *job, const Options *options, HvStripQuestion *question, GError **error)
+{
+  if (options->waits != NULL || options->worst > 0)
+    question->master.waits = hv_overlay_find_waits (get_wait_metric (options));
+  question->master.critical_path = options->critical_path;
+  return hv_plan_check_metric (question->db, get_wait_metric (options), error) &&
+         (!options->critical_path || hv_plan_check_metric (question->db, HV_METRIC_CRITICAL_PATH, error)) &&
+         (options->worst == 0 || zoom_to_worst (job, options->worst, question, error));
+}
+
 static HvChart *
 make (const HvRenderJob *job, gconstpointer data, GError **error)
 {
   const Options *options = data;
   guint index = find_kind (job->view);
   const HvStripKind *kind = get_kind (index);
-  HvDb *db = hv_profile_get_db (job->profile);
+  HvDb *opened = hv_profile_get_db (job->profile);
+  g_autoptr (HvDb) db =
+      has_overlay (options) ? hv_db_analyse_quietly (opened, job->cancellable, error) : hv_db_ref (opened);
+  if (db == NULL)
+    return NULL;
+
   HvLocationSet *locations = hv_profile_get_locations (job->profile);
   HvColoringSpec spec = {options->color_by == 0 ? HV_COLOR_BY_FUNCTION : HV_COLOR_BY_GROUP, options->depth,
                          job->search};
@@ -197,7 +262,7 @@ make (const HvRenderJob *job, gconstpointer data, GError **error)
       .label_width = MIN (lanes->label_width, (int) job->viewport.width / 2),
       .master = {lanes, 0, arrows[options->arrows].hidden, arrows[options->arrows].arrow_colors}};
 
-  if (!choose_range (job, &question, error))
+  if (!choose_range (job, &question, error) || !add_overlay (job, options, &question, error))
     return NULL;
   if (!finds_any (db, coloring)) {
     hv_fail (error, HV_ERROR_INVALID, "no function's name holds \"%s\"", job->search);

@@ -123,7 +123,7 @@ add_group_sync (const Instance *self, const Member *member, const Member *cause,
   hv_post_sync (self->worker, member->location, &sync);
 }
 
-/* Only the two met, and only if the member waited. */
+/* Only the two met, and only if the member waited. The last to contribute to a reduction does not notice. */
 static void
 add_pair_sync (const Instance *self, const Member *member, const Member *cause, HvDelay delay)
 {
@@ -134,7 +134,8 @@ add_pair_sync (const Instance *self, const Member *member, const Member *cause, 
     return;
   meeting.peer = member->location;
   hv_post_sync (self->worker, member->location, &sync);
-  hv_post_sync (self->worker, cause->location, &meeting);
+  if (cause == self->root)
+    hv_post_sync (self->worker, cause->location, &meeting);
 }
 
 static HvPoint

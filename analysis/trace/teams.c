@@ -208,21 +208,6 @@ add_call (Process *self, const HvTeamMail *call)
   get_thread (self, call->location)->since = is_barrier ? get_leave (call) : call->key.time;
 }
 
-/* After its last region, a master leaves its workers idle as well. */
-static gboolean
-finish_thread (Process *self, HvLocationId location, GError **error)
-{
-  const HvLocationFacts *facts = &self->worker->replay->facts[location];
-  g_autoptr (HvTape) tape = get_thread (self, location)->tape;
-  gint64 end = facts->extent.to;
-
-  if (facts->largest_team > 1)
-    hv_post_sync (self->worker, location,
-                  &(HvSyncMail){hv_sync_key (end + 1, 0, FALSE), end, end,
-                                .flags = HV_SYNC_TEAM | HV_SYNC_FORK, .delay = HV_DELAY_OMP_IDLE});
-  return tape == NULL || hv_tape_check (tape, error);
-}
-
 gboolean
 hv_step_teams (HvWorker *worker, guint32 master, GError **error)
 {
@@ -237,8 +222,11 @@ hv_step_teams (HvWorker *worker, guint32 master, GError **error)
     add_call (&self, call);
   while (open->len > 0)
     close_team (&self, 0);
-  for (guint i = 0; i < threads->len; i++)
-    ok &= finish_thread (&self, master + i, ok ? error : NULL);
+  for (guint i = 0; i < threads->len; i++) {
+    g_autoptr (HvTape) tape = g_array_index (threads, Thread, i).tape;
+
+    ok = ok && (tape == NULL || hv_tape_check (tape, error));
+  }
   return ok;
 }
 

@@ -5,6 +5,7 @@ view_sources += files(
   'code-view.c',
   'exportable.c',
   'recipe.c',
+  'run-analysis.c',
   'run-scope.c',
   'run-selection.c',
   'run.c',

@@ -18,7 +18,8 @@ struct _HvRun {
   HvRecipe *wanted; /* ahead of that while the asker is busy */
   gboolean metrics_stale;
   char *metric_to_select;
-  HvAsker *asker;
+  char *awaited_metric; /* to select once the trace is analysed */
+  HvAsker *asker, *analyser;
   GPtrArray *problems; /* not yet reported */
 
   HvTraceInfo trace;
@@ -39,3 +40,4 @@ struct _HvRun {
 
 /* Starts on the profile for `wanted`. */
 void hv_run_remake_profile (HvRun *self);
+void hv_run_start_analysis (HvRun *self);

@@ -73,6 +73,11 @@ select_metric_by_name (HvRun *self, const char *name)
   HvDb *db = hv_run_get_db (self);
 
   self->measure.metric = hv_run_lookup_metric (self, name);
+  if (self->measure.metric != HV_NONE && hv_db_get_metrics (db, NULL)[self->measure.metric].pending) {
+    g_free (self->awaited_metric);
+    self->awaited_metric = g_strdup (name);
+    self->measure.metric = HV_NONE;
+  }
   if (self->measure.metric == HV_NONE)
     self->measure = (HvMeasure){hv_db_get_default_metric (db), HV_INCLUSIVE, FALSE};
   self->measure.own = self->measure.own && has_children (db, self->measure.metric);
@@ -182,6 +187,8 @@ hv_run_finalize (GObject *object)
 
   g_clear_handle_id (&self->range_pause, g_source_remove);
   hv_asker_free (self->asker);
+  hv_asker_free (self->analyser);
+  g_free (self->awaited_metric);
   g_clear_pointer (&self->target, hv_target_unref);
   g_clear_pointer (&self->profile, hv_profile_unref);
   hv_grouping_unref (self->grouping);
@@ -226,6 +233,7 @@ static void
 hv_run_init (HvRun *self)
 {
   self->asker = hv_asker_new (self);
+  self->analyser = hv_asker_new (self);
   self->problems = g_ptr_array_new_with_free_func (g_free);
   self->cursor = HV_NO_CURSOR;
   self->search_text = g_strdup ("");
@@ -261,6 +269,7 @@ hv_run_report_restoring (HvRun *self)
 {
   report_problems (self, self->problems);
   g_ptr_array_set_size (self->problems, 0);
+  hv_run_start_analysis (self);
 }
 
 const char *
@@ -332,6 +341,7 @@ hv_run_set_measure (HvRun *self, HvMeasure measure)
     return;
   if (measure.metric != self->measure.metric)
     tell_if_unresolved (self, measure.metric);
+  g_clear_pointer (&self->awaited_metric, g_free);
   self->measure = measure;
   hv_state_set_string (self->state, GROUP, "metric", get_metric_name (self));
   g_signal_emit_by_name (self, "measure-changed");

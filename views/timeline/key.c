@@ -201,9 +201,10 @@ hv_key_draw_swatch (HvCanvas *canvas, const HvKeyEntry *entry, double x, double 
   double right = x + (kind == HV_EVENT_MARKER ? HV_SWATCH_WIDTH / 2.0 : HV_SWATCH_WIDTH - 4.5);
 
   hv_canvas_fill_rounded (canvas, box, 3,
-                          entry->group != HV_NONE ? entry->color : (HvColor) HV_RGB (0xe6e7ea));
+                          entry->group != HV_NONE || entry->is_overlay ? entry->color
+                                                                       : (HvColor) HV_RGB (0xe6e7ea));
   for (int i = 2; entry->is_burst && i + 2 < HV_SWATCH_WIDTH; i += 4)
     hv_canvas_fill (canvas, (HvRect){x + i, box.y + 2, 2, 2}, kinds[kind].color);
-  if (entry->group == HV_NONE && !entry->is_burst)
+  if (entry->group == HV_NONE && !entry->is_burst && !entry->is_overlay)
     hv_sign_draw (canvas, &entry->example, entry->arrow_colors, (HvSegment){x + 3, y, right, y}, 4, 1);
 }

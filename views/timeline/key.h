@@ -19,6 +19,7 @@ typedef struct {
   HvEvent example;   /* of a sign */
   HvArrowColors arrow_colors;
   gboolean is_burst;
+  gboolean is_overlay; /* it has a colour and no example */
 } HvKeyEntry;
 
 /* An array of HvKeyEntry for the groups that the run's call tree has. */

@@ -3,6 +3,7 @@
 #include "views/chart/palette.h"
 #include "views/common/widgets.h"
 #include "views/timeline/key.h"
+#include "views/timeline/overlay.h"
 #include "views/timeline/timeline.h"
 
 struct _HvLegend {
@@ -218,6 +219,7 @@ fill (gpointer data)
   self->refill = 0;
   fill_grid (self, self->groups, entries);
   g_array_set_size (entries, 0);
+  hv_overlay_add_key (entries, hv_run_get_db (self->run), &options);
   hv_key_add_signs (entries, hv_run_get_trace_info (self->run), &options);
   fill_grid (self, self->signs, entries);
   fill_rules (self);

@@ -1,4 +1,4 @@
-#include "views/timeline/master-private.h"
+#include "views/timeline/overlay.h"
 #include "views/timeline/ruler.h"
 
 #include <math.h>
@@ -185,6 +185,7 @@ hv_master_draw (const HvStrip *strip, HvCanvas *canvas)
   cairo_rectangle (canvas->cr, plot.x, plot.y, plot.width, plot.height);
   cairo_clip (canvas->cr);
   draw_calls (self, canvas, plot);
+  hv_overlay_draw (self, canvas);
   hv_master_draw_names (self, canvas);
   draw_events (self, canvas);
   cairo_restore (canvas->cr);

@@ -11,6 +11,7 @@ typedef struct {
   guint32 first, end;   /* among the lanes' locations */
   HvContextId *frames;  /* for each column; HV_ROOT when idle */
   HvLocationId *owners; /* whose each frame is; NULL when there is one location */
+  guint8 *overlay;      /* for each column, as overlay.c codes it; NULL when there is none */
 } HvBand;
 
 typedef struct {

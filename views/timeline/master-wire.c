@@ -1,6 +1,6 @@
 /* The master timeline's answer on a wire. A band travels as runs of equal columns. In an answer that would be
  * too large, neighbouring columns become one and so do bursts that are close. */
-#include "views/timeline/master-private.h"
+#include "views/timeline/overlay.h"
 #include "views/timeline/strip-wire.h"
 
 /* For each step of thinning, bursts are joined over a gap of this many pixels. */
@@ -124,6 +124,7 @@ hv_master_wire (HvStrip *strip, HvWire *wire)
   Runs runs = {0, room, room + n, room + 2 * n};
   for (guint i = 0; i < self->bands->len; i++)
     wire_band (wire, self, &g_array_index (self->bands, HvBand, i), thinning, &runs);
+  hv_overlay_wire (self, wire, thinning);
   hv_wire_array (wire, &self->events, sizeof (HvEvent), hv_wire_event);
 
   g_autoptr (GArray) joined = reads ? NULL : dup_joined_bursts (self, thinning);

@@ -3,7 +3,7 @@
 #include "db/trace/sampler.h"
 #include "views/timeline/ballot.h"
 #include "views/timeline/facts.h"
-#include "views/timeline/master-private.h"
+#include "views/timeline/overlay.h"
 
 #include <math.h>
 
@@ -22,6 +22,7 @@ band_clear (gpointer data)
 {
   g_free (((HvBand *) data)->frames);
   g_free (((HvBand *) data)->owners);
+  g_free (((HvBand *) data)->overlay);
 }
 
 static void
@@ -232,6 +233,10 @@ summarise (HvMaster *self)
   g_string_printf (self->strip.summary, "%s. Rows: %u. Locations: %u.", range, lanes->n, lanes->n_locations);
   if (lanes->n_pinned > 0)
     g_string_append_printf (self->strip.summary, " Pinned: %u.", lanes->n_pinned);
+  if (self->strip.question.master.waits != 0)
+    g_string_append (self->strip.summary, " Waits are marked.");
+  if (self->strip.question.master.critical_path)
+    g_string_append (self->strip.summary, " The critical path is marked.");
   if (n_single + n_merged > 0)
     g_string_append_printf (self->strip.summary,
                             " Messages: %" G_GINT64_FORMAT " as arrows, %" G_GINT64_FORMAT " in bursts.",
@@ -252,7 +257,8 @@ answer (HvStrip *strip, GCancellable *cancellable, GError **error)
   for (guint i = 0; i < self->bands->len; i++)
     strip->is_draft |= hv_master_get_stride (self, hv_master_get_band (self, i)) > 1;
 
-  if (!read_bands (&reading, error) || !hv_master_read_events (self, cancellable, error))
+  if (!read_bands (&reading, error) || !hv_master_read_events (self, cancellable, error) ||
+      !hv_overlay_read (self, cancellable, error))
     return FALSE;
   summarise (self);
   return TRUE;
@@ -410,8 +416,11 @@ describe (const HvStrip *strip, double x, double y, GString *text)
     describe_label ((const HvMaster *) strip, x, y, text);
   } else if (picked.location != HV_NONE) {
     g_autoptr (HvFacts) facts = hv_facts_new (strip->question.db, strip->question.coloring, &picked);
+    const HvBand *band = find_band ((const HvMaster *) strip, y);
 
     hv_facts_append_text (facts, text);
+    if (picked.kind == HV_PICK_CALL)
+      hv_overlay_describe (band, find_column ((const HvMaster *) strip, band, x), text);
   }
 }
 

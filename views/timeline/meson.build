@@ -11,6 +11,7 @@ chart_sources += files(
   'master-layout.c',
   'master-wire.c',
   'master.c',
+  'overlay.c',
   'overview.c',
   'pixels.c',
   'ruler.c',
@@ -19,6 +20,7 @@ chart_sources += files(
   'strip-wire.c',
   'strip.c',
   'strips.c',
+  'worst.c',
 )
 view_sources += files(
   'board-rows.c',
@@ -33,4 +35,5 @@ view_sources += files(
   'timeline-actions.c',
   'timeline-view.c',
   'timeline.c',
+  'wait-menu.c',
 )

@@ -2,6 +2,7 @@
 
 #include "views/timeline/key.h"
 #include "views/timeline/master.h"
+#include "views/timeline/overlay.h"
 #include "views/timeline/ruler.h"
 #include "views/timeline/strip-wire.h"
 
@@ -26,8 +27,10 @@ lay_out_key (const HvStripKind *kind, const HvStripQuestion *question, HvCanvas 
     return 0;
 
   g_autoptr (GArray) entries = hv_key_list_groups (question->db, question->coloring);
-  if (kind == &hv_master_strip)
+  if (kind == &hv_master_strip) {
+    hv_overlay_add_key (entries, question->db, &question->master);
     hv_key_add_signs (entries, &question->trace, &question->master);
+  }
 
   HvRect box = {question->label_width, question->height + KEY_PADDING, 0, KEY_LINE_HEIGHT};
   for (guint i = 0; i < entries->len; i++) {

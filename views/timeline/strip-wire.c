@@ -196,6 +196,8 @@ wire_question (HvWire *wire, gpointer data)
     wire_lanes (wire, &question->master.lanes);
     hv_wire_between (wire, &question->master.row_height, 0, MAX_SIDE);
     hv_wire_uint (wire, &question->master.hidden);
+    hv_wire_uint (wire, &question->master.waits);
+    hv_wire_boolean (wire, &question->master.critical_path);
   }
   if (hv_wire_has_read (wire))
     hv_wire_require (wire, hv_trace_get_info (question->db, &question->trace, NULL));

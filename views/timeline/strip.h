@@ -30,6 +30,8 @@ typedef struct {
   double row_height; /* 0: all rows fit */
   guint hidden;      /* a bit for each HvEventKind that is left out */
   HvArrowColors arrow_colors;
+  guint32 waits; /* a bit for each HvWait that is laid over the calls */
+  gboolean critical_path;
 } HvMasterOptions;
 
 typedef struct {

@@ -97,6 +97,12 @@ show_longest (HvTimelineView *self, int argument G_GNUC_UNUSED)
 }
 
 static void
+step_wait (HvTimelineView *self, int direction)
+{
+  hv_wait_menu_step (self->wait_menu, direction);
+}
+
+static void
 step_slice (HvTimelineView *self, int direction)
 {
   hv_strip_area_step_slice (self->master, direction);
@@ -186,6 +192,8 @@ static const Command commands[] = {
     {"measure", "m", TRUE, measure},
     {"clear", "Escape", TRUE, clear},
     {"longest", "l", TRUE, show_longest},
+    {"next-wait", "n", TRUE, step_wait, 1},
+    {"previous-wait", "<Shift>n", TRUE, step_wait, -1},
     {"pin", "p", TRUE, pin},
     {"taller", "plus|equal", TRUE, scale_rows, 1},
     {"shorter", "minus", TRUE, scale_rows, -1},

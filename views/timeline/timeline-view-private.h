@@ -3,6 +3,7 @@
 
 #include "views/timeline/finder.h"
 #include "views/timeline/timeline-view.h"
+#include "views/timeline/wait-menu.h"
 
 #define HV_TIMELINE_ACTIONS "timeline"
 
@@ -11,12 +12,14 @@ struct _HvTimelineView {
   HvBoard *board;
   HvStripArea *master;
   HvFinder *finder;
+  HvWaitMenu *wait_menu;
   GSimpleActionGroup *actions;
   GtkWidget *popover; /* of a right click */
 
   GtkWidget *toolbar;
   GtkWidget *longest;
   GtkSpinButton *depth;
+  GtkMenuButton *waits;
   GMenu *rows_menu, *strips_menu, *events_menu;
 };
 

@@ -186,6 +186,7 @@ dispose (GObject *object)
 
   g_clear_pointer (&self->popover, gtk_widget_unparent);
   g_clear_pointer (&self->finder, hv_finder_free);
+  g_clear_object (&self->wait_menu);
   g_clear_object (&self->actions);
   G_OBJECT_CLASS (hv_timeline_view_parent_class)->dispose (object);
 }
@@ -209,6 +210,7 @@ hv_timeline_view_class_init (HvTimelineViewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HvTimelineView, toolbar);
   gtk_widget_class_bind_template_child (widget_class, HvTimelineView, longest);
   gtk_widget_class_bind_template_child (widget_class, HvTimelineView, depth);
+  gtk_widget_class_bind_template_child (widget_class, HvTimelineView, waits);
   gtk_widget_class_bind_template_child (widget_class, HvTimelineView, rows_menu);
   gtk_widget_class_bind_template_child (widget_class, HvTimelineView, strips_menu);
   gtk_widget_class_bind_template_child (widget_class, HvTimelineView, events_menu);
@@ -244,6 +246,7 @@ hv_timeline_view_new (HvRun *run)
     if ((*kind)->has_data == NULL || (*kind)->has_data (hv_run_get_db (run), hv_run_get_trace_info (run)))
       add_strip (self, *kind);
   add_switches (self);
+  self->wait_menu = hv_wait_menu_new (self->board, self->master, self->waits, G_ACTION_MAP (self->actions));
   hv_timeline_view_add_actions (self);
 
   gtk_spin_button_set_range (self->depth, 0,

@@ -1,6 +1,7 @@
 #include "views/timeline/timeline.h"
 
 #include "views/common/asker.h"
+#include "views/timeline/overlay.h"
 
 #define GROUP "timeline"
 
@@ -115,6 +116,8 @@ hv_timeline_get_event_options (HvTimeline *self)
   return (HvMasterOptions){
       .hidden = (guint) hv_state_get_int (state, GROUP, "hidden-events", 0, 0, G_MAXINT),
       .arrow_colors = hv_state_get_int (state, GROUP, "arrows", HV_ARROWS_BY_SIZE, 0, HV_ARROWS_BY_TAG),
+      .waits = (guint32) hv_state_get_int (state, GROUP, "waits", 0, 0, G_MAXINT),
+      .critical_path = hv_state_get_boolean (state, GROUP, "critical-path", FALSE),
   };
 }
 
@@ -123,7 +126,24 @@ hv_timeline_set_event_options (HvTimeline *self, const HvMasterOptions *options)
 {
   hv_state_set_int (hv_run_get_state (self->run), GROUP, "hidden-events", (int) options->hidden);
   hv_state_set_int (hv_run_get_state (self->run), GROUP, "arrows", (int) options->arrow_colors);
+  hv_state_set_int (hv_run_get_state (self->run), GROUP, "waits", (int) options->waits);
+  hv_state_set_boolean (hv_run_get_state (self->run), GROUP, "critical-path", options->critical_path);
   g_signal_emit (self, coloring_changed, 0);
+}
+
+static void
+follow_measure (HvTimeline *self)
+{
+  HvMetricId id = hv_run_get_measure (self->run).metric;
+  const HvMetric *metric = id != HV_NONE ? &hv_db_get_metrics (hv_run_get_db (self->run), NULL)[id] : NULL;
+  HvMasterOptions options = hv_timeline_get_event_options (self);
+
+  if (metric == NULL || metric->origin != HV_ORIGIN_TRACE)
+    return;
+  options.critical_path |= g_str_has_prefix (metric->name, HV_METRIC_CRITICAL_PATH);
+  if (hv_overlay_find_waits (metric->name) != 0)
+    options.waits = hv_overlay_find_waits (metric->name);
+  hv_timeline_set_event_options (self, &options);
 }
 
 HvLocationSet *
@@ -264,6 +284,9 @@ hv_timeline_get (HvRun *run)
   g_object_set_data_full (G_OBJECT (run), "hv-timeline", self, g_object_unref);
   g_signal_connect_object (run, "scope-changed", G_CALLBACK (follow_scope), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (run, "grouping-changed", G_CALLBACK (drop_coloring), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (run, "metrics-changed", G_CALLBACK (drop_coloring), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (run, "measure-changed", G_CALLBACK (follow_measure), self, G_CONNECT_SWAPPED);
+  follow_measure (self);
   g_signal_connect_object (run, "search-changed", G_CALLBACK (drop_coloring), self, G_CONNECT_SWAPPED);
   return self;
 }

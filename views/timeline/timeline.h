@@ -25,7 +25,8 @@ void hv_timeline_set_depth (HvTimeline *self, guint depth);
 /* With no `group`, all get their own colours back. */
 void hv_timeline_set_group_color (HvTimeline *self, const char *group, const HvColor *color);
 gboolean hv_timeline_has_group_colors (HvTimeline *self);
-/* Of these, only `hidden` and `arrow_colors` count. They are part of the colouring. */
+/* The lanes and their height do not count. The rest is part of the colouring. Selecting a metric of waits or
+ * of the critical path turns its overlay on. */
 HvMasterOptions hv_timeline_get_event_options (HvTimeline *self);
 void hv_timeline_set_event_options (HvTimeline *self, const HvMasterOptions *options);
 
