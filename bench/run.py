@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import analysis
 import billion
 import deep_wide
 import diff
@@ -22,6 +23,7 @@ import trace_queries
 from harness import Bench, BenchError, Benchmark
 
 BENCHMARKS: dict[str, Benchmark] = {
+    "analysis": analysis,
     "billion": billion,
     "deep-wide": deep_wide,
     "diff": diff,

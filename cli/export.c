@@ -53,7 +53,9 @@ run (HvParser *parser, GCancellable *cancellable, GError **error)
   if (format == HV_EXPORT_CHROME && view->metric_names != NULL)
     return hv_fail_usage (error, "--format chrome takes no --metric");
 
-  g_autoptr (HvDb) db = hv_input_open (input, operands[0], error);
+  gboolean wants_all =
+      view->metric_names == NULL && (format == HV_EXPORT_CSV || format == HV_EXPORT_CALLGRIND);
+  g_autoptr (HvDb) db = (wants_all ? hv_input_open_analysed : hv_input_open) (input, operands[0], error);
   g_autoptr (HvProfile) profile = db != NULL ? hv_input_make_profile (input, db, error) : NULL;
   return profile != NULL && write_export (profile, format, view, path, cancellable, error);
 }

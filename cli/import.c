@@ -14,6 +14,7 @@ hv_run_import (HvParser *parser, HvTeam *team, GCancellable *cancellable, GError
 
   hv_parser_add (parser, options);
   g_autoptr (HvInput) input = hv_input_new (parser, HV_INPUT_PLAIN, cancellable);
+  hv_input_offer_analysis (input);
   if (team != NULL)
     hv_input_set_team (input, parser, team);
 

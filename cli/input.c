@@ -1,5 +1,6 @@
 #include "cli/input.h"
 
+#include "analysis/trace/plan.h"
 #include "base/error.h"
 #include "cli/progress.h"
 #include "cli/terminal.h"
@@ -14,6 +15,8 @@
 #define MAX_NAMED_RUNS 10
 
 struct _HvInput {
+  HvParser *parser;
+  gboolean stores_analysis;
   GCancellable *cancellable;
   gboolean warns;
   gboolean takes_remote;
@@ -71,6 +74,7 @@ hv_input_new (HvParser *parser, HvInputOptions options, GCancellable *cancellabl
 {
   HvInput *self = g_new0 (HvInput, 1);
 
+  self->parser = parser;
   self->cancellable = cancellable;
   self->from = self->to = -1;
   self->warns = !(options & HV_INPUT_NO_WARNINGS);
@@ -158,9 +162,12 @@ hv_input_free (HvInput *self)
 HvRemoteOptions
 hv_input_get_options (HvInput *self)
 {
-  HvLoadOptions load = {(const char *const *) self->include_dirs, (const char *const *) self->replacements,
-                        (const char *const *) self->structure_files, .team = self->team,
-                        .scratch = self->scratch};
+  HvLoadOptions load = {(const char *const *) self->include_dirs,
+                        (const char *const *) self->replacements,
+                        (const char *const *) self->structure_files,
+                        .team = self->team,
+                        .scratch = self->scratch,
+                        .analyse = self->stores_analysis};
 
   return (HvRemoteOptions){self->ssh, self->remote_program, load, MIN (self->n_threads, MAX_THREADS)};
 }
@@ -232,8 +239,8 @@ derive (HvDb *db, const char *assignment, GError **error)
   return derived;
 }
 
-HvDb *
-hv_input_open (HvInput *self, const char *path, GError **error)
+static HvDb *
+open_derived (HvInput *self, const char *path, GError **error)
 {
   HvDb *db = load (self, (const char *const[]){path, NULL}, NULL, error);
 
@@ -246,19 +253,54 @@ hv_input_open (HvInput *self, const char *path, GError **error)
   return db;
 }
 
-HvDb *
-hv_input_open_analysed (HvInput *self, const char *path, GError **error)
+static HvDb *
+analyse (HvInput *self, HvDb *db, GError **error)
 {
-  g_autoptr (HvDb) db = hv_input_open (self, path, error);
-  if (db == NULL)
-    return NULL;
-
   g_autoptr (HvJob) job = hv_job_new (MIN (self->n_threads, MAX_THREADS), self->cancellable);
   HvProgress *progress = hv_progress_start (job);
   HvDb *analysed = hv_db_analyse (db, job, error);
 
   hv_progress_stop (progress);
   return analysed;
+}
+
+HvDb *
+hv_input_open (HvInput *self, const char *path, GError **error)
+{
+  g_autoptr (HvDb) db = open_derived (self, path, error);
+  gboolean is_needed = FALSE;
+  guint32 n, position = 0;
+
+  if (db == NULL)
+    return NULL;
+
+  const HvMetric *metrics = hv_db_get_metrics (db, &n);
+  for (const char *name; (name = hv_parser_next_value (self->parser, "metric", &position)) != NULL;) {
+    HvMetricId named = hv_db_find_metric (db, name, NULL);
+
+    if (!hv_plan_check_metric (db, name, error))
+      return NULL;
+    is_needed |= named != HV_NONE && metrics[named].pending;
+  }
+  for (HvMetricId m = 0; m < n; m++)
+    is_needed |= metrics[m].origin == HV_ORIGIN_USER && metrics[m].pending;
+  return is_needed ? analyse (self, db, error) : g_steal_pointer (&db);
+}
+
+HvDb *
+hv_input_open_analysed (HvInput *self, const char *path, GError **error)
+{
+  g_autoptr (HvDb) db = hv_input_open (self, path, error);
+
+  return db != NULL ? analyse (self, db, error) : NULL;
+}
+
+void
+hv_input_offer_analysis (HvInput *self)
+{
+  hv_parser_add (self->parser, (const HvOption[]){{"analyze", 0, NULL, hv_option_flag, &self->stores_analysis,
+                                                   "also store the trace's wait states and critical path"},
+                                                  {NULL}});
 }
 
 gboolean

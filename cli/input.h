@@ -35,10 +35,12 @@ void hv_input_set_team (HvInput *self, HvParser *parser, HvTeam *team);
 
 /* These show progress, and tell on stderr of runs not taken and of the import's warnings. */
 
-/* Has the derived metrics last. */
+/* Has the derived metrics last. Its trace is analysed if one of those, or a --metric, needs that. */
 HvDb *hv_input_open (HvInput *self, const char *path, GError **error);
 /* The same with the results of analysing its trace. */
 HvDb *hv_input_open_analysed (HvInput *self, const char *path, GError **error);
+/* Adds --analyze, which makes an import store them. */
+void hv_input_offer_analysis (HvInput *self);
 gboolean hv_input_import (HvInput *self, const char *const *paths, const char *output, GError **error);
 /* The comparison of the NULL-ended runs, each within the chosen locations, range and filters. It has the
  * NULL-ended `metrics` or the default one; when it is kept in `output`, all the others too. */
