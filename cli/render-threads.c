@@ -7,8 +7,8 @@
 #define MAX_FITTED_HEIGHT 4000
 
 typedef struct {
-  const char *size_by;
-  const char *color_by;
+  const char *size_metric;
+  const char *color_metric;
   gboolean normalised;
 } Options;
 
@@ -23,9 +23,9 @@ add_options (HvParser *parser, gpointer data)
 {
   Options *options = data;
   const HvOption table[] = {
-      {"size-by", 0, "METRIC", hv_option_text, &options->size_by,
+      {"size-metric", 0, "METRIC", hv_option_text, &options->size_metric,
        "thread-map: a second metric, as the cells' area"},
-      {"color-by", 0, "METRIC", hv_option_text, &options->color_by,
+      {"color-metric", 0, "METRIC", hv_option_text, &options->color_metric,
        "thread-map: a second metric, as their colour"},
       {"normalise", 0, NULL, hv_option_flag, &options->normalised,
        "threads: stretch each bar; thread-map: scale each function alone"},
@@ -42,10 +42,10 @@ check (const HvRenderJob *job, gconstpointer data, GError **error)
 
   if (job->search != NULL)
     return hv_fail_usage (error, "--search is for --view flame and the timelines");
-  if (!g_str_equal (job->view, MAP) && (options->size_by != NULL || options->color_by != NULL))
-    return hv_fail_usage (error, "--size-by and --color-by are for --view " MAP);
-  return options->size_by == NULL || options->color_by == NULL ||
-         hv_fail_usage (error, "give --size-by or --color-by; --metric is the other of the two");
+  if (!g_str_equal (job->view, MAP) && (options->size_metric != NULL || options->color_metric != NULL))
+    return hv_fail_usage (error, "--size-metric and --color-metric are for --view " MAP);
+  return options->size_metric == NULL || options->color_metric == NULL ||
+         hv_fail_usage (error, "give --size-metric or --color-metric; --metric is the other of the two");
 }
 
 static HvChart *
@@ -53,11 +53,11 @@ make (const HvRenderJob *job, gconstpointer data, GError **error)
 {
   const Options *given = data;
   HvDb *db = hv_profile_get_db (job->profile);
-  const char *second = given->size_by != NULL ? given->size_by : given->color_by;
+  const char *second = given->size_metric != NULL ? given->size_metric : given->color_metric;
   HvThreadOptions options = {g_str_equal (job->view, MAP) ? HV_THREAD_MAP : HV_THREAD_BARS,
                              {hv_profile_get_default_metric (job->profile)},
                              HV_NONE,
-                             given->color_by != NULL,
+                             given->color_metric != NULL,
                              given->normalised,
                              HV_NONE};
 

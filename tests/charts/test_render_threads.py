@@ -15,6 +15,6 @@ def test_pictures_and_refusals(hpcview, tmp_path):
 
     bars = render("--view", "threads")
     assert struct.unpack(">I", bars[20:24])[0] > 44 * 20 and bars != render("--view", "threads", "--normalise")
-    assert len({render("--view", "thread-map", *more) for more in ((), ("--size-by", "visits"), ("--color-by", "visits"))}) == 3
-    assert "are for --view thread-map" in render("--view", "threads", "--size-by", "visits", status=2)
-    assert "there is no metric 'x'" in render("--view", "thread-map", "--color-by", "x", status=1)
+    assert len({render("--view", "thread-map", *more) for more in ((), ("--size-metric", "visits"), ("--color-metric", "visits"))}) == 3
+    assert "are for --view thread-map" in render("--view", "threads", "--size-metric", "visits", status=2)
+    assert "there is no metric 'x'" in render("--view", "thread-map", "--color-metric", "x", status=1)
