@@ -13,6 +13,7 @@ db_sources = files(
   'tree.c',
 )
 subdir('charts')
+subdir('comparison')
 subdir('graph')
 subdir('outline')
 subdir('profile')

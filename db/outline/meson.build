@@ -13,4 +13,3 @@ db_sources += files(
   'target.c',
   'values.c',
 )
-db_sources += files('../comparison/comparison.c', '../comparison/scaling.c')
