@@ -6,6 +6,7 @@
 #include "views/score/score-query.h"
 #include "views/source/source-query.h"
 #include "views/sql/sql-query.h"
+#include "views/summary/summary-query.h"
 #include "views/threads/fetch.h"
 #include "views/timeline/facts.h"
 #include "views/timeline/search.h"
@@ -31,15 +32,17 @@ const HvProcedure *const hv_procedures[] = {
     &hv_query_export_procedure,
     &hv_scaling_procedure,
     &hv_score_procedure,
+    &hv_score_procedure,
     &hv_search_procedure,
     &hv_source_procedure,
     &hv_spread_procedure,
     &hv_sql_procedure,
     &hv_stacks_procedure,
     &hv_strip_procedure,
+    &hv_summary_procedure,
+    &hv_thread_table_procedure,
     &hv_thread_table_procedure,
     &hv_tree_procedure,
-    &hv_thread_table_procedure,
     &hv_worst_waits_procedure,
     NULL,
 };

@@ -72,7 +72,7 @@ collect_claims (Lane *lane, gint64 wait)
 }
 
 /* As in Scalasca, the long-term costs that go through a collective or a barrier are capped like short-term
- * ones, and those of idle threads end at an OpenMP barrier. */
+ * ones, and those of idle threads end at an OpenMP barrier and do not arise after the last region. */
 static void
 pass_costs_on (Walk *self, const HvEdgeMail *edge)
 {
@@ -92,7 +92,7 @@ pass_costs_on (Walk *self, const HvEdgeMail *edge)
   if (claimed != NULL)
     hv_post (self->worker, HV_MAIL_SCALES, edge->cause, &costs, sizeof costs);
   costs.scales[edge->delay] += hv_edge_get_scale (self->worker->replay, edge);
-  if (edge->first < edge->end)
+  if (edge->first < edge->end && !(edge->flags & HV_SYNC_END))
     add_claim (&self->lanes[edge->cause], edge->first, costs.scales);
 }
 

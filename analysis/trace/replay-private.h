@@ -70,6 +70,7 @@ typedef enum {
   HV_SYNC_TEAM = 1 << 4,  /* it met its OpenMP team */
   HV_SYNC_START = 1 << 5, /* MPI_Init, where the critical path starts */
   HV_SYNC_FORK = 1 << 6,
+  HV_SYNC_END = 1 << 7, /* of a master, which leaves its workers idle as it does before a fork */
 } HvSyncFlags;
 
 /* A point at which a location met others. The key is its record's time and position. */

@@ -208,6 +208,19 @@ add_call (Process *self, const HvTeamMail *call)
   get_thread (self, call->location)->since = is_barrier ? get_leave (call) : call->key.time;
 }
 
+static void
+add_end (Process *self, HvLocationId location)
+{
+  const HvLocationFacts *facts = &self->worker->replay->facts[location];
+  gint64 end = facts->extent.to;
+
+  if (facts->largest_team > 1)
+    hv_post_sync (self->worker, location,
+                  &(HvSyncMail){hv_sync_key (end + 1, 0, FALSE), end, end,
+                                .flags = HV_SYNC_TEAM | HV_SYNC_FORK | HV_SYNC_END,
+                                .delay = HV_DELAY_OMP_IDLE});
+}
+
 gboolean
 hv_step_teams (HvWorker *worker, guint32 master, GError **error)
 {
@@ -225,6 +238,7 @@ hv_step_teams (HvWorker *worker, guint32 master, GError **error)
   for (guint i = 0; i < threads->len; i++) {
     g_autoptr (HvTape) tape = g_array_index (threads, Thread, i).tape;
 
+    add_end (&self, master + i);
     ok = ok && (tape == NULL || hv_tape_check (tape, error));
   }
   return ok;

@@ -17,6 +17,8 @@
 #define MAX_JUMPS 200
 /* A lower band is covered whole. */
 #define MIN_SHARED_HEIGHT 9
+/* Translucent white, which makes the calls pale so that the marks stand out. */
+#define VEIL 0xa0a0a0a0
 
 G_STATIC_ASSERT (HV_N_WAITS <= 1 << (8 - PATTERN_SHIFT));
 
@@ -186,21 +188,27 @@ get_pixel (guint8 column, gboolean is_path)
     return 0;
 
   guint32 color = hv_color_to_pixel (families[find_family (column >> PATTERN_SHIFT)].color);
-  guint32 alpha = 60 + 195 * (column & N_SHADES) / N_SHADES, faded = alpha << 24;
-  for (guint shift = 0; shift < 24; shift += 8)
-    faded |= (color >> shift & 0xff) * alpha / 255 << shift;
-  return faded;
+  return hv_pixel_blend (color, 0xffffffff, 200 * (guint32) (N_SHADES - (column & N_SHADES)) / N_SHADES);
 }
 
+typedef enum {
+  LAYER_VEIL,
+  LAYER_WAITS,
+  LAYER_PATH,
+} Layer;
+
 static void
-paint_stripe (const HvMaster *self, const HvBand *band, gboolean is_path, const HvPixelBuffer *buffer)
+paint_stripe (const HvMaster *self, const HvBand *band, Layer layer, const HvPixelBuffer *buffer)
 {
-  HvRect stripe = get_stripe (self, band, is_path);
+  HvRect stripe = layer == LAYER_VEIL ? hv_master_get_band_rect (self, band)
+                                      : get_stripe (self, band, layer == LAYER_PATH);
   double top = band->first_lane < self->layout.lanes->n_pinned ? 0 : self->layout.body_top;
   int first = (int) fmax (stripe.y, top), end = (int) fmin (stripe.y + stripe.height, buffer->rect.height);
 
   for (guint x = 0; x < self->pixels.n; x++) {
-    guint32 pixel = get_pixel (band->overlay[x], is_path);
+    guint32 pixel = layer != LAYER_VEIL          ? get_pixel (band->overlay[x], layer == LAYER_PATH)
+                    : band->frames[x] != HV_ROOT ? VEIL
+                                                 : 0;
 
     for (int y = first; pixel != 0 && y < end; y++)
       buffer->pixels[(gsize) y * self->pixels.n + x] = pixel;
@@ -242,10 +250,9 @@ hv_overlay_draw (const HvMaster *self, HvCanvas *canvas)
     return;
 
   HvPixelBuffer buffer = hv_pixel_buffer_begin (hv_strip_question_get_plot (&self->strip.question));
-  for (guint i = 0; i < self->bands->len; i++) {
-    paint_stripe (self, hv_master_get_band (self, i), FALSE, &buffer);
-    paint_stripe (self, hv_master_get_band (self, i), TRUE, &buffer);
-  }
+  for (guint i = 0; i < self->bands->len; i++)
+    for (Layer layer = LAYER_VEIL; layer <= LAYER_PATH; layer++)
+      paint_stripe (self, hv_master_get_band (self, i), layer, &buffer);
   hv_pixel_buffer_finish (&buffer, canvas);
   draw_jumps (self, canvas);
 }
