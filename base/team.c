@@ -111,6 +111,18 @@ hv_team_gather (HvTeam *self, HvPackFunc pack, HvUnpackFunc unpack, gpointer dat
 }
 
 gboolean
+hv_team_reduce (HvTeam *self, HvPackFunc pack, HvUnpackFunc unpack, gpointer data, GError **error)
+{
+  for (guint step = 1; self != NULL && step < self->size; step *= 2) {
+    guint to = self->rank % (2 * step) == step ? self->rank - step : self->rank;
+
+    if (!pass (self, to, to + 1, pack, unpack, data, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean
 hv_team_swap (HvTeam *self, HvPackFunc pack, HvUnpackFunc unpack, gpointer data, GError **error)
 {
   return self == NULL || pass (self, 0, self->size, pack, unpack, data, error);

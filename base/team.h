@@ -48,6 +48,8 @@ gboolean hv_team_broadcast (HvTeam *self, HvPackFunc pack, HvUnpackFunc unpack, 
                             GError **error);
 /* From all to the lead. */
 gboolean hv_team_gather (HvTeam *self, HvPackFunc pack, HvUnpackFunc unpack, gpointer data, GError **error);
+/* The same in log N steps, for what adds up: `unpack` adds to what is packed next. */
+gboolean hv_team_reduce (HvTeam *self, HvPackFunc pack, HvUnpackFunc unpack, gpointer data, GError **error);
 /* From all to all. */
 gboolean hv_team_swap (HvTeam *self, HvPackFunc pack, HvUnpackFunc unpack, gpointer data, GError **error);
 /* The same for an array of `n` structs without pointers, of which each rank has filled its share. */

@@ -5,6 +5,7 @@ db_sources += files(
   'scratch.c',
   'sharing.c',
   'tables.c',
+  'value-deal.c',
   'value-sink.c',
   'value-sort.c',
   'writer.c',

@@ -6,9 +6,10 @@
 #include "db/store/codec.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-/* A chunk holds at least this many values, and this many for each location, which keeps its per-location sums
- * a small part of it. */
+/* A full chunk holds at least this many values, and this many for each location, which keeps its per-location
+ * sums a small part of it. */
 #define MIN_CHUNK_CELLS 32768
 #define CELLS_PER_LOCATION 16
 #define NOTABLE_NEGATIVE_SHARE 0.01
@@ -111,7 +112,7 @@ store_chunk (HvRowWriter *self)
   pack_sparse (self->packer, &self->cells);
 
   HvBlob cells = hv_packer_store (self->packer, self->writer->store);
-  if (self->cells.n >= self->cells_per_chunk)
+  if (self->cells.n >= MAX (MIN_CHUNK_CELLS, 2 * (gsize) self->n_locations))
     sums = store_sparse (self, self->location_sums, self->n_locations);
 
   guint64 entry[] = {self->first_context, cells.offset, cells.size, sums.offset, sums.size};
@@ -120,6 +121,13 @@ store_chunk (HvRowWriter *self)
   g_array_set_size (self->row_sizes, 0);
   memset (self->location_sums, 0, self->n_locations * sizeof *self->location_sums);
   self->cells.n = 0;
+}
+
+void
+hv_row_writer_end_chunk (HvRowWriter *self)
+{
+  if (self->cells.n > 0)
+    store_chunk (self);
 }
 
 static void
@@ -231,12 +239,11 @@ doubt_negative_costs (HvRowWriter *self, const HvMetric *metric)
 }
 
 static void
-store_metric (HvRowWriter *self)
+end_rows (HvRowWriter *self)
 {
   HvWriter *writer = self->writer;
 
-  if (self->cells.n > 0)
-    store_chunk (self);
+  hv_row_writer_end_chunk (self);
   for (HvLocationId location = 0; location < self->n_locations; location++)
     if (self->location_used[location])
       hv_writer_mark_location (writer, location);
@@ -244,6 +251,13 @@ store_metric (HvRowWriter *self)
     if (self->sums[c] != 0)
       atomic_store_explicit (&writer->has_cost[c], 1, memory_order_relaxed);
   hv_writer_note_dropped_values (writer, self->n_dropped);
+}
+
+static void
+store_metric (HvRowWriter *self)
+{
+  HvWriter *writer = self->writer;
+
   doubt_negative_costs (self, &g_array_index (writer->metrics, HvMetric, self->metric));
 
   HvBlob cells = store_directory (self);
@@ -261,10 +275,9 @@ store_metric (HvRowWriter *self)
   metric->by_location = metric->empty || cells.size > 0;
 }
 
-void
-hv_row_writer_close (HvRowWriter *self)
+static void
+row_writer_free (HvRowWriter *self)
 {
-  store_metric (self);
   g_array_unref (self->directory);
   g_free (self->location_used);
   g_free (self->location_sums);
@@ -275,4 +288,56 @@ hv_row_writer_close (HvRowWriter *self)
   g_free (self->sums);
   hv_packer_free (self->packer);
   g_free (self);
+}
+
+void
+hv_row_writer_close (HvRowWriter *self)
+{
+  end_rows (self);
+  store_metric (self);
+  row_writer_free (self);
+}
+
+/* A part is the length of its directory, the directory, each context with its sum, and HV_NONE. */
+GByteArray *
+hv_row_writer_close_part (HvRowWriter *self)
+{
+  GByteArray *part = g_byte_array_new ();
+  const HvContextId end = HV_NONE;
+
+  end_rows (self);
+  HV_PUT (part, self->directory->len);
+  hv_parcel_put (part, self->directory->data, self->directory->len * sizeof (guint64));
+  for (HvContextId c = 0; c < self->writer->tree->n; c++)
+    if (self->sums[c] != 0) {
+      HV_PUT (part, c);
+      HV_PUT (part, self->sums[c]);
+    }
+  HV_PUT (part, end);
+  row_writer_free (self);
+  return part;
+}
+
+static int
+compare_entries (const void *a, const void *b)
+{
+  guint64 left = *(const guint64 *) a, right = *(const guint64 *) b;
+
+  return (left > right) - (left < right);
+}
+
+void
+hv_row_writer_add_parts (HvRowWriter *self, const GByteArray *parts)
+{
+  for (HvCursor cursor = hv_cursor_le (parts->data, parts->len); hv_cursor_get_remaining (&cursor) > 0;) {
+    HvContextId context;
+    guint length;
+
+    HV_TAKE (&cursor, length);
+    g_array_append_vals (self->directory, hv_cursor_take (&cursor, length * sizeof (guint64)), length);
+    for (HV_TAKE (&cursor, context); context != HV_NONE; HV_TAKE (&cursor, context))
+      HV_TAKE (&cursor, self->sums[context]);
+  }
+  if (self->directory->len > 0)
+    qsort (self->directory->data, self->directory->len / 5, 5 * sizeof (guint64), compare_entries);
 }

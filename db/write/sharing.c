@@ -1,11 +1,8 @@
-/* Joins the writers of a team: first their trees, then the values of each metric on one rank, and at last all
- * that they have stored on the lead. */
+/* Joins the writers of a team: their trees, and at last all that they have stored, on the lead. */
 #include "db/sharing.h"
 
 #include "db/store/heap-parts.h"
 #include "db/write/writer-private.h"
-
-#define CELLS_PER_LETTER (HV_LETTER_SIZE / sizeof (HvCell))
 
 void
 hv_writer_set_team (HvWriter *self, HvTeam *team)
@@ -67,90 +64,13 @@ hv_writer_unite_trees (HvWriter *self, GError **error)
          hv_team_unite (self->team, pack_tree, unpack_tree, self->builder, error);
 }
 
-static HvMetricData *
-get_data (HvWriter *self, HvMetricId metric)
-{
-  return &g_array_index (self->metric_data, HvMetricData, metric);
-}
-
-/* From the last rank down, since the lead has other work. */
-static guint
-get_owner (const HvWriter *self, HvMetricId metric)
-{
-  return self->team->size - 1 - metric % self->team->size;
-}
-
-static void
-receive_cells (HvCursor *letter, G_GNUC_UNUSED guint from, gpointer data)
-{
-  HvWriter *self = data;
-  HvCellRun run = {.has_final_ids = TRUE};
-  HvMetricId metric;
-
-  HV_TAKE (letter, metric);
-  HV_TAKE (letter, run.n);
-  run.offset = hv_spill_append (self->spill, hv_cursor_take (letter, run.n * sizeof (HvCell)),
-                                run.n * sizeof (HvCell));
-  g_array_append_val (get_data (self, metric)->runs, run);
-}
-
-static gboolean
-send_cells (HvWriter *self, HvMail *mail, HvMetricId metric, HvCellRun run, GError **error)
-{
-  g_autofree HvCell *cells = g_new (HvCell, CELLS_PER_LETTER);
-
-  for (gsize first = 0; first < run.n; first += CELLS_PER_LETTER) {
-    gsize n = MIN (run.n - first, CELLS_PER_LETTER);
-    GByteArray *letter = hv_mail_begin (mail, get_owner (self, metric));
-
-    if (!hv_spill_read (self->spill, run.offset + first * sizeof *cells, cells, n * sizeof *cells, error))
-      return FALSE;
-    for (gsize i = 0; i < n; i++)
-      cells[i].context = self->final_ids[cells[i].context];
-    HV_PUT (letter, metric);
-    HV_PUT (letter, n);
-    hv_parcel_put (letter, cells, n * sizeof *cells);
-    if (!hv_mail_send (mail, error))
-      return FALSE;
-  }
-  return hv_writer_check (self, error);
-}
-
-gboolean
-hv_writer_deal_values (HvWriter *self, GError **error)
-{
-  if (self->team == NULL)
-    return TRUE;
-
-  g_autoptr (HvMail) mail = hv_mail_new (self->team, receive_cells, self);
-  hv_job_begin (self->job, "Exchanging values", 0);
-  for (HvMetricId metric = 0; metric < self->metrics->len; metric++) {
-    GArray *runs = get_data (self, metric)->runs;
-
-    if (get_owner (self, metric) == self->team->rank)
-      continue;
-    for (guint i = 0; i < runs->len; i++)
-      if (!send_cells (self, mail, metric, g_array_index (runs, HvCellRun, i), error))
-        return FALSE;
-    g_array_set_size (runs, 0);
-  }
-  return hv_mail_finish (mail, error);
-}
-
 /* What a rank has to tell the lead is a series of these, each with its figures. */
 typedef enum {
-  FACT_METRIC,
+  FACT_VALUES,
   FACT_COSTLY_CONTEXTS,
   FACT_LOCATION,
   FACT_NOTE,
 } Fact;
-
-typedef struct {
-  HvMetricId id;
-  gboolean empty, by_location;
-  double total;
-  HvBlob sums, cells;
-} StoredMetric;
 
 static void
 put_fact (GByteArray *parcel, guint8 fact, const void *figures, gsize size)
@@ -166,14 +86,13 @@ pack_facts (GByteArray *parcel, gpointer data)
   g_autoptr (GList) notes = g_hash_table_get_values (self->notes);
 
   for (HvMetricId id = 0; id < self->metrics->len; id++) {
-    const HvMetric *metric = &g_array_index (self->metrics, HvMetric, id);
-    const HvMetricData *stored = get_data (self, id);
+    const GByteArray *part = hv_writer_get_metric_data (self, id)->parts;
 
-    if (stored->runs->len > 0)
-      put_fact (
-          parcel, FACT_METRIC,
-          &(StoredMetric){id, metric->empty, metric->by_location, metric->total, stored->sums, stored->cells},
-          sizeof (StoredMetric));
+    if (part != NULL) {
+      put_fact (parcel, FACT_VALUES, &id, sizeof id);
+      HV_PUT (parcel, part->len);
+      hv_parcel_put (parcel, part->data, part->len);
+    }
   }
   if (parcel->len > 0)
     put_fact (parcel, FACT_COSTLY_CONTEXTS, (gconstpointer) self->has_cost, self->tree->n);
@@ -191,18 +110,18 @@ pack_facts (GByteArray *parcel, gpointer data)
 }
 
 static void
-take_metric (HvWriter *self, HvCursor *parcel)
+take_values (HvWriter *self, HvCursor *parcel)
 {
-  StoredMetric stored;
+  HvMetricId metric;
+  guint size;
 
-  HV_TAKE (parcel, stored);
+  HV_TAKE (parcel, metric);
+  HV_TAKE (parcel, size);
 
-  HvMetric *metric = &g_array_index (self->metrics, HvMetric, stored.id);
-  metric->empty = stored.empty;
-  metric->by_location = stored.by_location;
-  metric->total = stored.total;
-  get_data (self, stored.id)->sums = stored.sums;
-  get_data (self, stored.id)->cells = stored.cells;
+  HvMetricData *data = hv_writer_get_metric_data (self, metric);
+  if (data->parts == NULL)
+    data->parts = g_byte_array_new ();
+  hv_parcel_put (data->parts, hv_cursor_take (parcel, size), size);
 }
 
 static void
@@ -224,8 +143,8 @@ unpack_facts (HvCursor *parcel, G_GNUC_UNUSED guint from, gpointer data)
 
   while (hv_cursor_get_remaining (parcel) > 0)
     switch ((Fact) hv_cursor_read_u8 (parcel)) {
-    case FACT_METRIC:
-      take_metric (self, parcel);
+    case FACT_VALUES:
+      take_values (self, parcel);
       break;
     case FACT_COSTLY_CONTEXTS:
       for (HvContextId context = 0; context < self->tree->n; context++)
@@ -242,6 +161,20 @@ unpack_facts (HvCursor *parcel, G_GNUC_UNUSED guint from, gpointer data)
     }
 }
 
+static gboolean
+join_parts (gsize metric, G_GNUC_UNUSED guint worker, gpointer self, GError **error)
+{
+  g_autoptr (GByteArray) parts =
+      g_steal_pointer (&hv_writer_get_metric_data (self, (HvMetricId) metric)->parts);
+
+  if (parts != NULL) {
+    g_autoptr (HvRowWriter) rows = hv_row_writer_new (self, (HvMetricId) metric);
+
+    hv_row_writer_add_parts (rows, parts);
+  }
+  return hv_writer_check (self, error);
+}
+
 gboolean
 hv_writer_gather (HvWriter *self, GError **error)
 {
@@ -249,5 +182,7 @@ hv_writer_gather (HvWriter *self, GError **error)
     return TRUE;
   hv_job_begin (self->job, "Collecting the parts", 0);
   return hv_team_gather (self->team, pack_facts, unpack_facts, self, error) &&
-         hv_store_gather_parts (self->store, self->team, self->job, error);
+         hv_store_gather_parts (self->store, self->team, self->job, error) &&
+         (!hv_team_leads (self->team) ||
+          hv_job_parallel (self->job, self->metrics->len, join_parts, self, error));
 }

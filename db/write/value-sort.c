@@ -7,9 +7,8 @@
 
 #include <string.h>
 
-#define MAX_SORTED ((gsize) 1 << 21)
 #define DEALT_RUN 2048
-/* Each needs twice MAX_SORTED cells. */
+/* Each needs twice HV_MAX_SORTED cells. */
 #define MAX_THREADS 4
 
 typedef struct {
@@ -92,23 +91,34 @@ count_cells (Sort *sort, const HvCell *cells, gsize n)
   }
 }
 
-static void
-split_contexts (Sort *sort)
+GArray *
+hv_split_contexts (const guint32 *counts, guint32 n)
 {
-  Range *range = NULL;
+  GArray *ends = g_array_new (FALSE, FALSE, sizeof (HvContextId));
+  gsize size = 0;
 
-  for (HvContextId c = 0; c < sort->writer->tree->n; c++) {
-    if (range == NULL || (range->n > 0 && range->n + sort->counts[c] > MAX_SORTED)) {
-      Range next = {.first = c,
-                    .runs = g_array_new (FALSE, FALSE, sizeof (HvCellRun)),
-                    .held = g_array_new (FALSE, FALSE, sizeof (HvCell))};
-
-      g_array_append_val (sort->ranges, next);
-      range = &g_array_index (sort->ranges, Range, sort->ranges->len - 1);
+  for (HvContextId c = 0; c < n; size += counts[c++])
+    if (size > 0 && size + counts[c] > HV_MAX_SORTED) {
+      g_array_append_val (ends, c);
+      size = 0;
     }
-    range->end = c + 1;
-    range->n += sort->counts[c];
-    sort->range_of[c] = sort->ranges->len - 1;
+  return g_array_append_val (ends, n);
+}
+
+static void
+make_ranges (Sort *sort, const GArray *ends)
+{
+  for (HvContextId r = 0, c = 0; r < ends->len; r++) {
+    Range range = {.first = c,
+                   .end = g_array_index (ends, HvContextId, r),
+                   .runs = g_array_new (FALSE, FALSE, sizeof (HvCellRun)),
+                   .held = g_array_new (FALSE, FALSE, sizeof (HvCell))};
+
+    for (; c < range.end; c++) {
+      range.n += sort->counts[c];
+      sort->range_of[c] = r;
+    }
+    g_array_append_val (sort->ranges, range);
   }
 }
 
@@ -206,6 +216,7 @@ write_ranges (Sort *sort, HvRowWriter *rows, GError **error)
       return FALSE;
     sort_range (sort, range, cells);
     write_rows (sort, cells, range->n, rows);
+    hv_row_writer_end_chunk (rows);
   }
   return TRUE;
 }
@@ -214,7 +225,8 @@ static gboolean
 store_metric (gsize metric, guint worker G_GNUC_UNUSED, gpointer data, GError **error)
 {
   HvWriter *writer = data;
-  GArray *runs = g_array_index (writer->metric_data, HvMetricData, metric).runs;
+  HvMetricData *stored = hv_writer_get_metric_data (writer, (HvMetricId) metric);
+  GArray *runs = stored->runs;
 
   hv_job_advance (writer->job, 1);
   if (runs->len == 0)
@@ -235,8 +247,15 @@ store_metric (gsize metric, guint worker G_GNUC_UNUSED, gpointer data, GError **
     return FALSE;
   if (sort.given_sums != NULL)
     hv_row_writer_set_sums (rows, sort.given_sums);
-  split_contexts (&sort);
-  return scan (&sort, runs, deal_cells, error) && write_ranges (&sort, rows, error);
+
+  g_autoptr (GArray) ends = stored->range_ends != NULL ? g_array_ref (stored->range_ends)
+                                                       : hv_split_contexts (sort.counts, writer->tree->n);
+  make_ranges (&sort, ends);
+  if (!scan (&sort, runs, deal_cells, error) || !write_ranges (&sort, rows, error))
+    return FALSE;
+  if (writer->team != NULL)
+    stored->parts = hv_row_writer_close_part (g_steal_pointer (&rows));
+  return TRUE;
 }
 
 gboolean

@@ -34,7 +34,11 @@ free_note (gpointer data)
 static void
 clear_metric_data (gpointer data)
 {
-  g_array_unref (((HvMetricData *) data)->runs);
+  HvMetricData *metric = data;
+
+  g_array_unref (metric->runs);
+  g_clear_pointer (&metric->range_ends, g_array_unref);
+  g_clear_pointer (&metric->parts, g_byte_array_unref);
 }
 
 static void

@@ -84,13 +84,15 @@ static void
 play_collectives (HvTeam *team)
 {
   guint own = 1U << team->rank, all = (1U << team->size) - 1;
-  guint bits[] = {own, own, own, own};
+  guint bits[] = {own, own, own, own, own};
   g_autoptr (GError) error = NULL;
 
   g_assert_true (hv_team_broadcast (team, pack_bits, unpack_bits, &bits[0], NULL));
   g_assert_true (hv_team_gather (team, pack_bits, unpack_bits, &bits[1], NULL));
   g_assert_true (hv_team_swap (team, pack_bits, unpack_bits, &bits[2], NULL));
   g_assert_true (hv_team_unite (team, pack_bits, unpack_bits, &bits[3], NULL));
+  g_assert_true (hv_team_reduce (team, pack_bits, unpack_bits, &bits[4], NULL));
+  g_assert_true (team->rank > 0 || bits[4] == all);
   g_assert_cmpuint (bits[0], ==, own | 1);
   g_assert_cmpuint (bits[1], ==, team->rank == 0 ? all : own);
   g_assert_cmpuint (bits[2], ==, all);

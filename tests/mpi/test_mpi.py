@@ -125,6 +125,17 @@ def test_a_measurement(hpcview, measurement):
                                                              "unknown_sample_context"}
 
 
+def test_a_metric_that_several_ranks_store(hpcview, tmp_path):
+    """It has more values than are sorted at a time. The answer for each location comes from the chunks' own sums."""
+    generator = PROGRAM.parents[1] / "bench/generate-measurement"
+    subprocess.run([generator, tmp_path / "m", "330", "10000"], stdout=subprocess.DEVNULL, check=True)
+    serial, parallel = hpcview.home / "serial.hpcdb", hpcview.home / "parallel.hpcdb"
+    hpcview.run("import", tmp_path / "m", "-o", serial)
+    assert mpirun(hpcview, "mpich", 3, "import", tmp_path / "m", "-o", parallel).returncode == 0
+    for sql in ("SELECT * FROM profile", "SELECT * FROM location_profile WHERE context_id < 3"):
+        assert hpcview.rows(parallel, sql) == hpcview.rows(serial, sql)
+
+
 def test_more_ranks_than_locations(hpcview, tmp_path):
     trace = Trace(tmp_path / "run")
     trace.threads(1)[0].play("0 +main, 3 -main")
