@@ -247,21 +247,21 @@ void hv_outcome_rank_transfer (HvOutcome *self, const HvSlowTransfer *transfer);
 void hv_outcome_merge (HvOutcome *self, const HvOutcome *other);
 void hv_outcome_write (HvOutcome *self, guint32 n_locations, HvGaps gaps, HvResultWriter *results);
 
-/* The steps, in order. `item` is a location unless it says otherwise. */
+/* The steps, in order. */
 typedef gboolean (*HvStepFunc) (HvWorker *self, guint32 item, GError **error);
 
-gboolean hv_step_scan (HvWorker *self, guint32 item, GError **error);
-gboolean hv_step_receives (HvWorker *self, guint32 item, GError **error);
-gboolean hv_step_collectives (HvWorker *self, guint32 bucket, GError **error);
-gboolean hv_step_teams (HvWorker *self, guint32 item, GError **error);
-gboolean hv_step_sends (HvWorker *self, guint32 item, GError **error);
-gboolean hv_step_ideal (HvWorker *self, guint32 once, GError **error);
-gboolean hv_step_regions (HvWorker *self, guint32 once, GError **error);
-gboolean hv_step_book_waits (HvWorker *self, guint32 item, GError **error);
-gboolean hv_step_blame (HvWorker *self, guint32 item, GError **error);
-gboolean hv_step_short_term (HvWorker *self, guint32 item, GError **error);
-gboolean hv_step_backward (HvWorker *self, guint32 once, GError **error);
-gboolean hv_step_long_term (HvWorker *self, guint32 item, GError **error);
-gboolean hv_step_path (HvWorker *self, guint32 item, GError **error);
-gboolean hv_step_segments (HvWorker *self, guint32 once, GError **error);
+gboolean hv_step_scan (HvWorker *worker, guint32 location, GError **error);
+gboolean hv_step_receives (HvWorker *worker, guint32 location, GError **error);
+gboolean hv_step_collectives (HvWorker *worker, guint32 bucket, GError **error);
+gboolean hv_step_teams (HvWorker *worker, guint32 master, GError **error);
+gboolean hv_step_sends (HvWorker *worker, guint32 location, GError **error);
+gboolean hv_step_ideal (HvWorker *worker, guint32 once, GError **error);
+gboolean hv_step_regions (HvWorker *worker, guint32 once, GError **error);
+gboolean hv_step_book_waits (HvWorker *self, guint32 location, GError **error);
+gboolean hv_step_blame (HvWorker *worker, guint32 location, GError **error);
+gboolean hv_step_short_term (HvWorker *worker, guint32 location, GError **error);
+gboolean hv_step_backward (HvWorker *worker, guint32 once, GError **error);
+gboolean hv_step_long_term (HvWorker *worker, guint32 location, GError **error);
+gboolean hv_step_path (HvWorker *worker, guint32 location, GError **error);
+gboolean hv_step_segments (HvWorker *worker, guint32 once, GError **error);
 gboolean hv_step_store (HvWorker *self, guint32 result, GError **error);
