@@ -11,6 +11,7 @@
 #include "views/source/source-query.h"
 #include "views/sql/sql-query.h"
 #include "views/strips/strips.h"
+#include "views/summary/summary-query.h"
 #include "views/system/system-chart.h"
 #include "views/threads/thread-chart.h"
 #include "views/timeline/facts.h"
@@ -203,6 +204,21 @@ play_score (HvStage *self, G_GNUC_UNUSED gconstpointer data, GError **error)
 }
 
 static gboolean
+play_summary (HvStage *self, G_GNUC_UNUSED gconstpointer data, GError **error)
+{
+  g_autoptr (HvSummary) summary = hv_fetch_summary (self->db, FALSE, NULL, error);
+
+  for (guint i = 0; summary != NULL && i < summary->cards->len; i++) {
+    const HvSummaryCard *card = &g_array_index (summary->cards, HvSummaryCard, i);
+
+    for (guint k = 0; k < card->rows->len; k++)
+      see (self, "%s %s %a", card->title, g_array_index (card->rows, HvSummaryRow, k).name,
+           g_array_index (card->rows, HvSummaryRow, k).values[0]);
+  }
+  return summary != NULL;
+}
+
+static gboolean
 play_sql (HvStage *self, gconstpointer sql, GError **error)
 {
   g_autoptr (HvSqlAnswer) answer =
@@ -318,6 +334,7 @@ const HvViewScene hv_view_scenes[] = {
     {"call graph", FALSE, play_call_graph},
     {"threads", FALSE, play_threads},
     {"score", FALSE, play_score},
+    {"summary at a glance", FALSE, play_summary},
     {"SQL", FALSE, play_sql, "SELECT * FROM contexts LIMIT 100"},
     {"timeline", TRUE, play_strip, &hv_master_strip},
     {"timeline: overview", TRUE, play_strip, &hv_overview_strip},

@@ -48,7 +48,7 @@ def test_every_chart_is_the_local_one(hpcview, ring, tmp_path):
     hpcview.run("import", ring, "-o", database)
     drawn = set()
     for view in views:
-        options = ("--view", view, "--size", "500x300", "--ranks", "1-5")
+        options = ("--view", view, "--size", "500x300", "--ranks", "1-5", *(("--at", "50s") if view == "stacks" else ()))
         local = hpcview.run("render", database, "-o", near, *options, status=None)
         remote = hpcview.run("render", f"ssh://here{database}", "-o", far, *options, *reach(), status=local.returncode)
         assert remote.stderr.replace("ssh://here", "") == local.stderr
@@ -86,6 +86,12 @@ def test_noise_from_a_login_script_is_skipped_and_told(hpcview, worked_example, 
     done = folded(hpcview, f"ssh://here{worked_example}", *reach(program=program))
     assert done.stdout == folded(hpcview, worked_example).stdout
     assert done.stderr == "hpcview: warning: a login script on here prints “[1mWelcome”, which was skipped\n"
+
+
+def test_noise_within_the_stream_ends_it(hpcview, worked_example, tmp_path):
+    program = script(tmp_path / "noisy", f"{PROGRAM} \"$@\" | {{ head -n 1; echo 'Your job 4711 has started'; cat; }}")
+    done = hpcview.run("export", f"ssh://here{worked_example}", "-o", "-", *reach(program=program), status=1, env={"G_DEBUG": ""})
+    assert "here: the connection was lost: another program, such as one that a login script started" in done.stderr
 
 
 @pytest.mark.parametrize("text, message", [
