@@ -5,12 +5,20 @@ from support.desktop import eventually
 from support.program import CHECKOUT
 
 
-def test_a_run_opens_on_its_findings_which_lead_to_their_views(open_window, hpcview):
+def open_summary(open_window, path):
+    """By way of the Profile page: GTK 4.8 may warn of a tooltip when a page is ready before the first frame."""
+    window = open_window(path)
+    window.tree()
+    window.key("alt+Prior")
+    return window
+
+
+def test_findings_lead_to_their_views(open_window, hpcview):
     example = CHECKOUT / "data/example"
     number = next(f["number"] for f in hpcview.json("analyze", example)["findings"] if f["function"] == "radiation")
-    window = open_window(example, page=None)
+    window = open_summary(open_window, example)
     window.wait_for_label("radiation on rank 2 makes the other ranks wait")
-    window.find("push button", f"Finding {number}: Show in Profile").press()
+    window.find("button", f"Finding {number}: Show in Profile").press()
     tree = window.tree()
     eventually(tree.selected, "radiation")
     assert tree.order().lower().startswith("delay cost")
@@ -20,18 +28,18 @@ def test_ticked_regions_change_the_estimate_and_are_saved(open_window, hpcview, 
     path = Report([Metric("time"), Metric("visits", unit="occ")], Call(
         "main", Call("get (int)", time=[1, 1], visits=[1e8, 1e8]), Call("step", time=[9, 9], visits=[1e6, 1e6]),
         time=[1, 1], visits=[1, 1])).write(tmp_path / "profile.cubex")
-    window = open_window(path, page=None)
-    window.find("push button", "Finding 1: Make a Filter").press()
+    window = open_summary(open_window, path)
+    window.find("button", "Finding 1: Make a Filter").press()
     window.wait_for_label("^2312MB$")
-    window.click(window.find("check box", "Filter step"))
+    window.click(window.find(None, "Filter step"))
     window.wait_for_label("^2289MB$")
-    window.find("push button", "Propose").press()
+    window.find("button", "Propose").press()
     window.wait_for_label("^25 bytes$")
-    window.click(window.find("check box", "Filter step"))
+    window.click(window.find(None, "Filter step"))
     window.wait_for_label("^23MB$")
 
     saved = tmp_path / "saved.filter"
-    window.find("push button", "Save Filter…").press()
+    window.find("button", "Save Filter…").press()
     window.answer_chooser("Save Filter", saved)
     eventually(saved.exists)
     assert [row["region"] for row in hpcview.json("score", path, "-f", saved)["regions"] if row["filtered"]] == ["get (int)"]
