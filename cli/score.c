@@ -72,7 +72,7 @@ compare_rows (gconstpointer first, gconstpointer second, gpointer data)
   const Row *a = first, *b = second;
   const double differences[] = {b->cost->max_buf - a->cost->max_buf, b->cost->time - a->cost->time,
                                 get_time_per_visit (a->cost) - get_time_per_visit (b->cost),
-                                b->cost->visits - a->cost->visits, strcmp (a->name, b->name)};
+                                b->cost->visits - a->cost->visits, g_strcmp0 (a->name, b->name)};
   double difference = differences[((const Options *) data)->order];
 
   if (a->type == HV_SCORE_ALL || b->type == HV_SCORE_ALL)
