@@ -111,3 +111,9 @@ hv_scratch_keep (HvScratch *self)
   }
   return self->path;
 }
+
+gboolean
+hv_scratch_holds (const char *path)
+{
+  return strstr (path, "/" PREFIX) != NULL;
+}

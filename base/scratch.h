@@ -13,5 +13,7 @@ void hv_scratch_free (HvScratch *self);
 const char *hv_scratch_get_path (const HvScratch *self);
 /* Leaves the folder where it is for good, under the name that this returns. */
 const char *hv_scratch_keep (HvScratch *self);
+/* Whether an absolute path is a scratch folder or lies in one, and so will be gone. */
+gboolean hv_scratch_holds (const char *path);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvScratch, hv_scratch_free)

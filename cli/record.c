@@ -28,8 +28,12 @@ store_event (const HvOption *option, const char *value, GError **error)
   g_autoptr (GError) fault = NULL;
   g_autofree char *translated = hv_event_translate (value, &fault);
 
-  return translated != NULL ? hv_option_list (option, value, error)
-                            : hv_fail_usage (error, "%s", fault->message);
+  if (translated == NULL)
+    return hv_fail_usage (error, "%s", fault->message);
+  for (GStrv earlier = *(GStrv *) option->target; earlier != NULL && *earlier != NULL; earlier++)
+    if (hv_events_are_same (*earlier, value))
+      return hv_fail_usage (error, "%s and %s are the same event, which would count twice", *earlier, value);
+  return hv_option_list (option, value, error);
 }
 
 static gboolean

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/replacement.h"
+#include "base/scratch.h"
 #include "importers/discovery.h"
 #include "importers/folder.h"
 #include "loader/analyser.h"
@@ -100,7 +101,9 @@ write_runs (const Input *input, HvWriter *writer, const HvLoadOptions *options, 
   g_auto (GStrv) source_folders = list_source_folders (input, &own);
 
   own.include_dirs = (const char *const *) source_folders;
-  hv_writer_set_property (writer, "input", absolute);
+  /* What was unpacked is named after its archive below; a recording leaves nothing to name. */
+  if (input->archives->len > 0 || !hv_scratch_holds (absolute))
+    hv_writer_set_property (writer, "input", absolute);
   if (!is_raw && own.structure_files != NULL)
     hv_writer_note (writer, HV_SEVERITY_WARNING, "unused_structure", 1, "-S has no effect on %s runs",
                     importer->name);

@@ -115,6 +115,23 @@ hv_event_translate (const char *event, GError **error)
   return rate != NULL ? dup_with_rate (name, rate) : NULL;
 }
 
+static char *
+dup_name_without_rate (const char *event)
+{
+  g_autofree char *name = g_strndup (event, strcspn (event, "@"));
+
+  return dup_perf_name (name);
+}
+
+gboolean
+hv_events_are_same (const char *a, const char *b)
+{
+  g_autofree char *name_a = dup_name_without_rate (a);
+  g_autofree char *name_b = dup_name_without_rate (b);
+
+  return g_str_equal (name_a, name_b);
+}
+
 static gboolean
 append_lines (HvText *text, gpointer out, GError **error)
 {

@@ -12,3 +12,5 @@ gboolean hv_event_check_available (const char *translated, HvJob *job, GError **
 
 /* For people: the events of this machine. */
 char *hv_events_describe (HvJob *job, GError **error);
+/* Whether their samples would add up in one metric, whatever their spellings and periods. */
+gboolean hv_events_are_same (const char *a, const char *b);

@@ -48,10 +48,40 @@ hv_launch_recognise (const char *const *command)
                                command[0], G_REGEX_RAW, 0);
 }
 
+/* Patterns for the names of options, without their dashes. */
+typedef struct {
+  const char *launchers;
+  const char *without_value;
+  const char *with_value;
+  const char *with_two_values;
+} Options;
+
+/* The first row is for Open MPI, MPICH and Intel MPI, and has nothing on which they disagree. */
+static const Options known_options[] = {
+    {"mpirun|mpiexec|orterun|prterun",
+     "q|quiet|v|verbose|l|(no)?oversubscribe|allow-run-as-root|nolocal|use-hwthread-cpus|pernode|"
+     "by(node|core|slot|socket)|bind-to-(core|socket|none)|(tag|timestamp)-output|merge-stderr-to-stdout|"
+     "report-bindings|display-(map|allocation)|prepend-rank|print-(rank-map|all-exitcodes)|g?env(all|none)",
+     "n|np|c|N|x|H|f|ppn|perhost|nper(node|socket)|hosts?|(host|machine|rank)file|rf|(map|rank)-by|bind-to|"
+     "cpu-(set|list|bind)|cpus-per-(proc|rank)|wd|wdir|path|prefix|stdin|timeout|output(-filename)?|display|"
+     "tune|launcher(-exec)?|bootstrap(-exec)?|iface|g?envlist|(out|err)file-pattern",
+     "[a-z]*mca|g?env"},
+    {"srun",
+     "[lOsuvQEHkKIXZ]+|label|overcommit|oversubscribe|overlap|exclusive|exact|unbuffered|verbose|quiet|pty|"
+     "preserve-env|contiguous|no-kill|kill-on-bad-exit|immediate|spread-job|use-min-nodes",
+     "[AbBcCdDeFGiJLmMnNopqrStTwWx]|account|chdir|constraint|cpus-per-(task|gpu)|(cpu|gpu|mem)[-_]bind|"
+     "comment|dependency|distribution|error|exclude|export|gpus(-per-(node|task))?|gres|hint|input|job-name|"
+     "jobid|mem(-per-[cg]pu)?|mpi|nodelist|nodes|ntasks(-per-[a-z]+)?|output|partition|qos|reservation|"
+     "(task-)?(pro|epi)log|threads-per-core|time",
+     NULL},
+};
+
 static gboolean
-is_program_here (const char *word)
+is_among (const char *word, const char *before, const char *names, const char *after)
 {
-  return g_file_test (word, G_FILE_TEST_IS_REGULAR) && g_file_test (word, G_FILE_TEST_IS_EXECUTABLE);
+  g_autofree char *pattern = names != NULL ? g_strdup_printf ("^%s(%s)%s$", before, names, after) : NULL;
+
+  return pattern != NULL && g_regex_match_simple (pattern, word, G_REGEX_RAW, 0);
 }
 
 static gboolean
@@ -59,35 +89,55 @@ is_program (const char *word)
 {
   g_autofree char *path = g_find_program_in_path (word);
 
-  return path != NULL || is_program_here (word);
+  return path != NULL ||
+         (g_file_test (word, G_FILE_TEST_IS_REGULAR) && g_file_test (word, G_FILE_TEST_IS_EXECUTABLE));
 }
 
-/* As in "--map-by node" and "--mca plm_rsh_agent ssh". */
-static gboolean
-may_be_value (const char *const *words, guint at)
+/* How many of the words after the option `words[0]` are its values, or -1 when that cannot be told. There is
+ * at least one more word. */
+static int
+count_values (const char *launcher, const char *const *words)
 {
-  const char *before = words[at - 1];
-
-  return (before[0] == '-' && strpbrk (before, "=0123456789") == NULL) ||
-         (at > 1 && g_regex_match_simple ("^--?([a-z]*mca|g?env)$", words[at - 2], G_REGEX_RAW, 0));
+  if (g_str_equal (words[0], "--") || strchr (words[0], '=') != NULL)
+    return 0;
+  for (const Options *known = known_options; known < known_options + G_N_ELEMENTS (known_options); known++) {
+    if (!is_among (launcher, "(.*/)?", known->launchers, "(\\.\\w+)?"))
+      continue;
+    if (is_among (words[0], "--?", known->without_value, ""))
+      return 0;
+    if (is_among (words[0], "--?", known->with_value, ""))
+      return 1;
+    if (is_among (words[0], "--?", known->with_two_values, ""))
+      return strchr (words[1], '=') != NULL ? 1 : 2;
+  }
+  /* As in "-n4". */
+  if (words[1][0] == '-' || is_among (words[0], "-", "[a-zA-Z]|np", "\\d+"))
+    return 0;
+  return is_program (words[1]) || strchr (words[1], '/') != NULL ? -1 : 1;
 }
 
-/* Each launcher has its own options, so this goes by what can be run. `command` starts with the launcher, or
- * with the colon before a further program. */
+/* The first word from `at` on that is neither an option nor its value, if that can be run. Otherwise 0. */
+static guint
+find_program (const char *const *command, guint at)
+{
+  guint end = at;
+
+  while (command[end] != NULL && !g_str_equal (command[end], ":"))
+    end++;
+  while (at + 1 < end && command[at][0] == '-') {
+    int n_values = count_values (command[0], command + at);
+
+    if (n_values < 0)
+      return 0;
+    at += 1 + (guint) n_values;
+  }
+  return at < end && is_program (command[at]) ? at : 0;
+}
+
 guint
 hv_launch_find_program (const char *const *command)
 {
-  guint doubtful = 0;
-
-  for (guint i = 1; command[i] != NULL && !g_str_equal (command[i], ":"); i++) {
-    if (!is_program (command[i]))
-      continue;
-    if (is_program_here (command[i]) || !may_be_value (command, i))
-      return i;
-    if (doubtful == 0)
-      doubtful = i;
-  }
-  return doubtful;
+  return find_program (command, 1);
 }
 
 GStrv
@@ -98,13 +148,12 @@ hv_launch_insert (const char *const *command, const char *const *prefix, GError 
 
   for (guint i = 0; command[i] != NULL; i++) {
     if (i == 0 || g_str_equal (command[i], ":")) {
-      program = i + hv_launch_find_program (command + i);
-      if (program == i) {
-        hv_fail (
-            error, HV_ERROR_INVALID,
-            "%s: none of its arguments is a program that can be run here; if that is so only on other nodes, "
-            "put 'hpcview record -o DIR --' between the launcher and the program",
-            command[0]);
+      program = find_program (command, i + 1);
+      if (program == 0) {
+        hv_fail (error, HV_ERROR_INVALID,
+                 "%s: cannot tell which of its arguments is the program, or that cannot be run here; write "
+                 "'%s ... hpcview record -o DIR -- PROGRAM'",
+                 command[0], command[0]);
         return NULL;
       }
     } else if (i == program) {

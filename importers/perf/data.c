@@ -67,11 +67,39 @@ take_build_ids (HvText *text, gpointer profile, GError **error)
   return hv_text_finish (text, error);
 }
 
+/* "perf record --threads" writes a folder: "data" has the header, and "data.0" and so on, which have none,
+ * the samples. */
+void
+hv_perf_list_sample_files (const char *path, GPtrArray *paths)
+{
+  g_autofree char *name = g_path_get_basename (path);
+
+  for (guint i = 0; g_str_equal (name, "data"); i++) {
+    g_autofree char *part = g_strdup_printf ("%s.%u", path, i);
+    char magic[sizeof "PERFILE2"] = "";
+
+    hv_file_peek (part, magic, sizeof magic - 1);
+    if (!g_file_test (part, G_FILE_TEST_IS_REGULAR) || g_str_equal (magic, "PERFILE2"))
+      break;
+    g_ptr_array_add (paths, g_steal_pointer (&part));
+  }
+}
+
+static char *
+dup_perf_input (const char *path)
+{
+  g_autoptr (GPtrArray) parts = g_ptr_array_new_with_free_func (g_free);
+  g_autofree char *absolute = g_canonicalize_filename (path, NULL);
+
+  hv_perf_list_sample_files (path, parts);
+  return parts->len > 0 ? g_path_get_dirname (absolute) : g_steal_pointer (&absolute);
+}
+
 gboolean
 hv_perf_profile_read_data (HvPerfProfile *self, const char *path, GError **error)
 {
   HvJob *job = hv_writer_get_job (self->writer);
-  g_autofree char *absolute = g_canonicalize_filename (path, NULL);
+  g_autofree char *absolute = dup_perf_input (path);
 
   if (!hv_perf_check_installed (error)) {
     g_prefix_error (error, "%s: this needs perf, or to be made text by 'perf script' elsewhere; ", path);

@@ -214,6 +214,7 @@ const HvImporter hv_perf_data_importer = {
     .name = "perf.data",
     .version = 1,
     .recognise = recognise_data,
+    .list_files = hv_perf_list_sample_files,
     .import_request = import_data,
 };
 

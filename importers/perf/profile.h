@@ -112,6 +112,8 @@ void hv_perf_profile_add_build_id (HvPerfProfile *self, const char *line);
 gboolean hv_perf_profile_read_script (HvPerfProfile *self, HvText *text, GError **error);
 /* Has perf make that of a perf.data file, as a new input. */
 gboolean hv_perf_profile_read_data (HvPerfProfile *self, const char *path, GError **error);
+/* Adds the files beside `path` that hold its samples, if there are such. */
+void hv_perf_list_sample_files (const char *path, GPtrArray *paths);
 /* Fills in the frames' sites. */
 gboolean hv_perf_profile_resolve (HvPerfProfile *self, const HvImportRequest *request, GError **error);
 /* Gives the writer locations, metrics, contexts and samples. */

@@ -1,6 +1,7 @@
 """`hpcview record` and perf.data, with the real perf, Open MPI and EZTrace."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -79,6 +80,7 @@ def test_a_signal_goes_to_the_program_and_the_run_is_kept(hpcview, tmp_path):
         process.terminate()
         assert process.wait(timeout=60) == 128 + signal.SIGTERM
     assert "hpcview record" in hpcview.run("info", tmp_path / "run.hpcdb").stdout
+    assert hpcview.rows(tmp_path / "run.hpcdb", "SELECT * FROM properties WHERE key = 'input'") == []
 
 
 def test_ranks_share_a_folder(hpcview, ring, tmp_path):
@@ -124,6 +126,7 @@ def test_what_is_wrong_is_said_before_the_program_runs(hpcview, tmp_path):
     perf.chmod(0o755)
     assert "sysctl kernel.perf_event_paranoid=" in refusal(PATH=str(perf.parent))
     assert "-L' lists the events" in refusal("-e", "nonsense")
+    assert "the same event" in refusal("-e", "CPUTIME", "-e", "cpu-clock@f200", status=2)
     assert "a period like" in refusal("-e", "cycles@soon", status=2)
     assert "is not an hpcview database" in refusal("-o", perf)
     assert "no-such-program: cannot run" in hpcview.run("record", "no-such-program", status=1, cwd=tmp_path).stderr
@@ -131,3 +134,25 @@ def test_what_is_wrong_is_said_before_the_program_runs(hpcview, tmp_path):
 
 def test_events_are_listed(hpcview):
     assert "CPUTIME" in hpcview.run("record", "-L").stdout
+
+
+@pytest.mark.parametrize("line", [
+    "mpirun -np 1 --oversubscribe ^ sh solver", "srun -J solver -n 4 ^ ./solver", "srun -lu -n4 --mpi=pmix ^ sh solver",
+    "mpiexec -genv A solver -env B=1 --new 2 ^ solver : -n 1 ^ sh solver", "mpirun --new solver sh", "srun -n 2 none solver"])
+def test_the_program_is_found_among_a_launchers_words(hpcview, tmp_path, line):
+    launcher, *words = line.replace("^ ", "").split()
+    for name in (launcher, "solver"):
+        (tmp_path / name).write_text('#!/bin/sh\necho "$@"\n')
+        (tmp_path / name).chmod(0o755)
+    done = hpcview.run("record", "-o", "out/", "--", tmp_path / launcher, *words, cwd=tmp_path, status=int("^" not in line))
+    if "^" in line:
+        assert re.sub(r"\S+ record -o \S+ --", "^", done.stdout).split() == line.split()[1:]
+    else:
+        assert done.stdout == "" and "... hpcview record -o DIR -- PROGRAM" in done.stderr
+
+
+def test_the_folder_of_perf_record_with_threads(hpcview, hotspot, tmp_path):
+    need_perf()
+    subprocess.run(["perf", "record", "-qN", "--no-bpf-event", "--threads", "-e", "cpu-clock:u", "-F", "500", "-o",
+                    tmp_path / "perf.data", hotspot], stdout=subprocess.DEVNULL, check=True)
+    assert hpcview.value(tmp_path / "perf.data", f"SELECT inclusive FROM functions WHERE name = 'hotspot' AND {CLOCK}") > 0
