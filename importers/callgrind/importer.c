@@ -55,7 +55,7 @@ import (const HvImportRequest *request, HvWriter *writer, GError **error)
 
 const HvImporter hv_callgrind_importer = {
     .name = "Callgrind",
-    .version = 1,
+    .version = 2,
     .recognise = hv_callgrind_recognise,
     .find_main_file = hv_callgrind_find_main_file,
     .list_files = hv_callgrind_list_files,

@@ -19,6 +19,7 @@ typedef struct {
   GHashTable *counters;
   guint64 n_unusable;
   guint64 n_unsupported;
+  guint64 n_totals;
 } Reader;
 
 static const char *
@@ -305,6 +306,15 @@ add_timed_event (Reader *self, char phase)
     add_marker (self, strchr ("nTp", phase) != NULL ? HV_LANE_ASYNC : HV_LANE_THREAD);
 }
 
+/* Clang's -ftime-trace ends with the sum of each kind of slice, written as one more slice. */
+static gboolean
+is_total (const Reader *self)
+{
+  return g_str_has_prefix (get (self, HV_FIELD_NAME), "Total ") &&
+         hv_chrome_event_find_argument (&self->event, "count") != NULL &&
+         hv_chrome_event_find_argument (&self->event, "avg ms") != NULL;
+}
+
 /* Writers end their list with an empty object, so as not to end with a comma. */
 static void
 add_event (Reader *self)
@@ -317,6 +327,8 @@ add_event (Reader *self)
     self->n_unusable += self->event.texts->len > 1;
   else if (strchr ("XBEbeSFstfCiIRnTp", phase) == NULL)
     self->n_unsupported++;
+  else if (phase == 'X' && is_total (self))
+    self->n_totals++;
   else if (hv_chrome_event_get_time (&self->event, HV_FIELD_TIME, &self->time))
     add_timed_event (self, phase);
   else
@@ -374,6 +386,8 @@ read_file (Reader *self, HvJson *json, GError **error)
                   "events without a phase, a time or a value that can be read were skipped");
   hv_writer_note (self->writer, HV_SEVERITY_INFO, "unsupported_event", self->n_unsupported,
                   "samples, object snapshots, memory dumps and clock events were skipped");
+  hv_writer_note (self->writer, HV_SEVERITY_INFO, "summary_event", self->n_totals,
+                  "clang's \"Total\" events repeat the time of other slices, and were skipped");
   return hv_json_finish (json, error);
 }
 

@@ -11,6 +11,8 @@
 #include <string.h>
 
 #define N_SURVEYED_LINES 40
+/* So many different stacks do not all end in a numbered name by chance. */
+#define N_CONVINCING_LINES 10
 /* Above a database's, and below that of whatever the stacks were folded from. */
 #define RICHNESS 2
 
@@ -19,6 +21,7 @@ typedef struct {
   guint n_counted;       /* that end in a count */
   guint n_counted_twice; /* as difffolded.pl writes them */
   guint n_deep;          /* counted, and with several frames */
+  gboolean is_differential;
 } Survey;
 
 typedef struct {
@@ -53,11 +56,27 @@ take_count (char *line, double *count)
   return TRUE;
 }
 
+static gboolean
+has_caller_among (GHashTable *stacks)
+{
+  g_autofree const char **all = (const char **) g_hash_table_get_keys_as_array (stacks, NULL);
+
+  for (const char **a = all; *a != NULL; a++)
+    for (const char **b = all; *b != NULL; b++)
+      if (g_str_has_prefix (*b, *a) && (*b)[strlen (*a)] == ';')
+        return TRUE;
+  return FALSE;
+}
+
+/* "main;Thread 1 5" may have one count or two. A differential file has two on every line and no stack twice,
+ * and must give a further sign: many lines, a last count of 0, or a stack that goes on without the number. */
 static Survey
 survey (const char *path)
 {
   g_autoptr (HvText) text = hv_text_open (path, NULL, NULL);
+  g_autoptr (GHashTable) stacks = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   Survey self = {0};
+  gboolean has_zero = FALSE;
   double count;
 
   for (char *line; text != NULL && self.n_lines < N_SURVEYED_LINES && (line = hv_text_next (text)) != NULL;) {
@@ -69,9 +88,15 @@ survey (const char *path)
 
       self.n_counted++;
       self.n_deep += separator != NULL && separator[1] != '\0' && separator[1] != ' ';
-      self.n_counted_twice += take_count (line, &count);
+      has_zero |= count == 0;
+      if (take_count (line, &count)) {
+        self.n_counted_twice++;
+        g_hash_table_add (stacks, g_strdup (line));
+      }
     }
   }
+  self.is_differential = g_hash_table_size (stacks) == self.n_counted &&
+                         (self.n_counted >= N_CONVINCING_LINES || has_zero || has_caller_among (stacks));
   return self;
 }
 
@@ -188,8 +213,13 @@ import (const char *path, HvWriter *writer, GError **error)
   Reader self = {writer, .metric = add_metric (writer, "samples", "The count at the end of each stack"),
                  .before = HV_NONE, .frames = frames};
 
-  if (found.n_counted_twice * 4 > found.n_counted * 3)
+  if (found.is_differential)
     self.before = add_metric (writer, "samples before", "The first of the two counts of each stack");
+  hv_writer_note (writer, HV_SEVERITY_INFO, "two_counts", found.is_differential,
+                  "lines end in two numbers, which were taken for the counts before and after a change");
+  hv_writer_note (writer, HV_SEVERITY_INFO, "one_count",
+                  !found.is_differential && found.n_counted_twice == found.n_counted,
+                  "lines end in two numbers, of which the first was taken for a part of the frame's name");
   hv_writer_set_property (writer, "format", "folded stacks");
   hv_ranks_add (ranks, &(HvRankThread){0});
   hv_job_begin (job, "Reading stacks", hv_file_get_size (file));
@@ -199,4 +229,4 @@ import (const char *path, HvWriter *writer, GError **error)
 }
 
 const HvImporter hv_folded_importer = {
-    .name = "folded stacks", .version = 1, .recognise = recognise, .import = import};
+    .name = "folded stacks", .version = 2, .recognise = recognise, .import = import};

@@ -10,6 +10,9 @@
 #include <string.h>
 
 #define MAX_LABEL_LENGTH 40
+/* A few bytes can name millions of ranks. Beyond these, only the counts are kept. */
+#define MAX_RANKS (1 << 20)
+#define MAX_RANKS_OF_ALL_FRAMES (1 << 26)
 
 typedef struct {
   HvContextId frame;
@@ -26,6 +29,7 @@ typedef struct {
   GArray *order; /* of the nodes that are frames, callers first */
   gboolean has_all_ranks;
   guint32 n_ranks;
+  guint64 n_ranks_of_all_frames;
   guint32 *marks;          /* by rank: the last node, plus 1, of which a child had it */
   guint32 *n_stacks;       /* by rank */
   HvLocationId *locations; /* by rank */
@@ -97,6 +101,7 @@ add_frame (Import *self, guint32 index)
     place->end = hv_writer_add_context (
         writer, &(HvContextSpec){place->frame, HV_CONTEXT_LINE, 0, function.file, node->line});
   self->has_all_ranks &= node->is_whole;
+  self->n_ranks_of_all_frames += node->n_tasks;
   if (node->ranks->len > 0)
     self->n_ranks =
         MAX (self->n_ranks, g_array_index (node->ranks, HvRankRange, node->ranks->len - 1).last + 1);
@@ -252,9 +257,12 @@ add_counts (Import *self, HvValueSink *sink)
       hv_value_sink_add (sink, metric + 1, self->places[index].frame, HV_ALL_LOCATIONS,
                          (double) self->nodes[index].n_tasks);
   }
-  hv_writer_note (self->writer, overlap ? HV_SEVERITY_WARNING : HV_SEVERITY_INFO, "ranks_missing", 1,
-                  "The file counts the tasks of each frame, but does not list them all%s",
-                  overlap ? ": the total counts a task once for each of its stacks" : "");
+  hv_writer_note (
+      self->writer, overlap ? HV_SEVERITY_WARNING : HV_SEVERITY_INFO, "ranks_missing", 1, "%s%s",
+      self->has_all_ranks
+          ? "The file lists too many ranks to keep apart, so the tasks of each frame are only counted"
+          : "The file counts the tasks of each frame, but does not list them all",
+      overlap ? ": the total counts a task once for each of its stacks" : "");
 }
 
 static gboolean
@@ -279,7 +287,11 @@ import (const char *path, HvWriter *writer, GError **error)
     return hv_fail_corrupt (error, path, "its edges form a cycle, so this is no tree of stacks");
   if (self.order->len == 0)
     return hv_fail_corrupt (error, path, "it has no stacks");
-  (self.has_all_ranks ? add_values_by_rank : add_counts) (&self, sink);
+  if (self.has_all_ranks && self.n_ranks <= MAX_RANKS &&
+      self.n_ranks_of_all_frames <= MAX_RANKS_OF_ALL_FRAMES)
+    add_values_by_rank (&self, sink);
+  else
+    add_counts (&self, sink);
   return hv_writer_check (writer, error);
 }
 

@@ -127,7 +127,7 @@ import_merged (const char *path, HvWriter *writer, GError **error)
 
 const HvImporter hv_tau_importer = {
     .name = "TAU",
-    .version = 1,
+    .version = 2,
     .recognise = recognise_plain,
     .list_files = list_files,
     .import = import_plain,
@@ -136,7 +136,7 @@ const HvImporter hv_tau_importer = {
 
 const HvImporter hv_tau_merged_importer = {
     .name = "tauprofile.xml",
-    .version = 1,
+    .version = 2,
     .recognise = recognise_merged,
     .import = import_merged,
 };

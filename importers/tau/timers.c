@@ -15,6 +15,7 @@ typedef enum {
   TIMER,
   SAMPLE,
   PARAMETER,  /* a part of a timer's cost, for one value of a parameter */
+  CALL_SITE,  /* a part of a timer's cost, for one place that calls it */
   REPETITION, /* any other row whose cost is in others too */
 } Role;
 
@@ -112,8 +113,10 @@ find_role (const char *name, const char *last_step, const char *groups)
 {
   if (is_marked (last_step, "[SAMPLE]"))
     return SAMPLE;
-  if (is_sampled (last_step) || strstr (name, "[CALLSITE]") != NULL)
+  if (is_sampled (last_step))
     return REPETITION;
+  if (strstr (name, "[CALLSITE]") != NULL)
+    return CALL_SITE;
   return hv_tau_has_group (groups, "TAU_PARAM") ? PARAMETER : TIMER;
 }
 
@@ -359,6 +362,8 @@ note_rows (HvTauTimers *self)
 
     hv_writer_note (self->writer, HV_SEVERITY_INFO, "parameter_rows", timer->used && timer->role == PARAMETER,
                     "Rows for the values of parameters are left out; their timers hold their costs");
+    hv_writer_note (self->writer, HV_SEVERITY_INFO, "call_site_rows", timer->used && timer->role == CALL_SITE,
+                    "Rows for call sites are left out; their timers hold their costs");
     hv_writer_note (
         self->writer, HV_SEVERITY_WARNING, "throttled",
         timer->used && timer->role == TIMER && timer->path->len == 1 && strstr (name, "[THROTTLED]") != NULL,
@@ -366,6 +371,16 @@ note_rows (HvTauTimers *self)
         "callers. One is %s",
         name);
   }
+}
+
+/* Then "a => b" says that b ran during the phase a, whatever called it. */
+static gboolean
+has_phases (const HvTauTimers *self)
+{
+  for (guint i = 0; i < self->timers->len; i++)
+    if (get_timer (self, i)->used && hv_tau_has_group (self->catalogue->groups->pdata[i], "TAU_PHASE"))
+      return TRUE;
+  return FALSE;
 }
 
 void
@@ -387,7 +402,11 @@ hv_tau_timers_unfold (HvTauTimers *self, guint64 depth, guint64 n_sheets)
     }
   }
 
-  gboolean is_estimate = hv_graph_unfold (self->graph, self->writer, n_sheets);
+  gboolean is_by_phase = longest > 0 && has_phases (self);
+  gboolean is_estimate = hv_graph_unfold (self->graph, self->writer, n_sheets) || is_by_phase;
+  hv_writer_note (
+      self->writer, HV_SEVERITY_WARNING, "phases", is_by_phase,
+      "This is a phase profile: a timer stands below the phase that it ran in, which need not be its caller");
   hv_writer_set_call_paths (self->writer, longest == 0  ? HV_PATHS_UNKNOWN
                                           : is_estimate ? HV_PATHS_ESTIMATED
                                                         : HV_PATHS_MEASURED);

@@ -1,6 +1,7 @@
 """Callgrind and cachegrind: functions, lines and calls are exact, whatever becomes of the tree."""
 
 import collections
+import gzip
 import random
 import subprocess
 
@@ -129,6 +130,14 @@ def test_files_of_threads_and_dumps_are_one_run(hpcview, tmp_path):
     assert totals(second) == [5, 10]
     hpcview.run("import", second, dump("out.9", 1, 1, 32, pid=9), "-o", tmp_path / "ranks.hpcdb")
     assert totals(tmp_path / "ranks.hpcdb") == [5, 10, 32]
+
+    files = [write(tmp_path, "", "out.7"), *tmp_path.glob("out.7?*")]
+    for file in files:
+        (tmp_path / f"{file.name}.gz").write_bytes(gzip.compress(file.read_bytes()))
+    assert totals(base) == totals(f"{base}.gz") == [5, 10]
+    for file in files:
+        file.unlink()
+    assert totals(f"{base}.gz") == totals(f"{second}.gz") == [5, 10]
 
 
 def test_damage(hpcview, tmp_path):

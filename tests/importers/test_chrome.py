@@ -125,3 +125,10 @@ def test_our_own_export_reads_back(hpcview, tmp_path):
                 "SELECT sender, receiver, send_ns, recv_ns, bytes, tag FROM messages ORDER BY 1, 3",
                 "SELECT * FROM counters ORDER BY 1, 2, 3"):
         assert hpcview.rows(copy, sql) == hpcview.rows(original, sql)
+
+
+def test_clangs_totals_are_no_slices(hpcview, tmp_path):
+    path = write(tmp_path, [event("X", 0, "Total recall", dur=5),
+                            event("X", 0, "Total Frontend", tid=2, dur=5, args={"count": 1, "avg ms": 0})])
+    assert table(hpcview, path, "SELECT name FROM slices") == [("Total recall",)]
+    assert notes(hpcview, path) == {"summary_event": 1}

@@ -3,6 +3,7 @@
 import pytest
 
 from support.profiles import TIME
+from support.texts import notes
 
 STACKS = "# a comment\nmain;solve;dot 40\nmain;solve 1.5\nmain;operator new(unsigned long);sys_brk_[k] 2\nmain;solve;dot 2\n"
 FLAT = "SELECT name, inclusive, exclusive FROM functions WHERE metric = '{}' ORDER BY name"
@@ -24,6 +25,14 @@ def test_two_counts_are_before_and_after(hpcview, tmp_path):
     (tmp_path / "diff").write_text("a;b 1 2\na 30 40\n")
     assert flat(hpcview, tmp_path / "diff")["a"] == (42, 40)
     assert flat(hpcview, tmp_path / "diff", "samples before")["a"] == (31, 30)
+    assert notes(hpcview, tmp_path / "diff") == {"two_counts"}
+
+
+@pytest.mark.parametrize("second", ["Thread 2", "Worker 2"])
+def test_a_name_may_end_in_a_number(hpcview, tmp_path, second):
+    (tmp_path / "stacks").write_text(f"main;Thread 1 5\nmain;{second} 7\n")
+    assert flat(hpcview, tmp_path / "stacks") == {"main": (12, 0), "Thread 1": (5, 5), second: (7, 7)}
+    assert notes(hpcview, tmp_path / "stacks") == {"one_count"}
 
 
 def test_other_lines_are_told_of_and_logs_are_no_stacks(hpcview, tmp_path):

@@ -92,3 +92,9 @@ def test_stat_damage(hpcview, tmp_path):
                           (stat_text([*HANG, (8, 9, "f", 1, "[1]"), (9, 8, "g", 1, "[1]")]), "form a cycle")):
         (tmp_path / "a.dot").write_text(text)
         assert message in hpcview.refusal(tmp_path / "a.dot")
+
+
+def test_stat_only_counts_millions_of_ranks(hpcview, tmp_path):
+    (tmp_path / "a.dot").write_text(stat_text([(0, 1, "main", 9, "[0-16777215]")]))
+    assert flat(hpcview, tmp_path / "a.dot", "tasks") == {"main": (1 << 24, 1 << 24)}
+    assert "ranks_missing" in notes(hpcview, tmp_path / "a.dot")

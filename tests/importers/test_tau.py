@@ -129,3 +129,11 @@ def test_damage_is_refused(hpcview, tmp_path, damage, message):
     (tmp_path / "profile.0.0.0").write_text(text)
     (tmp_path / "profile.1.0.0").write_text(damage(text))
     assert f"profile.1.0.0: {message}" in hpcview.refusal(tmp_path)
+
+
+def test_phases_and_call_sites_are_told_of(hpcview, tmp_path):
+    rows = {"main": (1, 1, 7), "f": (1, 2, 6), "g": (1, 4, 4), "main => f": (1, 2, 6), "main => g": (1, 4, 4),
+            "[CALLSITE] g [@] [f]": (1, 4, 4)}
+    (tmp_path / "profile.0.0.0").write_text(profile_text(rows, groups={"main": "TAU_USER | TAU_PHASE"}))
+    assert flat(hpcview, tmp_path, "TIME") == {"main": (7, 1), "f": (6, 2), "g": (4, 4)}
+    assert notes(hpcview, tmp_path) == {"phases", "paths_estimated", "call_site_rows"}
