@@ -39,7 +39,7 @@ def test_pointer_selects_unfolds_and_has_a_menu(window):
     window.click(tree.row("loop at w.c:22").widget, across=0.3, repeat=2)
     # A new row has its text a frame before it has its place.
     eventually(lambda: tree.row("loop at w.c:24").widget.extents[1] > tree.row("loop at w.c:22").widget.extents[1])
-    window.click(tree.row("loop at w.c:24").widget, across=0.3)
+    window.click(tree.row("loop at w.c:24").widget, across=0.15)  # beside the tooltip of the row above
     eventually(tree.selected, "loop at w.c:24")
 
     window.click(tree.row("h").widget, across=0.3, button=3)
