@@ -34,7 +34,8 @@ LIMITS = ["-timeout=10", "-rss_limit_mb=4096", "-max_len=24000"]
 def build() -> None:
     if not (BUILD / "build.ninja").exists():
         subprocess.run(["meson", "setup", BUILD, "-Dgui=false", "-Dfuzzer=true", "-Doptimization=1", "-Db_lundef=false",
-                        "-Db_sanitize=address,undefined", "-Dc_args=-g1 -fno-sanitize-recover=all -fsanitize=fuzzer-no-link"],
+                        "-Db_sanitize=address,undefined", "-Dc_args=-g1 -fno-sanitize-recover=all -fsanitize=fuzzer-no-link"
+                        " -D__SANITIZE_ADDRESS__"],  # as GCC does
                        cwd=ROOT, env={**os.environ, "CC": "clang"}, check=True)
     subprocess.run(["ninja", "-C", BUILD, "tests/fuzz/fuzzer"], check=True)
 
