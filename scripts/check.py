@@ -33,7 +33,6 @@ TEST_ENVIRONMENT = {
     "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1",
     "G_SLICE": "always-malloc",
 }
-CORPUS_FOLDERS = ["hpctoolkit", "hpcrun", "cube", "otf2"]
 
 Outcome = tuple[str, bool]  # a name, and whether it passed
 
@@ -142,8 +141,7 @@ def corpus() -> Iterator[Outcome]:
     if not (SHARED / "check-corpus").exists():
         print(f"skipped: there is no {SHARED / 'check-corpus'}")
         return
-    passed, output = capture(sys.executable, SHARED / "check-corpus", build(RELEASE),
-                             *(SHARED / "corpus" / name for name in CORPUS_FOLDERS), "--skip", "wait_states")
+    passed, output = capture(sys.executable, SHARED / "check-corpus", build(RELEASE))
     lines = output.splitlines()
     outcomes = [(f"corpus {line[5:]}", line.startswith("ok")) for line in lines if line.startswith(("ok ", "FAIL "))]
     print("\n".join(line for line in lines if not line.startswith("ok ")))
