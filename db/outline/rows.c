@@ -221,5 +221,7 @@ hv_outline_describe (HvOutline *self, HvRowId row, HvRow *out, GStringChunk *nam
       out->call_line = branch->key.line;
     }
   }
+  if (row == 0)
+    out->name = hv_profile_get_root_name (self->profile);
   out->id = row;
 }

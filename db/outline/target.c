@@ -76,6 +76,8 @@ hv_target_new_context (HvProfile *profile, HvContextId context)
 
   self->db_context = find_db_context (profile, context);
   hv_row_describe_context (&self->row, self->db, hv_profile_get_tree (profile), context, self->names);
+  if (context == HV_ROOT)
+    self->row.name = hv_profile_get_root_name (profile);
   self->row.id = context;
   return self;
 }

@@ -182,6 +182,12 @@ hv_profile_get_range (HvProfile *self)
   return self->range;
 }
 
+const char *
+hv_profile_get_root_name (HvProfile *self)
+{
+  return hv_time_range_is_whole (self->range) ? "Whole run" : "Chosen range";
+}
+
 static gboolean
 probe_stored (HvMetricId metric, G_GNUC_UNUSED HvFlavour flavour, double *out, gpointer data,
               G_GNUC_UNUSED GError **error)

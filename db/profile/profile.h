@@ -47,6 +47,8 @@ const guint8 *hv_profile_get_outermost (HvProfile *self);
 HvScope hv_profile_get_scope (HvProfile *self);
 /* The scope's; zeros for the whole run. */
 HvTimeRange hv_profile_get_range (HvProfile *self);
+/* What displays call the root: the whole run, or the chosen range. */
+const char *hv_profile_get_root_name (HvProfile *self);
 /* FALSE for a metric of which the trace does not say when it arose, in a profile of a range. All its values
  * are NaN there. */
 gboolean hv_profile_resolves (HvProfile *self, HvMetricId metric);

@@ -61,7 +61,7 @@ dup_short_name (const FlameChart *self, const HvFlameBox *box, double width)
   if (box->n_gathered > 0)
     return g_strdup_printf ("%u small", box->n_gathered);
   if (box->function == HV_NONE)
-    return g_strdup ("Whole run");
+    return g_strdup (hv_profile_get_root_name (self->profile));
 
   g_autofree char *name = hv_name_shorten (get_function_name (self, box->function));
   const char *label = get_label (self, box);
@@ -239,7 +239,7 @@ describe (const HvChart *chart, guint item, GString *text)
   if (box->n_gathered > 0)
     g_string_append_printf (text, "%u too narrow to show\n", box->n_gathered);
   else
-    g_string_append (text, "Whole run\n");
+    g_string_append_printf (text, "%s\n", hv_profile_get_root_name (self->profile));
   append_value (self, box, text);
 }
 

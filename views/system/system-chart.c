@@ -134,7 +134,7 @@ dup_title (const HvTarget *target)
   const HvRow *row = target != NULL ? hv_target_get_row (target) : NULL;
 
   if (row == NULL || row->kind == HV_ROW_ROOT)
-    return g_strdup ("Whole run");
+    return g_strdup (row != NULL ? row->name : "Whole run");
   if (row->kind == HV_ROW_FUNCTION || row->kind == HV_ROW_INLINED)
     return hv_name_shorten (row->name);
   return g_strdup (row->name);
