@@ -37,6 +37,8 @@ binary_readers = [
   zstd,
 ]
 
+gio_pch = '../base/pch/with-gio.h'
+
 # Each layer makes a static library and a NAME_dep that the layers above it use.
 subdir('base')
 subdir('db')

@@ -12,5 +12,6 @@ subdir('score')
 subdir('summary')
 subdir('trace')
 
-analysis_lib = static_library('hv-analysis', analysis_sources, dependencies: [db_dep, otf2])
+analysis_lib = static_library('hv-analysis', analysis_sources, c_pch: gio_pch,
+  dependencies: [db_dep, otf2])
 analysis_dep = declare_dependency(link_with: analysis_lib, dependencies: db_dep)

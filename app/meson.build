@@ -42,6 +42,7 @@ app_lib = static_library('hv-app',
     'window.c',
   ),
   resources,
+  c_pch: '../views/pch/with-gtk.h',
   c_args: [
     '-DHV_COMMAND_FROM_INSTALLED="@0@"'.format(command_from_installed),
     '-DHV_EXAMPLE_FROM_INSTALLED="@0@"'.format(example_from_installed),

@@ -60,6 +60,7 @@ hpcview = executable('hpcview',
     '-DHV_WINDOW_FOLDER="@0@"'.format(window_folder),
     '-DHV_HAS_WINDOW=@0@'.format(get_option('gui').to_int()),
   ],
+  c_pch: gio_pch,
   dependencies: [record_dep, exporters_dep, chart_dep, dependency('gio-unix-2.0', include_type: 'system')],
   install: true,
 )

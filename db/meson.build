@@ -24,5 +24,6 @@ subdir('trace')
 subdir('waits')
 subdir('write')
 
-db_lib = static_library('hv-db', db_sources, dependencies: [base_dep, sqlite, zstd, zlib])
+db_lib = static_library('hv-db', db_sources, c_pch: gio_pch,
+  dependencies: [base_dep, sqlite, zstd, zlib])
 db_dep = declare_dependency(link_with: db_lib, dependencies: [base_dep, sqlite])

@@ -18,5 +18,6 @@ subdir('perf')
 subdir('stat')
 subdir('tau')
 
-importers_lib = static_library('hv-importers', importer_sources, dependencies: [db_dep, binary_readers, libxml, lzma, otf2, zlib])
+importers_lib = static_library('hv-importers', importer_sources, c_pch: gio_pch,
+  dependencies: [db_dep, binary_readers, libxml, lzma, otf2, zlib])
 importers_dep = declare_dependency(link_with: importers_lib, dependencies: db_dep)

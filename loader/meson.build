@@ -20,6 +20,7 @@ loader_lib = static_library('hv-loader',
     'unpack.c',
   ),
   revision,
+  c_pch: gio_pch,
   dependencies: [importers_dep, analysis_dep, libarchive, zlib],
 )
 loader_dep = declare_dependency(link_with: loader_lib, dependencies: [importers_dep, analysis_dep])

@@ -19,6 +19,7 @@ remote_lib = static_library('hv-remote',
     'wire-outline.c',
     'wire.c',
   ),
+  c_pch: gio_pch,
   dependencies: [exporters_dep, zstd],
 )
 remote_dep = declare_dependency(link_with: remote_lib, dependencies: exporters_dep)

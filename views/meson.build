@@ -27,7 +27,8 @@ chart_sources += files(
   'sql/sql-query.c',
 )
 
-chart_lib = static_library('hv-chart', chart_sources, dependencies: [remote_dep, cairo, pangocairo, zlib])
+chart_lib = static_library('hv-chart', chart_sources, c_pch: gio_pch,
+  dependencies: [remote_dep, cairo, pangocairo, zlib])
 chart_dep = declare_dependency(link_with: chart_lib, dependencies: [remote_dep, cairo, pangocairo, zlib])
 
 if not get_option('gui')
@@ -58,5 +59,5 @@ subdir('calling-context')
 subdir('callers')
 subdir('flat')
 
-views_lib = static_library('hv-views', view_sources, dependencies: view_deps)
+views_lib = static_library('hv-views', view_sources, c_pch: 'pch/with-gtk.h', dependencies: view_deps)
 views_dep = declare_dependency(link_with: views_lib, dependencies: view_deps)

@@ -1,0 +1,2 @@
+/* Precompiled, since reading it takes most of the time that a small file needs to compile. */
+#include <gio/gio.h>

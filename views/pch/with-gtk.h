@@ -1,0 +1,2 @@
+/* Precompiled, like base/pch/with-gio.h. */
+#include <adwaita.h>
