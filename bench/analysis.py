@@ -24,7 +24,7 @@ FIRST_LATE_SENDER = """
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--events", type=count, default=10_000_000)
+    parser.add_argument("--events", type=count, default=100_000_000)
     parser.add_argument("--ranks", type=count, default=64)
     parser.add_argument("--calls", type=count, default=54, help="of kernels, for every 6 messages")
     parser.add_argument("-j", "--jobs", type=int, default=2)

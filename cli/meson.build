@@ -16,6 +16,7 @@ foreach i : range(n_shared, window_steps.length())
   window_folder = window_folder / window_steps[i]
 endforeach
 
+cli_deps = [record_dep, exporters_dep, chart_dep, dependency('gio-unix-2.0', include_type: 'system')]
 hpcview = executable('hpcview',
   files(
     'diff-scaling.c',
@@ -61,6 +62,6 @@ hpcview = executable('hpcview',
     '-DHV_HAS_WINDOW=@0@'.format(get_option('gui').to_int()),
   ],
   c_pch: gio_pch,
-  dependencies: [record_dep, exporters_dep, chart_dep, dependency('gio-unix-2.0', include_type: 'system')],
+  dependencies: cli_deps,
   install: true,
 )

@@ -4,7 +4,7 @@ fuzz_link_args = ['-Wl,--wrap=main,--wrap=hv_signals_watch,--wrap=hv_unpacker_lo
 fuzz_settings = {
   'objects': hpcview.extract_all_objects(recursive: false),
   'c_args': fuzz_args,
-  'dependencies': [exporters_dep, chart_dep],
+  'dependencies': cli_deps,
 }
 
 test('fuzz-inputs',
