@@ -3,6 +3,7 @@
  * comes along as a hidden metric. */
 #include "analysis/compare/compare-private.h"
 
+#include "analysis/metric-names.h"
 #include "db/formula.h"
 
 typedef struct {
@@ -97,17 +98,45 @@ get_factor (const HvMetric *from, const HvMetric *to)
   return hv_unit_parse (from->unit).factor / hv_unit_parse (to->unit).factor;
 }
 
+/* A report that Scalasca has post-processed counts idle threads as time. */
+static HvMetricId
+find_included_idleness (const HvSide *side, HvMetricId metric)
+{
+  HvMetricId idle = hv_find_metric_exactly (side->db, "omp_idle_threads");
+
+  return idle != HV_NONE && hv_side_get_metric (side, idle)->parent == metric ? idle : HV_NONE;
+}
+
+/* What a run's metric includes and another run's does not, or HV_NONE. */
+static HvMetricId
+find_surplus (const HvComparer *self, const HvMetricPair *pair, guint run)
+{
+  for (guint other = 0; other < self->n_sides; other++)
+    if (find_included_idleness (&self->sides[other], pair->metrics[other]) == HV_NONE)
+      return find_included_idleness (&self->sides[run], pair->metrics[run]);
+  return HV_NONE;
+}
+
 static HvMetricId
 add_cost (Source *self, const Family *family, HvMetric metric)
 {
   HvMetricId from = family->pair->metrics[self->run];
   double factor = get_factor (hv_side_get_metric (self->side, from), family->lead);
+  HvMetricId surplus = find_surplus (self->comparer, family->pair, self->run);
 
   metric.description = hv_side_get_metric (self->side, from)->description;
-  if (factor == 1)
+  if (factor == 1 && surplus == HV_NONE)
     return add_copy (self, from, metric);
 
   g_autofree char *reference = dup_reference (self, from);
+  if (surplus != HV_NONE) {
+    g_autofree char *whole = g_steal_pointer (&reference);
+    g_autofree char *idle = dup_reference (self, surplus);
+
+    reference = g_strdup_printf ("(%s - %s)", whole, idle);
+    metric.description = "Time without idle threads, as in the other runs";
+  }
+
   g_autofree char *formula = g_strdup_printf ("%s * %s", reference, hv_format_exact (factor).text);
   metric.formula = formula;
   return hv_writer_add_metric (self->comparer->writer, &metric);
@@ -196,7 +225,8 @@ found_families (const HvComparer *self, const GArray *pairs, Source *sources)
     g_hash_table_add (names, (gpointer) family.lead->name);
     g_array_append_val (families, family);
     for (guint run = 0; run < self->n_sides; run++)
-      if (get_factor (hv_side_get_metric (&self->sides[run], pair->metrics[run]), family.lead) == 1)
+      if (get_factor (hv_side_get_metric (&self->sides[run], pair->metrics[run]), family.lead) == 1 &&
+          find_surplus (self, pair, run) == HV_NONE)
         sources[run].names[pair->metrics[run]] =
             hv_compared_metric_dup_name (family.lead->name, HV_ROLE_COST, run);
   }

@@ -225,7 +225,7 @@ def test_flame_graph_colours_by_change(hpcview, tmp_path):
 
 @pytest.mark.parametrize("a, b", [
     ("hpctoolkit/v4-small", "hpcrun/v4-small"), ("otf2/scorep6-heat-8", "otf2/eztrace-heat-8-blocking"),
-    ("cube/fdtd-profile", "cube/fdtd-summary"), ("hpctoolkit/xml20-pop-traces", "cube/kripke-negative"),
+    ("cube/fdtd-summary", "cube/fdtd-summary"), ("hpctoolkit/xml20-pop-traces", "cube/kripke-negative"),
     ("hpctoolkit/v4-lammps-hybrid", "hpctoolkit/v4-lammps-hybrid"),
 ])
 def test_real_runs_keep_their_totals(hpcview, corpus, a, b):
@@ -235,6 +235,13 @@ def test_real_runs_keep_their_totals(hpcview, corpus, a, b):
     rows = hpcview.json("diff", corpus / a, corpus / b, "--view", "flat", "--depth", 1)
     sums = [sum(row[name] for row in rows[1:]) for name in rows[0] if name.endswith((" A (exclusive)", " B (exclusive)"))]
     assert sums == pytest.approx(totals, rel=1e-9)
+
+
+def test_idle_threads_of_a_remapped_report_are_no_change(hpcview, corpus):
+    runs = corpus / "cube/fdtd-profile", corpus / "cube/fdtd-summary"
+    for a, b in (runs, runs[::-1]):
+        total = hpcview.json("diff", a, b, "--depth", 0, "--fail-above", 1)[0]
+        assert total["time B/A (inclusive)"] == pytest.approx(1)
 
 
 @pytest.mark.parametrize("a, b", [("callgrind/demo-plain", "callgrind/demo-instr"), ("tau/solver-depth2", "tau/adios-flat"),

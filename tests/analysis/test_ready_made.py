@@ -55,6 +55,13 @@ def test_top_down(added, counters):
     assert not added({"cycles": 100, "topdown-retiring": 100})
 
 
+def test_valgrinds_events(added):
+    assert totals(added({"Ir": 1000, "Dr": 300, "Dw": 100, "D1mr": 30, "D1mw": 10, "DLmr": 6, "DLmw": 4, "Bc": 90,
+                         "Bi": 10, "Bcm": 3, "Bim": 2})) == {
+        "L1_miss_ratio": 0.1, "L3_miss_ratio": 0.25, "branch_miss_ratio": 0.05, "load_share": 0.3, "store_share": 0.1,
+        "branch_share": 0.1}
+
+
 def test_memory_bandwidth(added):
     assert totals(added({"time": 2, "PAPI_L3_TCM": 1e6})) == {"memory_bandwidth": 32}
 
