@@ -10,10 +10,9 @@
 #define N_CANDIDATES 64
 /* The ranks that are named account for this much of a cost. */
 #define MOST 0.8
+/* One figure stands for several when the least is this much of the greatest. */
+#define ALIKE 0.9
 #define MAX_RANKS_TEXT 30
-
-static const HvWait delay_patterns[] = {HV_WAIT_LATE_SENDER, HV_WAIT_LATE_RECEIVER, HV_WAIT_BARRIER,
-                                        HV_WAIT_NXN, HV_WAIT_LATE_BROADCAST};
 
 static const struct {
   const char *how; /* goes on from "Ranks wait" */
@@ -84,8 +83,29 @@ name_ranks (HvSurvey *survey, const Culprits *culprits, HvLocationId foremost)
   return hv_survey_print (survey, "%s", text);
 }
 
+/* Where some of them take longer than the mean, the others are not to blame. */
+static void
+keep_slow_culprits (const HvSurvey *survey, Culprits *self, const double *times)
+{
+  double mean = 0;
+  guint n_slow = 0;
+
+  for (guint p = 0; p < survey->n_processes; p++)
+    mean += times[p] / survey->n_processes;
+  for (guint p = 0; p < survey->n_processes; p++)
+    n_slow += self->flags[p] && ALIKE * times[p] > mean;
+  if (self->n == 0 || n_slow == 0)
+    return;
+  self->n = 0;
+  for (guint p = 0; p < survey->n_processes; p++) {
+    self->flags[p] &= times[p] > mean;
+    self->n += self->flags[p];
+  }
+}
+
+/* Those with most of `of_process`, which their `times` cause. */
 static Culprits
-find_culprits (HvSurvey *survey, const double *of_process)
+find_culprits (HvSurvey *survey, const double *of_process, const double *times)
 {
   guint n = survey->n_processes, n_needed = 0, foremost = 0;
   g_autofree double *sorted = g_memdup2 (of_process, n * sizeof (double));
@@ -101,41 +121,66 @@ find_culprits (HvSurvey *survey, const double *of_process)
   for (guint p = 0; n_needed > 0 && p < n; p++) {
     self.flags[p] = of_process[p] >= MOST * sorted[n_needed - 1];
     self.n += self.flags[p];
-    foremost = of_process[p] > of_process[foremost] ? p : foremost;
   }
   if (self.n > MAX (n / 2, 1))
     self.n = 0;
+  keep_slow_culprits (survey, &self, times);
+  for (guint p = 0; p < n; p++)
+    if (self.flags[p] && (!self.flags[foremost] || of_process[p] > of_process[foremost]))
+      foremost = p;
   if (self.n > 0)
     self.text = name_ranks (survey, &self, survey->processes[foremost].master);
   return self;
+}
+
+typedef struct {
+  double least, most, mean;
+} Spread;
+
+/* Over the culprits, or over the other processes. */
+static Spread
+measure_spread (const HvSurvey *survey, const double *times, const Culprits *culprits, gboolean of_culprits)
+{
+  Spread spread = {INFINITY, 0, 0};
+
+  for (guint p = 0; p < survey->n_processes; p++)
+    if ((culprits->n > 0 && culprits->flags[p]) == of_culprits) {
+      spread.least = MIN (spread.least, times[p]);
+      spread.most = MAX (spread.most, times[p]);
+      spread.mean += times[p] / (of_culprits ? culprits->n : survey->n_processes - culprits->n);
+    }
+  return spread;
+}
+
+static const char *
+describe_spread (HvSurvey *survey, Spread spread)
+{
+  if (spread.least >= ALIKE * spread.most)
+    return spread.most > 0 ? hv_survey_amount (survey, spread.mean) : "no time";
+  return hv_survey_print (survey, "%s to %s", hv_survey_amount (survey, spread.least),
+                          hv_survey_amount (survey, spread.most));
 }
 
 /* "radiation takes 50 ms on rank 2, and no time on the others." `times` are per thread. */
 static const char *
 compare_ranks (HvSurvey *survey, const char *name, const double *times, const Culprits *culprits)
 {
-  double theirs = 0, others = 0, most = 0, least = INFINITY;
+  Spread others = measure_spread (survey, times, culprits, FALSE);
 
-  for (guint p = 0; p < survey->n_processes; p++) {
-    *(culprits->n > 0 && culprits->flags[p] ? &theirs : &others) += times[p];
-    most = MAX (most, times[p]);
-    least = MIN (least, times[p]);
-  }
-  others /= survey->n_processes - culprits->n;
-  if (culprits->n == 0 && least > 0.99 * most)
+  if (culprits->n == 0 && others.least > 0.99 * others.most)
     return hv_survey_print (survey, "%s takes %s on every rank, but not at the same time.", name,
-                            hv_survey_amount (survey, others));
+                            hv_survey_amount (survey, others.mean));
   if (culprits->n == 0)
     return hv_survey_print (survey, "%s takes %s to %s on a rank, and %s on average.", name,
-                            hv_survey_amount (survey, least), hv_survey_amount (survey, most),
-                            hv_survey_amount (survey, others));
+                            hv_survey_amount (survey, others.least), hv_survey_amount (survey, others.most),
+                            hv_survey_amount (survey, others.mean));
   return hv_survey_print (survey, "%s takes %s on %s%s, and %s on the other%s.", name,
-                          hv_survey_amount (survey, theirs / culprits->n), culprits->n > 1 ? "each of " : "",
-                          culprits->text, others > 0 ? hv_survey_amount (survey, others) : "no time",
+                          describe_spread (survey, measure_spread (survey, times, culprits, TRUE)),
+                          culprits->n > 1 ? "each of " : "", culprits->text, describe_spread (survey, others),
                           survey->n_processes - culprits->n > 1 ? "s" : "");
 }
 
-/* The cost of each of `functions` with a row of processes, as the mean of their threads that have any. */
+/* The cost of each of `functions` with a row of processes, as that of their busiest thread. */
 static double *
 spread_functions (HvSurvey *survey, const GArray *functions)
 {
@@ -153,17 +198,13 @@ spread_functions (HvSurvey *survey, const GArray *functions)
         hv_survey_is_doing (survey, c, HV_DOING (MPI)) ? HV_NONE : of_function[survey->tree->function[c]] - 1;
 
   g_autofree double *by_location = hv_survey_spread (survey, keys, functions->len);
-  for (gsize i = 0; by_location != NULL && i < functions->len; i++) {
-    g_autofree guint *n_busy = g_new0 (guint, survey->n_processes);
+  for (gsize i = 0; by_location != NULL && i < functions->len; i++)
+    for (HvLocationId id = 0; id < survey->n_locations; id++)
+      if (survey->process[id] != HV_NONE) {
+        double *most = &rows[i * survey->n_processes + survey->process[id]];
 
-    for (HvLocationId id = 0; id < survey->n_locations; id++) {
-      double cost = by_location[i * survey->n_locations + id];
-      guint32 p = survey->process[id];
-
-      if (p != HV_NONE && cost > 0)
-        rows[i * survey->n_processes + p] += (cost - rows[i * survey->n_processes + p]) / ++n_busy[p];
-    }
-  }
+        *most = MAX (*most, by_location[i * survey->n_locations + id]);
+      }
   return rows;
 }
 
@@ -220,6 +261,21 @@ describe_function (HvSurvey *survey, const char *kind, const HvTally *tally, con
                      .link = hv_survey_link (survey, NULL, frame)};
 }
 
+/* Where samples contradict the times, the finding goes to the function that they show. */
+static void
+add_checked_finding (HvSurvey *survey, HvFinding finding, const HvTally *tally, const Culprits *culprits)
+{
+  const GArray *earlier = survey->summary->findings;
+
+  if (hv_has_samples_between_calls (survey) && culprits->n > 0) {
+    hv_blame_by_samples (survey, &finding, tally->key, culprits->flags);
+    for (guint i = 0; i < earlier->len; i++)
+      if (g_str_equal (g_array_index (earlier, HvFinding, i).title, finding.title))
+        return;
+  }
+  hv_survey_add_finding (survey, finding);
+}
+
 static void
 report_delay (HvSurvey *survey, const HvTally *tally, const double *times, double saving)
 {
@@ -243,8 +299,8 @@ report_delay (HvSurvey *survey, const HvTally *tally, const double *times, doubl
     most = MAX (most, cost);
   }
 
-  g_auto (Culprits) culprits = find_culprits (survey, caused);
-  HvWait pattern = delay_patterns[main_kind];
+  g_auto (Culprits) culprits = find_culprits (survey, caused, times);
+  HvWait pattern = hv_waiting_get_pattern (main_kind);
   HvFinding finding = describe_function (survey, "delay", tally, &culprits, saving);
   const char *name = finding.function;
   const char *remedy = "Even out its work within each step, not just over the whole run.";
@@ -273,7 +329,7 @@ report_delay (HvSurvey *survey, const HvTally *tally, const double *times, doubl
       survey, survey->outcome != NULL ? HV_METRIC_DELAY : hv_delay_get_metric_name (main_kind, FALSE),
       tally->context);
   finding.moment = hv_waiting_link_worst (survey, pattern, HV_ROOT, culprits.n > 0 ? culprits.flags : NULL);
-  hv_survey_add_finding (survey, finding);
+  add_checked_finding (survey, finding, tally, &culprits);
 }
 
 /* Returns the waiting that is accounted for, by these findings or by slow MPI calls. */
@@ -317,7 +373,7 @@ report_imbalance (HvSurvey *survey, const HvTally *tally, gboolean of_all, const
   if (!hv_survey_is_notable (survey, saving, HV_NOTABLE_WASTE))
     return 0;
 
-  g_auto (Culprits) culprits = find_culprits (survey, excess);
+  g_auto (Culprits) culprits = find_culprits (survey, excess, times);
   HvFinding finding = describe_function (survey, "imbalance", tally, &culprits, saving);
   const char *name = of_all ? "Work outside MPI" : finding.function;
   finding.title = culprits.n > 0 ? hv_survey_print (survey, "%s takes longer on %s", name, culprits.text)
@@ -329,7 +385,7 @@ report_imbalance (HvSurvey *survey, const HvTally *tally, gboolean of_all, const
         hv_survey_print (survey, "%s The ranks differ most in %s.", finding.evidence, finding.function);
   finding.advice =
       "Divide this work more evenly. If it is even, look for a slow node, or for ranks that share a core.";
-  hv_survey_add_finding (survey, finding);
+  add_checked_finding (survey, finding, tally, &culprits);
   return saving;
 }
 
@@ -405,6 +461,10 @@ receives_in_wrong_order (HvSurvey *survey)
 void
 hv_find_waiting (HvSurvey *survey)
 {
+  if (hv_has_samples_between_calls (survey))
+    hv_survey_remark (survey,
+                      "Between its recorded calls this run is sampled, so the times of other functions "
+                      "are rough. The metric samples shows where they ran.");
   if (survey->n_processes < 2 || survey->by_location == NULL || !hv_survey_has_mpi (survey))
     return;
 

@@ -3,14 +3,18 @@
 
 #define ACCEPTABLE 0.8
 
-/* All but MPI, the threads' runtime and idleness. */
+/* All but MPI, the threads' runtime, sleep and idleness. */
 static double
 get_useful (const HvSurvey *survey, HvLocationId location)
 {
-  const HvDoings useful = HV_USEFUL | HV_DOING (GPU_WAIT) | HV_DOING (GPU_API) | HV_DOING (SLEEP);
+  const HvDoings useful = HV_USEFUL | HV_DOING (GPU_WAIT) | HV_DOING (GPU_API);
+  /* The analysis of a trace knows OpenMP's waits, but not those of other threads. */
+  HvDoings blocked = HV_DOING (SLEEP) | (survey->activities.has_openmp ? 0 : HV_DOING (LOCK));
 
   if (survey->outcome != NULL)
-    return (double) survey->outcome->useful[location] / 1e9;
+    return fmax ((double) survey->outcome->useful[location] / 1e9 -
+                     hv_survey_on_location (survey, location, blocked),
+                 0);
   return hv_survey_on_location (survey, location, useful);
 }
 
@@ -98,7 +102,9 @@ hv_find_inefficiency (HvSurvey *survey)
       hv_survey_find_top (survey, survey->cost, HV_BY_SITE, HV_ANYTHING & ~(HV_USEFUL | HV_DOING (STARTUP)));
   HvFinding finding = {
       "inefficiency",
-      is_uneven ? "Some threads have much less to do than others" : "Many small waits add up",
+      is_uneven       ? "Some threads have much less to do than others"
+      : top.value > 0 ? "Many small waits add up"
+                      : "Threads spend long outside all recorded calls",
       hv_survey_print (survey, "Of %s, the mean thread works for %s and the busiest for %s.",
                        hv_survey_amount (survey, window), hv_survey_amount (survey, mean),
                        hv_survey_amount (survey, most)),

@@ -9,6 +9,7 @@ analysis_sources += files(
   'overview.c',
   'path.c',
   'reading.c',
+  'samples.c',
   'summary.c',
   'survey.c',
   'threads.c',

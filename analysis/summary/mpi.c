@@ -38,7 +38,9 @@ add_wait_rate (HvSurvey *survey, double mpi)
 {
   gboolean is_exact = hv_waiting_is_complete (survey);
   double whole = sum_ranks_time (survey);
-  double transfer = is_exact ? MAX (mpi - hv_waiting_sum_mpi (survey), 0) : estimate_transfer (survey);
+  double unexplained = MAX (mpi - hv_waiting_sum_mpi (survey), 0);
+  gboolean is_measured = is_exact || unexplained < estimate_transfer (survey);
+  double transfer = is_measured ? unexplained : estimate_transfer (survey);
 
   hv_survey_begin_card (survey,
                         (HvSummaryCard){"mpi", "MPI wait rate",
@@ -48,7 +50,9 @@ add_wait_rate (HvSurvey *survey, double mpi)
 
   HvSummaryRow *row =
       hv_survey_add_part (survey, "imbalance", "Imbalance", mpi - transfer, whole, HV_TONE_WAITING);
-  row->detail = is_exact ? "until the other side arrives" : "at least: beyond the rank with least";
+  row->detail = is_exact      ? "until the other side arrives"
+                : is_measured ? "at least: the waits that are known"
+                              : "at least: beyond the rank with least";
   row->depth = 1;
   row = hv_survey_add_part (survey, "transfer", "Transfer", transfer, whole, HV_TONE_OVERHEAD);
   row->detail = is_exact ? "once all have arrived" : "at most";

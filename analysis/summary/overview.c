@@ -93,7 +93,8 @@ sum_unrecorded_idleness (const HvSurvey *survey)
 {
   double idle = 0;
 
-  if (hv_survey_find (survey, "omp_idle_threads") != NULL)
+  /* Cube's metric takes workers for idle until their master enters a region, however late that is. */
+  if (survey->outcome == NULL && hv_survey_find (survey, "omp_idle_threads") != NULL)
     return hv_survey_get_total (survey, "omp_idle_threads");
   for (HvLocationId id = 0; survey->activities.has_openmp && id < survey->n_locations; id++)
     if (survey->process[id] != HV_NONE) {

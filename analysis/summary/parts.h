@@ -27,3 +27,8 @@ void hv_add_counter_cards (HvSurvey *survey);
 void hv_find_stalls (HvSurvey *survey);
 /* overheads.c */
 void hv_find_overheads (HvSurvey *survey);
+
+/* samples.c. A finding blames `function` on the processes with `flags`; if their samples show another
+ * function, it is rewritten for that. */
+gboolean hv_has_samples_between_calls (const HvSurvey *survey);
+void hv_blame_by_samples (HvSurvey *survey, HvFinding *finding, HvFunctionId function, const guint8 *flags);

@@ -15,7 +15,7 @@ add_causes (HvSurvey *survey)
   for (guint i = 0; i < 2 * HV_N_DELAYS; i++) {
     const char *name = hv_delay_get_metric_name (i / 2, i % 2);
 
-    hv_survey_add_figure (survey, name, name, hv_survey_get_total (survey, name), "s")->quiet = TRUE;
+    hv_survey_add_figure (survey, name, name, hv_waiting_get_delay (survey, i / 2, i % 2), "s")->quiet = TRUE;
     all += hv_survey_get_total (survey, name);
   }
   hv_survey_begin_card (survey, (HvSummaryCard){"causes",

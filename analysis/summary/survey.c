@@ -177,6 +177,9 @@ measure_elapsed (HvSurvey *self)
   /* The first sample of a thread comes some time after its start. */
   if (self->trace.present && g_str_equal (self->unit, "s"))
     self->elapsed = fmax (self->elapsed, (double) (self->trace.end - self->trace.start) / 1e9);
+  /* Between its calls a thread is idle, and that time counts too. */
+  if (self->trace.n_slices > 0 && self->trace.n_samples == 0 && hv_survey_sum (self, HV_DOING (STARTUP)) == 0)
+    self->window = self->elapsed;
   if (self->outcome != NULL && self->outcome->window.to > self->outcome->window.from)
     self->window = (double) (self->outcome->window.to - self->outcome->window.from) / 1e9;
 }

@@ -17,6 +17,22 @@ shows_parallel_regions (const HvSurvey *survey)
   return FALSE;
 }
 
+/* From fork to join, summed over processes. A master may enter a region long after its workers. */
+static double
+sum_traced_regions (const HvSurvey *survey)
+{
+  double sum = 0;
+
+  for (guint i = 0; survey->outcome != NULL && i < survey->outcome->n_regions; i++) {
+    const HvBarrierRegion *region = &survey->outcome->regions[i];
+
+    if (region->parallel != HV_ROOT &&
+        !survey->activities.in_parallel[survey->tree->parent[region->parallel]])
+      sum += (double) region->elapsed / 1e9;
+  }
+  return sum;
+}
+
 /* Of the average process. Where call paths do not show the regions, it is the time of the busiest worker. */
 static double
 find_parallel_time (const HvSurvey *survey)
@@ -28,8 +44,8 @@ find_parallel_time (const HvSurvey *survey)
   for (HvLocationId id = 0; id < survey->n_locations; id++) {
     guint32 p = survey->process[id];
 
-    if (p != HV_NONE && is_shown && id == survey->processes[p].master)
-      times[p] = hv_survey_in_parallel (survey, id);
+    if (p != HV_NONE && is_shown && (id == survey->processes[p].master || survey->outcome != NULL))
+      times[p] = fmax (times[p], hv_survey_in_parallel (survey, id));
     else if (p != HV_NONE && !is_shown && id != survey->processes[p].master)
       times[p] =
           fmax (times[p],
@@ -37,7 +53,7 @@ find_parallel_time (const HvSurvey *survey)
   }
   for (guint p = 0; p < survey->n_processes; p++)
     mean += times[p] / survey->n_processes;
-  return mean;
+  return fmax (mean, sum_traced_regions (survey) / survey->n_processes);
 }
 
 static double
@@ -247,14 +263,21 @@ find_serial_work (HvSurvey *survey)
                        "Parallelise this work too, or run more ranks with fewer threads each.",
                        .saving = work * (1 - 1 / team),
                        .link = hv_survey_link (survey, "omp_idle_threads", HV_ROOT)};
-  HvTally top = hv_survey_find_top (survey, serial, HV_BY_FUNCTION, HV_COMPUTING);
+  /* Delay costs leave out what a late master does after the fork. */
+  g_autofree double *delays = hv_waiting_read_delays (survey, HV_DELAY_OMP_IDLE, HV_DELAY_OMP_IDLE);
+  HvTally top = hv_survey_find_top (survey, delays, HV_BY_FUNCTION, HV_COMPUTING);
+  if (top.value > 0)
+    top.value = hv_survey_sum_like (survey, &top, serial);
+  else
+    top = hv_survey_find_top (survey, serial, HV_BY_FUNCTION, HV_COMPUTING);
   if (shows_parallel_regions (survey) && top.value > 0) {
     finding.function = hv_survey_name (survey, top.context);
     finding.place = hv_survey_place (survey, top.context);
     finding.link.context = top.context;
     finding.title = hv_survey_print (survey, "%s runs on one thread while the others idle", finding.function);
-    finding.evidence = hv_survey_print (survey, "%s %s takes %s of that.", finding.evidence, finding.function,
-                                        hv_survey_amount (survey, top.value / survey->n_processes));
+    finding.evidence =
+        hv_survey_print (survey, "%s %s takes %s of that.", finding.evidence, finding.function,
+                         hv_survey_amount (survey, fmin (top.value / survey->n_processes, work)));
   }
   hv_survey_add_finding (survey, finding);
 }

@@ -1,5 +1,7 @@
 #include "analysis/summary/waiting.h"
 
+#include "analysis/metric-names.h"
+
 static const char *const scalasca_names[HV_N_WAITS][2] = {
     [HV_WAIT_LATE_SENDER] = {"mpi_latesender"},
     [HV_WAIT_WRONG_ORDER] = {"mpi_latesender_wo"},
@@ -115,6 +117,27 @@ hv_waiting_read (HvSurvey *survey, HvWait pattern)
       for (guint part = 0; part < 2 && get_part (survey, each, part) != NULL; part++)
         hv_survey_add (survey, get_part (survey, each, part), 1, values);
   return values;
+}
+
+HvWait
+hv_waiting_get_pattern (HvDelay kind)
+{
+  static const HvWait patterns[HV_N_DELAYS] = {
+      HV_WAIT_LATE_SENDER,    HV_WAIT_LATE_RECEIVER, HV_WAIT_BARRIER,    HV_WAIT_NXN,
+      HV_WAIT_LATE_BROADCAST, HV_WAIT_OMP_BARRIER,   HV_WAIT_OMP_BARRIER};
+
+  return patterns[kind];
+}
+
+double
+hv_waiting_get_delay (const HvSurvey *survey, HvDelay kind, gboolean long_term)
+{
+  const char *name = hv_delay_get_metric_name (kind, long_term);
+  gboolean is_known = survey->outcome != NULL
+                          ? !isnan (hv_waiting_get_total (survey, hv_waiting_get_pattern (kind)))
+                          : hv_find_metric_exactly (survey->db, name) != HV_NONE;
+
+  return is_known ? hv_survey_get_total (survey, name) : NAN;
 }
 
 double *

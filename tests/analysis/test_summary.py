@@ -207,6 +207,16 @@ def test_ranks_with_different_jobs_can_be_in_balance(profile):
                        system=machine(2))["findings"]
 
 
+def test_unlike_times_are_given_as_a_range(profile):
+    summary = profile(Call("solve", time=[1, 3, 9, 2]), mpi("MPI_Recv", 8, 6, 0, 7), system=machine(4))
+    assert "9.00 s on rank 2, and 1.00 s to 3.00 s on the others" in summary["findings"][0]["evidence"]
+
+
+def test_joining_a_thread_is_not_useful(profile):
+    summary = profile(Call("solve", time=[2, 8]), Call("pthread_join", paradigm="pthread", time=[6, 0]), system=machine(1, 2))
+    assert summary["efficiency"]["parallel"] == pytest.approx(5 / 8)
+
+
 def test_threads(profile):
     def omp(name, role, *inside, **values):
         return Call(f"!$omp {name}", *inside, paradigm="openmp", role=role, **values)
@@ -267,3 +277,26 @@ def test_a_remapped_profile_is_summarised_as_its_original(hpcview, corpus):
     for card in ("utilisation", "efficiency", "mpi", "threading"):
         assert remapped[card] == pytest.approx(raw[card], abs=1e-4)
     assert brief(raw)[0][0] == "instrumentation"
+
+
+def test_a_late_master_is_not_serial_time(hpcview, corpus):
+    summary = hpcview.json("analyze", corpus / "otf2/scorep6-omp-tasks-io")
+    assert summary["threading"]["parallel"] == pytest.approx(0.0685, abs=0.0005)
+    assert summary["utilisation"]["idle_threads"] == pytest.approx(0.046, abs=0.001)
+    assert brief(summary)[0][0] == "thread_imbalance"
+
+
+def test_samples_name_the_cause(hpcview, corpus):
+    found = brief(hpcview.json("analyze", corpus / "otf2/scorep6-sampling"))
+    assert [finding for finding in found if finding[0] == "delay"] == [("delay", "radiation", "rank 2")]
+
+
+def test_time_between_calls_is_lost(hpcview, corpus):
+    summary = hpcview.json("analyze", corpus / "otf2/apex-renamed-tasks")
+    assert summary["efficiency"]["parallel"] == pytest.approx((130 + 209) / 2 / 551, abs=0.005)
+
+
+def test_missing_records_are_not_zeros(hpcview, corpus):
+    summary = hpcview.json("analyze", corpus / "otf2/eztrace-heat-4-nonblocking")
+    assert summary["delay_costs"]["delay_latesender"] is None
+    assert summary["mpi"]["imbalance"] >= summary["wait_states"]["wait_at_nxn"] > 0
