@@ -14,12 +14,18 @@ ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build-fuzz"
 # For each format, the tests whose inputs are its seeds.
 FORMATS = {
+    "callgrind": "test_callgrind*.py",
+    "chrome": "test_chrome*.py",
     "cube": "test_cube.py",
     "cubepl": "test_cubepl.py",
+    "folded": "test_folded.py",
     "hpcrun": "test_hpcrun*.py",
     "hpctoolkit-v4": "test_hpctoolkit_v4.py",
     "hpctoolkit-xml": "test_hpctoolkit_xml.py",
+    "hpm-stat": "test_hpm_and_stat.py",
     "otf2": "test_otf2*.py",
+    "perf": "test_perf_script.py",
+    "tau": "test_tau.py",
 }
 OTHER_SEEDS = {
     "database": [bytes([sample, command, 0, 0, 0, 0, 0]) for sample in range(5) for command in range(32)],
