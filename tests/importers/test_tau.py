@@ -93,7 +93,7 @@ def test_samples_and_repeated_rows_add_nothing_to_timers(hpcview, tmp_path):
         "main": 8, "main > f": 8, "main > f > outer": 8, "main > f > outer > inner": 5}
     assert hpcview.rows(tmp_path, "SELECT line, exclusive FROM lines WHERE metric = 'sampled_TIME'") == [
         {"line": 7, "exclusive": 50}, {"line": 21, "exclusive": 30}]
-    assert notes(hpcview, tmp_path) == {"throttled", "parameter_rows"}
+    assert notes(hpcview, tmp_path) == {"throttled", "parameter_rows", "call_site_rows"}
 
 
 def test_user_events(hpcview, tmp_path):

@@ -126,7 +126,10 @@ def test_filters_and_view_come_back_and_damaged_state_is_harmless(open_window, h
 
     for path in state_files(hpcview):
         path.write_bytes(b"\xff\0[" + path.read_bytes()[:40])
-    assert open_window(worked_example).tree().row("main").cells["CPUTIME (sec) inclusive"] == "127 s, 100.0%"
+    window = open_window(worked_example)
+    window.wait_for_label("^Hotspots$")
+    window.key("alt+Page_Down")
+    assert window.tree().row("main").cells["CPUTIME (sec) inclusive"] == "127 s, 100.0%"
 
 
 def test_starts_in_silence_on_a_bare_login(desktop, hpcview, worked_example):

@@ -125,6 +125,7 @@ def test_sql_runs_fails_is_cancelled_and_exported(open_window, worked_example, t
 
     window = open_window(worked_example)
     window.tree()
+    window.key("alt+Page_Up")  # to the Summary, and from there round to the last page
     window.key("alt+Page_Up")
     editor = window.find(name="Query")
     eventually(lambda: result_rows(window)[:2], ["name, file, exclusive, inclusive", "h, w.c, 64, 64"])

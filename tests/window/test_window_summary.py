@@ -5,18 +5,10 @@ from support.desktop import eventually
 from support.program import CHECKOUT
 
 
-def open_summary(open_window, path):
-    """By way of the Profile page: GTK 4.8 may warn of a tooltip when a page is ready before the first frame."""
-    window = open_window(path)
-    window.tree()
-    window.key("alt+Prior")
-    return window
-
-
 def test_findings_lead_to_their_views(open_window, hpcview):
     example = CHECKOUT / "data/example"
     number = next(f["number"] for f in hpcview.json("analyze", example)["findings"] if f["function"] == "radiation")
-    window = open_summary(open_window, example)
+    window = open_window(example, page=None)
     window.wait_for_label("radiation on rank 2 makes the other ranks wait")
     window.find("button", f"Finding {number}: Show in Profile").press()
     tree = window.tree()
@@ -28,7 +20,7 @@ def test_ticked_regions_change_the_estimate_and_are_saved(open_window, hpcview, 
     path = Report([Metric("time"), Metric("visits", unit="occ")], Call(
         "main", Call("get (int)", time=[1, 1], visits=[1e8, 1e8]), Call("step", time=[9, 9], visits=[1e6, 1e6]),
         time=[1, 1], visits=[1, 1])).write(tmp_path / "profile.cubex")
-    window = open_summary(open_window, path)
+    window = open_window(path, page=None)
     window.find("button", "Finding 1: Make a Filter").press()
     window.wait_for_label("^2312MB$")
     window.click(window.find(None, "Filter step"))
