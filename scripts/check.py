@@ -25,7 +25,7 @@ RELEASE = ROOT / "build-check"
 SANITIZED = ROOT / "build-sanitize"
 BUILD_OPTIONS = {
     RELEASE: ["-Dbuildtype=release"],
-    SANITIZED: ["-Dgui=false", "-Doptimization=1", "-Ddebug=true", "-Db_sanitize=address,undefined",
+    SANITIZED: ["-Dgui=false", "-Dmpi=disabled", "-Doptimization=1", "-Ddebug=true", "-Db_sanitize=address,undefined",
                 "-Dc_args=-fno-sanitize-recover=all -fsanitize=float-cast-overflow -g1"],
 }
 TEST_ENVIRONMENT = {
@@ -91,7 +91,7 @@ def run_c_tests(folder: Path) -> Iterator[Outcome]:
 
 
 def run_pytest(folder: Path, selection: str, *options: str) -> Iterator[Outcome]:
-    report = folder / "pytest.xml"
+    report = folder / f"pytest-{selection.replace(' ', '-')}.xml"
     yield from run_reporting(f"pytest -m '{selection}' in {folder.name}", report, sys.executable, "-m", "pytest", "-q",
                              "-m", selection, f"--junitxml={report}", *options, HPCVIEW=str(build(folder)))
 
@@ -178,19 +178,22 @@ def run_part(name: str) -> list[Outcome]:
 
 
 def run_parts(names: list[str]) -> Iterator[Outcome]:
-    """The window's tests mostly wait, so the linters run beside them."""
-    together = ["window", "lint"] if {"window", "lint"} <= set(names) else []
-    for name in names:
-        if name not in together:
-            yield from run_part(name)
-    if together:
+    """The window's tests mostly wait, so the other parts run beside them, at a lower priority."""
+    def run_others() -> list[Outcome]:
+        os.nice(10)  # on Linux, for this thread and what it starts
+        return [outcome for name in names if name != "window" for outcome in run_part(name)]
+
+    if "window" in names:
         try_build(RELEASE)
-        with ThreadPoolExecutor() as pool:
-            for outcomes in pool.map(run_part, together):
-                yield from outcomes
+    with ThreadPoolExecutor() as pool:
+        others = pool.submit(run_others)
+        if "window" in names:
+            yield from run_part("window")
+        yield from others.result()
 
 
 def main() -> int:
+    os.environ.setdefault("CCACHE_SLOPPINESS", "pch_defines,time_macros")  # or precompiled headers bypass ccache
     results: dict[str, bool] = {}
     for case, passed in run_parts(parse_parts()):
         results[case] = results.get(case, True) and passed

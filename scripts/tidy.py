@@ -50,12 +50,14 @@ def precompile(build: Path, number: int, flags: Flags) -> Flags:
 def check(build: Path, sources: list[Path], n_jobs: int) -> bool:
     commands = json.loads((build / "compile_commands.json").read_text(encoding="utf-8"))
     flags = {(build / command["file"]).resolve(): read_flags(command["command"]) for command in commands}
-    plain = flags[sources[0].resolve()]  # for a file that only a test compiles
-    kinds = list({without_own_folders(flags.get(path.resolve(), plain)) for path in sources})
+    kinds = list({without_own_folders(flags[path.resolve()]) for path in sources if path.resolve() in flags})
+    # For the files that this build leaves out, such as the MPI program that a test compiles.
+    plain = tuple(dict.fromkeys(flag for own in flags.values() for flag in own if flag.startswith(("-isystem", "-I..", "-D_GNU"))))
 
     def check_file(path: Path) -> bool:
-        own = flags.get(path.resolve(), plain)
-        return run(build, f"clang-tidy{VERSION}", "--quiet", path.resolve(), "--", *own, *headers[without_own_folders(own)])
+        own = flags.get(path.resolve())
+        chosen = plain if own is None else (*own, *headers[without_own_folders(own)])
+        return run(build, f"clang-tidy{VERSION}", "--quiet", path.resolve(), "--", *chosen)
 
     with ThreadPoolExecutor(n_jobs) as pool:
         headers = dict(zip(kinds, pool.map(precompile, [build] * len(kinds), range(len(kinds)), kinds)))

@@ -57,8 +57,8 @@ __wrap_sqlite3_column_int64 (sqlite3_stmt *statement, int column)
 
   for (const Damage *damage = damages; damage != NULL && damage < damages + n_damages; damage++)
     if (damage->place % N_PLACES == PLACE_COLUMN && get_position (damage) % 1024 == count)
-      return (sqlite3_int64) ((guint64) (gint8) damage->value
-                              << (damage->chunk < 128 ? 0 : damage->chunk % 64));
+      return (gint8) damage->value *
+             (G_GINT64_CONSTANT (1) << (damage->chunk < 128 ? 0 : damage->chunk % 57));
   return __real_sqlite3_column_int64 (statement, column);
 }
 
