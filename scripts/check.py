@@ -1,12 +1,13 @@
 """Builds hpcview with -Werror and runs its tests and checks: all parts, or those named.
 
-The last line counts test cases. One that runs on several builds counts once, and passes only if it passes on all.
-A build or a linter that fails counts as one failure.
+The last line counts test cases. A build or a linter that fails counts as one failure.
 """
 
 import argparse
 import functools
+import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -59,11 +60,19 @@ def run_quietly(*command: str | Path) -> bool:
     return passed
 
 
+def list_programs(folder: Path) -> list[str]:
+    """The C tests are built with the sanitizers, and the benchmarks without."""
+    targets = json.loads((folder / "meson-info/intro-targets.json").read_text(encoding="utf-8"))
+    paths = [Path(target["filename"][0]).relative_to(folder) for target in targets if target["type"] == "executable"]
+    return [str(path) for path in paths
+            if not (path.name.startswith("test-") if folder == RELEASE else path.parts[0] == "bench")]
+
+
 @functools.cache
 def try_build(folder: Path) -> bool:
     again = ["--reconfigure"] if (folder / "build.ninja").exists() else []
     return (run_quietly("meson", "setup", *again, "-Dwerror=true", *BUILD_OPTIONS[folder], folder)
-            and run("ninja", "--quiet", "-C", folder))
+            and run("ninja", "--quiet", "-C", folder, *list_programs(folder)))
 
 
 def build(folder: Path) -> Path:
@@ -91,15 +100,14 @@ def run_c_tests(folder: Path) -> Iterator[Outcome]:
 
 
 def run_pytest(folder: Path, selection: str, *options: str) -> Iterator[Outcome]:
-    report = folder / f"pytest-{selection.replace(' ', '-')}.xml"
+    report = folder / f"pytest-{''.join(filter(str.isalpha, selection))}.xml"
     yield from run_reporting(f"pytest -m '{selection}' in {folder.name}", report, sys.executable, "-m", "pytest", "-q",
                              "-m", selection, f"--junitxml={report}", *options, HPCVIEW=str(build(folder)))
 
 
 def tests() -> Iterator[Outcome]:
-    """the C tests and those through the command line"""
-    yield from run_c_tests(RELEASE)
-    yield from run_pytest(RELEASE, "not window and not install", f"-n{N_JOBS}")
+    """the tests through the command line, but for those of `sanitize`"""
+    yield from run_pytest(RELEASE, "not window and not install and (corpus or not importer)", f"-n{N_JOBS}")
 
 
 def window() -> Iterator[Outcome]:
@@ -108,9 +116,9 @@ def window() -> Iterator[Outcome]:
 
 
 def sanitize() -> Iterator[Outcome]:
-    """the C tests and those of the importers again under ASan and UBSan, built without the window"""
+    """the C tests and those of the importers, under ASan and UBSan, built without the window"""
     yield from run_c_tests(SANITIZED)
-    yield from run_pytest(SANITIZED, "not corpus", f"-n{N_JOBS}", "tests/importers")
+    yield from run_pytest(SANITIZED, "importer and not corpus", f"-n{N_JOBS}")
 
 
 def install() -> Iterator[Outcome]:
@@ -193,6 +201,8 @@ def run_parts(names: list[str]) -> Iterator[Outcome]:
 
 
 def main() -> int:
+    if shutil.which("ld.lld"):
+        os.environ.setdefault("CC_LD", "lld")
     os.environ.setdefault("CCACHE_SLOPPINESS", "pch_defines,time_macros")  # or precompiled headers bypass ccache
     results: dict[str, bool] = {}
     for case, passed in run_parts(parse_parts()):

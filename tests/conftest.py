@@ -34,6 +34,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if WINDOW_TESTS in item.path.parents:
             item.add_marker(pytest.mark.window)
+        if CHECKOUT / "tests/importers" in item.path.parents:
+            item.add_marker(pytest.mark.importer)
         if "corpus" in item.fixturenames:
             item.add_marker(pytest.mark.corpus)
 
