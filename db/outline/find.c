@@ -257,6 +257,19 @@ make_flat_rows (Search *self, HvRowId from, GCancellable *cancellable, GError **
   return TRUE;
 }
 
+/* The top-down view below its root. It has no branch on what matches, which would be guessed wrongly. */
+static void
+count_context_matches (Search *self)
+{
+  const HvTree *tree = self->outline->tree;
+
+  for (HvContextId c = tree->n - 1; c > HV_ROOT; c--) {
+    self->matches[c] = context_matches (self, c);
+    self->counts[c] += self->matches[c];
+    self->counts[tree->parent[c]] += self->counts[c];
+  }
+}
+
 static gboolean
 count_matches (Search *self, GCancellable *cancellable, GError **error)
 {
@@ -267,7 +280,9 @@ count_matches (Search *self, GCancellable *cancellable, GError **error)
   g_free (self->counts);
   self->matches = g_new0 (guint8, n);
   self->counts = g_new0 (guint32, n);
-  for (HvRowId row = n; row-- > 0;) {
+  if (outline->branches == NULL)
+    count_context_matches (self);
+  for (HvRowId row = outline->branches != NULL ? n : 1; row-- > 0;) {
     if (row % 65536 == 0 && g_cancellable_set_error_if_cancelled (cancellable, error))
       return FALSE;
     self->matches[row] = row_matches (self, row);
