@@ -19,6 +19,7 @@ struct _HvSummaryPage {
   HvRun *run;
   HvAsker *asker;
   HvSummary *summary; /* NULL until the first answer */
+  gboolean has_asked;
   GtkWidget *scroller;
   GtkBox *sheet;
 };
@@ -111,6 +112,25 @@ show_summary (gpointer owner, gpointer summary, const GError *error)
               summary != NULL ? hv_findings_card_new (self->run, summary) : hv_pending_card_new (error));
 }
 
+static void
+hv_summary_page_map (GtkWidget *widget)
+{
+  static const HvQuestionKind glancing = {glance, show_glance, (GDestroyNotify) hv_db_unref,
+                                          (GDestroyNotify) hv_summary_free};
+  static const HvQuestionKind summarising = {summarise, show_summary, (GDestroyNotify) hv_db_unref,
+                                             (GDestroyNotify) hv_summary_free};
+  HvSummaryPage *self = HV_SUMMARY_PAGE (widget);
+  HvDb *db = hv_run_get_db (self->run);
+
+  GTK_WIDGET_CLASS (hv_summary_page_parent_class)->map (widget);
+  if (self->has_asked)
+    return;
+  self->has_asked = TRUE;
+  if (hv_db_needs_analysis (db) || hv_db_get_tree (db)->n > MANY_CONTEXTS)
+    hv_asker_ask (self->asker, &glancing, hv_db_ref (db));
+  hv_asker_ask (self->asker, &summarising, hv_db_ref (db));
+}
+
 static gboolean
 hv_summary_page_grab_focus (GtkWidget *widget)
 {
@@ -132,6 +152,7 @@ static void
 hv_summary_page_class_init (HvSummaryPageClass *class)
 {
   G_OBJECT_CLASS (class)->dispose = hv_summary_page_dispose;
+  GTK_WIDGET_CLASS (class)->map = hv_summary_page_map;
   GTK_WIDGET_CLASS (class)->grab_focus = hv_summary_page_grab_focus;
 }
 
@@ -152,17 +173,9 @@ hv_summary_page_init (HvSummaryPage *self)
 GtkWidget *
 hv_summary_page_new (HvRun *run)
 {
-  static const HvQuestionKind glancing = {glance, show_glance, (GDestroyNotify) hv_db_unref,
-                                          (GDestroyNotify) hv_summary_free};
-  static const HvQuestionKind summarising = {summarise, show_summary, (GDestroyNotify) hv_db_unref,
-                                             (GDestroyNotify) hv_summary_free};
   HvSummaryPage *self = g_object_new (HV_TYPE_SUMMARY_PAGE, NULL);
-  HvDb *db = hv_run_get_db (run);
 
   self->run = g_object_ref (run);
   fill_sheet (self, hv_pending_card_new (NULL));
-  if (hv_db_needs_analysis (db) || hv_db_get_tree (db)->n > MANY_CONTEXTS)
-    hv_asker_ask (self->asker, &glancing, hv_db_ref (db));
-  hv_asker_ask (self->asker, &summarising, hv_db_ref (db));
   return GTK_WIDGET (self);
 }
