@@ -97,10 +97,11 @@ def read_line(process: "subprocess.Popen[str]") -> str:
     return line
 
 
-def work(bench: Bench, path: Path, steps: list[Step], environment: dict[str, str], state: str = "") -> dict[str, Timing]:
+def work(bench: Bench, path: Path, steps: list[Step], environment: dict[str, str], state: str = "",
+         page: str = "profile") -> dict[str, Timing]:
     for saved in Path(environment["XDG_STATE_HOME"]).glob("hpcview/runs/*"):
         saved.write_text(f"[hpcview]\nversion=1\n{state}")
-    with running([str(bench.build / "bench/window-probe"), str(path)], environment) as window:
+    with running([str(bench.build / "bench/window-probe"), "--page", page, str(path)], environment) as window:
         timings = {"open": json.loads(read_line(window))}
         scene = timings["open"].pop("scene")
         if not scene.get("rows") and not scene.get("shown"):
@@ -137,7 +138,7 @@ def run(bench: Bench, options: argparse.Namespace) -> None:
     example = bench.scratch / "example.hpcdb"
     bench.run("cli/hpcview", "import", Path(__file__).resolve().parents[1] / "data/example", "-o", example)
     environment = {**os.environ, "GTK_A11Y": "none", "GSETTINGS_BACKEND": "memory", "GDK_BACKEND": "x11",
-                   "XDG_STATE_HOME": str(bench.scratch / "state")}
+                   "XDG_STATE_HOME": str(bench.scratch / "state"), "XDG_CACHE_HOME": str(bench.scratch / "cache")}
     screen = ["Xvfb", "-displayfd", "1", "-screen", "0", "1920x1080x24", "-nolisten", "tcp", "-noreset"]
     with running(screen, environment) as server:
         environment["DISPLAY"] = f":{read_line(server).strip()}"

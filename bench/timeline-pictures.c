@@ -10,6 +10,8 @@
 #include "db/statistics/messages.h"
 #include "db/statistics/processes.h"
 #include "db/statistics/stacks.h"
+#include "views/matrix/matrix-chart.h"
+#include "views/statistics/listings.h"
 #include "views/strips/strips.h"
 #include "views/timeline/master.h"
 #include "views/timeline/sheet.h"
@@ -79,7 +81,7 @@ ask_strip (const Question *self, HvDb *db, HvTimeRange range, GError **error)
 }
 
 static gboolean
-ask_functions (const Question *self G_GNUC_UNUSED, HvDb *db, HvTimeRange range, GError **error)
+ask_function_figures (const Question *self G_GNUC_UNUSED, HvDb *db, HvTimeRange range, GError **error)
 {
   g_autoptr (HvProfile) profile = hv_profile_new (db, &(HvScope){.range = range}, error);
   g_autoptr (GArray) costs =
@@ -91,13 +93,38 @@ ask_functions (const Question *self G_GNUC_UNUSED, HvDb *db, HvTimeRange range, 
 }
 
 static gboolean
-ask_matrix (const Question *self G_GNUC_UNUSED, HvDb *db, HvTimeRange range, GError **error)
+ask_functions (const Question *self G_GNUC_UNUSED, HvDb *db, HvTimeRange range, GError **error)
+{
+  g_autoptr (HvProfile) profile = hv_profile_new (db, &(HvScope){.range = range}, error);
+  g_autoptr (HvColoring) coloring = hv_coloring_new (db, NULL, &(HvColoringSpec){HV_COLOR_BY_FUNCTION});
+  HvListingQuestion question = {profile, coloring, HV_NONE, -1};
+  g_autoptr (HvListing) listing =
+      profile != NULL ? hv_listing_new (&hv_function_listing, &question, NULL, error) : NULL;
+  g_autoptr (HvChart) chart =
+      listing != NULL ? hv_listing_chart_new (listing, HV_NO_MARKS, (HvViewport){WIDTH, HEIGHT}) : NULL;
+
+  return chart != NULL && paint (chart, error);
+}
+
+static gboolean
+ask_matrix_figures (const Question *self G_GNUC_UNUSED, HvDb *db, HvTimeRange range, GError **error)
 {
   g_autoptr (HvParties) ranks = hv_parties_new (db, NULL, HV_BY_RANK);
   HvMatrixSide side = hv_matrix_side (ranks, 0, HV_NONE, HEIGHT);
   g_autoptr (HvMatrix) matrix = hv_matrix_new (db, range, &side, &side, NULL, error);
 
   return matrix != NULL;
+}
+
+static gboolean
+ask_matrix (const Question *self G_GNUC_UNUSED, HvDb *db, HvTimeRange range, GError **error)
+{
+  g_autoptr (HvProfile) profile = hv_profile_new (db, &(HvScope){.range = range}, error);
+  HvViewport viewport = {.width = WIDTH, .height = HEIGHT};
+  g_autoptr (HvChart) chart =
+      profile != NULL ? hv_matrix_chart_new (profile, &(HvMatrixOptions){0}, viewport, NULL, error) : NULL;
+
+  return chart != NULL && paint (chart, error);
 }
 
 static gboolean
@@ -148,8 +175,10 @@ static const Question questions[] = {
     {"summary timeline", ask_strip, &hv_summary_strip},
     {"summary timeline, draft", ask_strip, &hv_summary_strip, TRUE},
     {"function summary", ask_functions},
+    {"function summary, figures alone", ask_function_figures},
     {"process summary", ask_processes},
     {"matrix", ask_matrix},
+    {"matrix, figures alone", ask_matrix_figures},
     {"message summary", ask_classes},
     {"slowest transfers", ask_slowest},
     {"stacks and messages in flight", ask_moment},

@@ -1,7 +1,6 @@
 """Draw the timeline of a small and a large trace at all zooms, pan it in the window, and race ViTE."""
 
 import argparse
-import hashlib
 import json
 import os
 import shutil
@@ -13,13 +12,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from harness import Bench, BenchError, count, report
-from profile_window import Scene, Step, Timing, read_line, running, work
+from profile_window import Scene, Step, read_line, running, work
 from trace_import import check_answers, generate
 
 # For each question, the wall and CPU seconds of its slowest zoom.
 Slowest = dict[str, tuple[float, float]]
 
 PICTURES = ("timeline", "function summary", "matrix")
+PARTS = ("function summary, figures alone", "matrix, figures alone")  # without the picture
 RACES = 3  # the fastest counts, for each program
 MOVES = [("zoom in", "w"), ("pan", "d"), ("zoom out", "s")]
 
@@ -40,7 +40,7 @@ def make_database(bench: Bench, events: int, ranks: int) -> Path:
     return database
 
 
-def time_pictures(bench: Bench, database: Path, questions: Sequence[str] = PICTURES, state: str = "cold") -> Slowest:
+def time_pictures(bench: Bench, database: Path, questions: Sequence[str] = PICTURES + PARTS, state: str = "cold") -> Slowest:
     times = json.loads(bench.run("bench/timeline-pictures", database, state, 3, *questions).output)
     return {question: (max(wall for wall, _ in zooms), max(cpu for _, cpu in zooms)) for question, zooms in times.items()}
 
@@ -49,7 +49,7 @@ def report_pictures(small: Slowest, large: Slowest) -> None:
     for question, (wall, cpu) in large.items():
         report(f"{question}, large", wall * 1e3, "ms", at_most=50)
         report("  CPU time", cpu * 1e3, "ms")
-        report("  large / small", wall / small[question][0], "x", at_most=2)
+        report("  large / small", wall / small[question][0], "x", at_most=2 if question in PICTURES else None)
 
 
 def has_moved(before: Scene, after: Scene) -> object:
@@ -60,20 +60,10 @@ def has_moved(before: Scene, after: Scene) -> object:
 def virtual_screen(bench: Bench) -> Iterator[dict[str, str]]:
     """Yields the environment for a window on it."""
     environment = {**os.environ, "GTK_A11Y": "none", "GSETTINGS_BACKEND": "memory", "GDK_BACKEND": "x11",
-                   "XDG_STATE_HOME": str(bench.scratch / "state")}
+                   "XDG_STATE_HOME": str(bench.scratch / "state"), "XDG_CACHE_HOME": str(bench.scratch / "cache")}
     screen = ["Xvfb", "-displayfd", "1", "-screen", "0", "1920x1080x24", "-nolisten", "tcp", "-noreset"]
     with running(screen, environment) as server:
         yield {**environment, "DISPLAY": f":{read_line(server).strip()}"}
-
-
-def work_on_page(bench: Bench, database: Path, page: str, steps: list[Step], environment: dict[str, str]) -> dict[str, Timing]:
-    """Opens the database as if it had last been left on that page."""
-    (source,) = bench.query(database, "SELECT value FROM properties WHERE key = 'input'")
-    name = hashlib.sha256(source["value"].encode()).hexdigest()[:32]
-    saved = Path(environment["XDG_STATE_HOME"]) / f"hpcview/runs/{name}.ini"
-    saved.parent.mkdir(parents=True, exist_ok=True)
-    saved.touch()
-    return work(bench, database, steps, environment, f"[layout]\npage='{page}'\n")
 
 
 def report_window(bench: Bench, database: Path) -> None:
@@ -81,7 +71,7 @@ def report_window(bench: Bench, database: Path) -> None:
     steps = [Step("w w w w w w", worked=has_moved),
              *(Step(key, f"{name} {i}", has_moved) for i in range(5) for name, key in MOVES)]
     with virtual_screen(bench) as environment:
-        timings = work_on_page(bench, database, "timeline", steps, environment)
+        timings = work(bench, database, steps, environment, page="timeline")
     for name, _ in MOVES:
         def median(figure: str, move: str = name) -> float:
             return 1e3 * statistics.median(timings[f"{move} {i}"][figure] for i in range(5))

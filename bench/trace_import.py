@@ -28,7 +28,9 @@ def generate(bench: Bench, folder: Path, events: int, ranks: int, threads: int =
 
 def check_profile(bench: Bench, database: Path, answers: dict[str, Any]) -> None:
     """What can be checked without reading every event again."""
-    found = {(row["name"], row["metric"]): row["exclusive"] for row in bench.query(database, "SELECT * FROM functions")}
+    # Asking for all metrics would analyse the trace.
+    found = {(row["name"], metric): row["exclusive"] for metric in ("time", "visits")
+             for row in bench.query(database, f"SELECT * FROM functions WHERE metric = '{metric}'")}
     for name, function in answers["functions"].items():
         expect(f"visits of {name}", found.get((name, "visits"), 0), function["visits"])
         expect(f"time of {name}", found.get((name, "time"), 0), function["ticks"] / answers["ticks_per_second"])

@@ -6,8 +6,8 @@ import statistics
 from pathlib import Path
 
 from harness import Bench, expect, report
-from profile_window import Scene, Step
-from timeline import time_pictures, virtual_screen, work_on_page
+from profile_window import Scene, Step, work
+from timeline import time_pictures, virtual_screen
 
 QUESTIONS = ("timeline", "scrolled timeline", "summary timeline, draft", "matrix", "function summary", "process summary",
              "message summary", "slowest transfers", "stacks and messages in flight")
@@ -42,7 +42,7 @@ def report_queries(bench: Bench, database: Path) -> None:
     if has_window(bench):
         with virtual_screen(bench) as environment:
             for page in ("profile", "timeline"):
-                starts = [work_on_page(bench, database, page, [], environment)["open"] for _ in range(REPEAT)]
+                starts = [work(bench, database, [], environment, page=page)["open"] for _ in range(REPEAT)]
                 report(f"reopen to the first frame of the {page}", statistics.median(start["view"] for start in starts), "s",
                        at_most=0.5)
     print("after the first picture, at the slowest zoom:")
@@ -75,7 +75,7 @@ def report_fluidity(bench: Bench, database: Path) -> None:
             steps = [enlarge, *(step for name, actions in moves.items() for step in repeat(name, actions))]
             if page == "timeline":
                 steps += [Step("plus " * 50), *repeat("scroll the timeline", "shift mousemove 40 600 click 5")]
-            timings = work_on_page(bench, database, page, steps, environment)
+            timings = work(bench, database, steps, environment, page=page)
             report(f"open on the {page} page", timings.pop("open")["view"], "s")
             for name in dict.fromkeys(step.name[:-2] for step in steps if step.name):
                 view, complete, stall = (1e3 * statistics.median(timings[f"{name} {i}"][figure] for i in range(REPEAT))

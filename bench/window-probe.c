@@ -180,16 +180,10 @@ report_when_quiet (G_GNUC_UNUSED gpointer data)
 int
 main (G_GNUC_UNUSED int argc, char **argv)
 {
-  /* The steps start from the Profile page, unless the arguments name another. */
-  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  g_strv_builder_add_many (builder, argv[0], "--page", "profile", NULL);
-  g_strv_builder_addv (builder, (const char **) argv + 1);
-  g_auto (GStrv) arguments = g_strv_builder_end (builder);
-
   begin_step (g_get_monotonic_time ());
   g_set_prgname ("hpcview");
   hv_environment_prepare ();
-  if (!hv_window_options_parse (arguments, NULL) || !gtk_init_check ())
+  if (!hv_window_options_parse (argv, NULL) || !gtk_init_check ())
     return 1;
 
   g_type_class_ref (GTK_TYPE_WIDGET);
