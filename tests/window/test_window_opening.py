@@ -1,6 +1,7 @@
 """The ways into a run, what is said about it, and what is remembered."""
 
 import gzip
+import shutil
 from contextlib import suppress
 from pathlib import Path
 
@@ -27,7 +28,7 @@ def test_welcome_page_opens_the_example_and_then_lists_it(open_window):
     window.application.find("label", "Run the query")
 
 
-def test_dropped_folder_and_file_open_in_tabs(open_window, tmp_path):
+def test_dropped_folder_file_and_archive_open_in_tabs(open_window, tmp_path):
     folder = write_stacks(tmp_path / "café <b> run", {("first",): 1}).parent
     file = write_stacks(tmp_path / "other", {("second",): 1})
     window = open_window()
@@ -38,6 +39,11 @@ def test_dropped_folder_and_file_open_in_tabs(open_window, tmp_path):
     window.key("ctrl+Tab")
     eventually(window.title, "café <b> run – hpcview")
     window.tree().row("first")
+
+    packed = write_stacks(tmp_path / "packed", {("third",): 1}).parent
+    window.drop(Path(shutil.make_archive(tmp_path / "mailed", "gztar", tmp_path, packed.name)))
+    eventually(lambda: "mailed.tar.gz" in window.title())
+    window.tree().row("third")
 
 
 def test_choosers_open_a_folder_and_a_file(open_window, tmp_path):
