@@ -37,6 +37,11 @@ binary_readers = [
   zstd,
 ]
 
+# Installed parts find each other by relative paths, so that a whole prefix can be moved.
+relative_path = [find_program('realpath'), '--canonicalize-missing', '--relative-to']
+window_dir = get_option('libexecdir') / 'hpcview'
+extension_dir = get_option('libdir') / 'hpcview'
+
 gio_pch = '../base/pch/with-gio.h'
 
 # Each layer makes a static library and a NAME_dep that the layers above it use.
@@ -50,6 +55,7 @@ subdir('exporters')
 subdir('remote')
 subdir('views')
 subdir('cli')
+subdir('extension')
 subdir('mpi')
 subdir('data')
 if get_option('gui')

@@ -1,7 +1,3 @@
-window_dir = get_option('libexecdir') / 'hpcview'
-
-# The example and the command are found from the program's own place, so an installation can be moved.
-relative_path = [find_program('realpath'), '--canonicalize-missing', '--relative-to']
 example_from_installed = run_command(relative_path, get_option('prefix') / window_dir,
   get_option('prefix') / example_dir, check: true).stdout().strip()
 example_from_built = run_command(relative_path, meson.current_build_dir(),

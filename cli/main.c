@@ -1,8 +1,8 @@
 /* Picks the subcommand, and turns its error into a message and an exit status. */
 #include "cli/commands.h"
+#include "cli/parts.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
-#include "cli/window.h"
 #include "loader/output.h"
 
 #include <stdlib.h>
@@ -48,11 +48,31 @@ print_help (GError **error)
   for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
     g_string_append_printf (help, "  %-8s %-10s %s\n", commands[i]->name, commands[i]->operands,
                             commands[i]->summary);
-  g_string_append (
-      help, "\nPATH is a tool's output folder, any file of a run, or a .hpcdb database.\n"
-            "The window, render and export also take ssh://HOST/PATH, with --ssh and --remote-program.\n"
-            "'hpcview COMMAND --help' lists a command's options; --version shows the version.\n");
+  g_string_append (help,
+                   "\nPATH is a tool's output folder, any file of a run, or a .hpcdb database.\n"
+                   "The window, render and export also take ssh://HOST/PATH.\n"
+                   "'hpcview COMMAND --help' lists a command's options. Without a command:\n\n"
+                   "      --page summary|profile|timeline|messages|sql\n"
+                   "                              open runs on this page\n"
+                   "      --ssh COMMAND           reach an ssh://HOST/PATH with this (default: ssh)\n"
+                   "      --remote-program PATH   where hpcview is on that host\n"
+                   "  -j, --jobs N                import on N threads (default: all cores)\n"
+                   "  -S, --structure FILE        attribute hpcrun's addresses by this .hpcstruct\n"
+                   "  -I, --include DIR           take source files from DIR, or from all below DIR/+\n"
+                   "  -R, --replace-path OLD=NEW  take sources and binaries under OLD from NEW\n"
+                   "      --sqlite-extension      print the path of the extension for sqlite3 and Python\n"
+                   "  -h, --help                  show this help\n"
+                   "      --version               show the version\n");
   return print (help->str, error);
+}
+
+static gboolean
+print_extension (GError **error)
+{
+  g_autofree char *path = hv_find_extension (error);
+  g_autofree char *line = path != NULL ? g_strconcat (path, "\n", NULL) : NULL;
+
+  return line != NULL && print (line, error);
 }
 
 static const HvCommand *
@@ -116,6 +136,8 @@ run_without_command (char **argv, GError **error)
     return print_help (error);
   if (g_str_equal (word, "--version"))
     return print ("hpcview " HV_VERSION "\n", error);
+  if (g_str_equal (word, "--sqlite-extension"))
+    return print_extension (error);
   if (*word != '-' && strpbrk (word, "/.:") == NULL)
     return fail_unknown_command (word, error);
   /* The window takes only the options of an import, and a few of its own. */

@@ -2,6 +2,7 @@ importer_sources = files(
   'discovery.c',
   'folder.c',
   'found-run.c',
+  'recognition.c',
   'registry.c',
 )
 subdir('binary')

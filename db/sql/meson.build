@@ -4,4 +4,5 @@ db_sources += files(
   'profile-tables.c',
   'query.c',
   'table.c',
+  'tables.c',
 )

@@ -1,10 +1,9 @@
 #include "db/sql/query.h"
 
 #include "base/error.h"
-#include "db/sql/table-private.h"
+#include "db/sql/tables.h"
 #include "db/store/store-private.h"
 #include "db/trace/hooks-private.h"
-#include "db/waits/tables.h"
 
 #include <string.h>
 
@@ -19,8 +18,6 @@ struct _HvQuery {
   HvValue *row;
   GPtrArray *texts; /* of the row, where SQLite's own would not do */
 };
-
-static const HvTable *const *const table_lists[] = {hv_profile_tables, hv_trace_tables, hv_analysis_tables};
 
 /* Writes are refused through sqlite3_stmt_readonly(); this refuses what passes for reading but is not. */
 static int
@@ -78,29 +75,6 @@ fail (HvQuery *self, GError **error)
   return hv_fail (error, HV_ERROR_INVALID, "SQL: %s", message);
 }
 
-/* They lie in the `temp` schema, where they hide the file's plain tables of the same names. */
-static gboolean
-add_tables (HvQuery *self, GError **error)
-{
-  for (gsize i = 0; i < G_N_ELEMENTS (table_lists); i++)
-    for (const HvTable *const *table = table_lists[i]; *table != NULL; table++)
-      if (hv_table_register (self->connection, *table, (*table)->name, self->db, self->cancellable) !=
-          SQLITE_OK)
-        return fail (self, error);
-  return TRUE;
-}
-
-static void
-remove_tables (HvQuery *self)
-{
-  for (gsize i = 0; i < G_N_ELEMENTS (table_lists); i++)
-    for (const HvTable *const *table = table_lists[i]; *table != NULL; table++) {
-      g_autofree char *sql = g_strdup_printf ("DROP TABLE IF EXISTS temp.\"%s\"", (*table)->name);
-
-      sqlite3_exec (self->connection, sql, NULL, NULL, NULL);
-    }
-}
-
 static gboolean
 prepare (HvQuery *self, const char *sql, GError **error)
 {
@@ -134,8 +108,12 @@ hv_query_new (HvDb *db, const char *sql, GCancellable *cancellable, GError **err
   self->cancellable = cancellable != NULL ? g_object_ref (cancellable) : g_cancellable_new ();
   self->texts = g_ptr_array_new_with_free_func (g_free);
   self->connection = hv_store_take_connection (hv_db_get_store (db), error);
-  if (self->connection == NULL || !add_tables (self, error))
+  if (self->connection == NULL)
     return NULL;
+  if (hv_tables_add (self->connection, db, self->cancellable) != SQLITE_OK) {
+    fail (self, error);
+    return NULL;
+  }
   sqlite3_set_authorizer (self->connection, authorise, NULL);
   sqlite3_progress_handler (self->connection, 10000, is_cancelled, self->cancellable);
   if (!prepare (self, sql, error))
@@ -156,7 +134,7 @@ hv_query_free (HvQuery *self)
     sqlite3_finalize (self->statement);
     sqlite3_progress_handler (self->connection, 0, NULL, NULL);
     sqlite3_set_authorizer (self->connection, NULL, NULL);
-    remove_tables (self);
+    hv_tables_remove (self->connection);
     hv_store_return_connection (hv_db_get_store (self->db), self->connection);
   }
   g_ptr_array_unref (self->texts);

@@ -219,6 +219,13 @@ cursor_rowid (sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
   return SQLITE_OK;
 }
 
+static void
+free_source (gpointer source)
+{
+  hv_db_unref (((Source *) source)->db);
+  g_free (source);
+}
+
 int
 hv_table_register (sqlite3 *connection, const HvTable *table, const char *name, HvDb *db,
                    GCancellable *cancellable)
@@ -237,14 +244,24 @@ hv_table_register (sqlite3 *connection, const HvTable *table, const char *name, 
       .xColumn = cursor_column,
       .xRowid = cursor_rowid,
   };
-  Source source = {table, db, cancellable};
+  Source source = {table, hv_db_ref (db), cancellable};
   g_autofree char *sql =
       g_strdup_printf ("CREATE VIRTUAL TABLE temp.\"%s\" USING \"hpcview_%s\"", name, name);
   g_autofree char *module_name = g_strconcat ("hpcview_", name, NULL);
-  int status =
-      sqlite3_create_module_v2 (connection, module_name, &module, g_memdup2 (&source, sizeof source), g_free);
+  int status = sqlite3_create_module_v2 (connection, module_name, &module, g_memdup2 (&source, sizeof source),
+                                         free_source);
 
   return status == SQLITE_OK ? sqlite3_exec (connection, sql, NULL, NULL, NULL) : status;
+}
+
+void
+hv_table_unregister (sqlite3 *connection, const char *name)
+{
+  g_autofree char *sql = g_strdup_printf ("DROP TABLE IF EXISTS temp.\"%s\"", name);
+  g_autofree char *module_name = g_strconcat ("hpcview_", name, NULL);
+
+  sqlite3_exec (connection, sql, NULL, NULL, NULL);
+  sqlite3_create_module_v2 (connection, module_name, NULL, NULL, NULL);
 }
 
 void
