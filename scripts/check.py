@@ -1,4 +1,4 @@
-"""Builds hpcview with -Werror and runs its tests and checks: all parts, or those named.
+"""Builds hpcview with -Werror and runs its tests and checks: the parts named, or all but `package`.
 
 The last line counts test cases. A build or a linter that fails counts as one failure.
 """
@@ -24,6 +24,7 @@ N_JOBS = min(len(os.sched_getaffinity(0)), 8)
 
 RELEASE = ROOT / "build-check"
 SANITIZED = ROOT / "build-sanitize"
+PACKAGES = ROOT / "build-package"
 BUILD_OPTIONS = {
     RELEASE: ["-Dbuildtype=release"],
     SANITIZED: ["-Dgui=false", "-Dmpi=disabled", "-Doptimization=1", "-Ddebug=true", "-Db_sanitize=address,undefined",
@@ -61,9 +62,13 @@ def run_quietly(*command: str | Path) -> bool:
 
 
 def list_programs(folder: Path) -> list[str]:
-    """The C tests are built with the sanitizers, and the benchmarks without."""
+    """The C tests are built with the sanitizers, and the benchmarks and all that is installed without."""
     targets = json.loads((folder / "meson-info/intro-targets.json").read_text(encoding="utf-8"))
-    paths = [Path(target["filename"][0]).relative_to(folder) for target in targets if target["type"] == "executable"]
+    paths = [Path(target["filename"][0]).relative_to(folder) for target in targets
+             if target["type"] == "executable"]
+    if folder == RELEASE:
+        paths += [Path(file).relative_to(folder) for target in targets
+                  if target["installed"] and target["type"] != "executable" for file in target["filename"]]
     return [str(path) for path in paths
             if not (path.name.startswith("test-") if folder == RELEASE else path.parts[0] == "bench")]
 
@@ -122,8 +127,18 @@ def sanitize() -> Iterator[Outcome]:
 
 
 def install() -> Iterator[Outcome]:
-    """an installed copy, moved to another prefix"""
+    """an installed copy, moved to another prefix, with its manual pages, completions and desktop files"""
     yield from run_pytest(RELEASE, "install")
+
+
+def package() -> Iterator[Outcome]:
+    """the Debian packages of the last commit, built in build-package, installed, run and purged; takes root or sudo"""
+    if not run(ROOT / "scripts/install-packages", "package"):
+        raise BuildFailed("the packages")
+    PACKAGES.mkdir(exist_ok=True)
+    report = PACKAGES / "pytest.xml"
+    yield from run_reporting("the Debian packages", report, sys.executable, "-m", "pytest", "-q",
+                             f"--junitxml={report}", "tests/install/debian_packages.py")
 
 
 def find_sources(*suffixes: str) -> list[Path]:
@@ -159,7 +174,7 @@ def corpus() -> Iterator[Outcome]:
 
 
 PARTS: dict[str, Callable[[], Iterator[Outcome]]] = {
-    part.__name__: part for part in (tests, window, corpus, install, sanitize, lint)}
+    part.__name__: part for part in (tests, window, corpus, install, sanitize, lint, package)}
 
 
 def parse_parts() -> list[str]:
@@ -171,7 +186,7 @@ def parse_parts() -> list[str]:
     for name in names:
         if name not in PARTS:
             parser.error(f"there is no part '{name}'; there are {', '.join(PARTS)}")
-    return names or list(PARTS)
+    return names or [name for name in PARTS if name != "package"]
 
 
 def run_part(name: str) -> list[Outcome]:

@@ -6,24 +6,21 @@ import subprocess
 
 import pytest
 
-from support.program import CHECKOUT, PROGRAM
+from support.program import CHECKOUT
 
 pytestmark = pytest.mark.install
-
-
-@pytest.fixture(scope="module")
-def prefix(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("install")
-    subprocess.run(["meson", "install", "-C", PROGRAM.parents[1], "--no-rebuild", "--destdir", folder / "staged"],
-                   check=True, capture_output=True)
-    (program,) = (folder / "staged").rglob("bin/hpcview")
-    return program.parents[1].rename(folder / "moved here")
 
 
 def test_commands_work(hpcview, prefix, tmp_path):
     hpcview.program = prefix / "bin/hpcview"
     shutil.copytree(CHECKOUT / "data/example", tmp_path / "run")
     assert "MPI_" in hpcview.run("report", "run", cwd=tmp_path).stdout
+
+
+def test_the_extension_is_found(hpcview, prefix):
+    hpcview.program = prefix / "bin/hpcview"
+    (extension,) = prefix.resolve().rglob("hpcview.so")
+    assert hpcview.run("--sqlite-extension").stdout == f"{extension}\n"
 
 
 def test_no_program_names_the_checkout_or_a_library_in_it(prefix):
