@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from support.mpi import LAUNCHERS
 from support.program import CHECKOUT
 
 FOLDER = CHECKOUT / "build-package"
@@ -83,8 +84,6 @@ def test_with_the_window_and_mpi(packages, hpcview, open_window):
         assert os.readlink(f"/proc/{window.process.pid}/exe") == "/usr/libexec/hpcview/hpcview-window"
         window.close()
         assert "application/x-hpcview=org.hpcview.Hpcview.desktop" in Path("/usr/share/applications/mimeinfo.cache").read_text()
-        output("mpirun", "-n", "2", "hpcview-mpi", "import", EXAMPLE, "-o", "run.hpcdb",
-               env={**hpcview.environment, "OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-                    "OMPI_MCA_rmaps_base_oversubscribe": "1"})
+        output("mpirun.openmpi", *LAUNCHERS["openmpi"].split(), "-n", "2", "hpcview-mpi", "import", EXAMPLE, "-o", "run.hpcdb")
         query = "SELECT count(*) FROM messages"
         assert hpcview.value("run.hpcdb", query) == hpcview.value(EXAMPLE, query) > 0

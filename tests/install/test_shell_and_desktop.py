@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from support.mpi import find_launcher
 from support.program import CHECKOUT, Hpcview
 
 pytestmark = pytest.mark.install
@@ -77,8 +78,10 @@ def test_the_manual_page_has_every_option_under_its_command(prefix, options):
 
 
 def test_the_page_of_hpcview_mpi_has_its_own_options(prefix, options):
-    own = set(LONG_OPTION.findall(subprocess.run([prefix / "bin/hpcview-mpi", "--help"], capture_output=True,
-                                                 text=True, check=True).stdout)) - set(options["import"])
+    launcher, program = find_launcher("mpich")
+    text = subprocess.run([*launcher, "-n", "1", program, "--help"], stdin=subprocess.DEVNULL, capture_output=True,
+                          text=True, check=True).stdout
+    own = set(LONG_OPTION.findall(text)) - set(options["import"])
     assert set(LONG_OPTION.findall(render_page(prefix, "hpcview-mpi.1"))) == own != set()
 
 

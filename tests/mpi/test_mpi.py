@@ -1,7 +1,6 @@
 """hpcview-mpi, on each MPI that is installed, writes the database that hpcview does."""
 
 import random
-import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -9,24 +8,12 @@ from contextlib import closing
 import pytest
 from support.hpcrun import (APP, MAIN, ROOT, Epoch, Metric, Node, app_structure, stack, write_profile, write_structure,
                             write_trace)
+from support.mpi import LAUNCHERS, find_launcher
 from support.otf2_fixture import NONE, Trace, otf2
 from support.program import PROGRAM
 
-# All on this machine, in shared memory, and on fewer cores than ranks.
-LAUNCHERS = {
-    "openmpi": "--allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 --mca btl self,vader --mca osc sm "
-               "--mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1 --mca odls_base_sigkill_timeout 0 --quiet",
-    "mpich": "-launcher fork -hosts 127.0.0.1 -genv UCX_TLS self,sm",
-}
 VIRTUAL_TABLES = ("location_profile", "slices", "samples", "messages", "unmatched_messages", "collectives", "counters",
                   "io", "transfers", "markers", "attributes")
-
-
-def find_launcher(mpi):
-    mpirun, program = shutil.which(f"mpirun.{mpi}"), PROGRAM.parents[1] / f"mpi/hpcview-mpi-{mpi}"
-    if mpirun is None or not program.exists():
-        pytest.skip(f"hpcview-mpi is not built for {mpi}")
-    return [mpirun, *LAUNCHERS[mpi].split()], program
 
 
 def mpirun(hpcview, mpi, n_ranks, *arguments):
