@@ -3,6 +3,7 @@
 #include "app/window.h"
 #include "views/common/asker.h"
 #include "views/common/code-view.h"
+#include "views/common/settle.h"
 
 #include <glib-unix.h>
 #include <signal.h>
@@ -70,6 +71,7 @@ on_startup (GtkApplication *application)
   g_action_map_add_action_entries (G_ACTION_MAP (application), actions, G_N_ELEMENTS (actions), application);
   for (guint i = 0; i < G_N_ELEMENTS (accelerators); i++)
     gtk_application_set_accels_for_action (application, accelerators[i].action, accelerators[i].keys);
+  hv_settle_export (G_APPLICATION (application));
   /* It adds to the icon theme, which would be read a second time if that were done later. */
   hv_code_view_register ();
   gtk_window_set_default_icon_name (APPLICATION_ID);

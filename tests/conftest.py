@@ -67,16 +67,17 @@ def desktop():
 def open_window(desktop, hpcview):
     """A function that runs `hpcview ARGUMENTS...` and gives its Window; see support/window.py.
 
-    The first time, a run opens on `page`, or with None on the Summary. Later it opens where it was left."""
+    The first time, a run opens on `page`, or with None on the Summary. Later it opens where it was left.
+    With `busy`, input never waits for the program's work."""
     from support.window import Window
 
     with ExitStack() as stack:
         opened = set()
 
-        def start(*arguments, page="profile"):
+        def start(*arguments, page="profile", busy=False):
             options = ("--page", page) if page and arguments not in opened else ()
             opened.add(arguments)
-            window = Window(desktop, hpcview, *options, *arguments)
+            window = Window(desktop, hpcview, *options, *arguments, busy=busy)
             stack.callback(window.close)
             return window.attach()
 

@@ -10,8 +10,9 @@ from contextlib import suppress
 
 from gi.repository import Gio, GLib
 
-TIMEOUT = float(os.environ.get("HPCVIEW_WINDOW_TIMEOUT", "30"))
+TIMEOUT = float(os.environ.get("HPCVIEW_WINDOW_TIMEOUT", "60"))
 ACCESSIBLE = "org.a11y.atspi.Accessible"
+BUS_DAEMON = ("org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus")
 ROOT_PATH = "/org/a11y/atspi/accessible/root"
 WINDOW_COORDINATES = 1  # GTK warns when it is asked for the screen's
 STATES = {"checked": 4, "focused": 12, "pressed": 20, "selected": 23, "sensitive": 24}
@@ -28,7 +29,7 @@ def eventually(read, expected=None):
             value = read()
             if value if expected is None else value == expected:
                 return value
-        except (GLib.Error, LookupError) as error:  # a widget went while it was being read, or is not there yet
+        except (GLib.Error, LookupError, StopIteration) as error:  # a widget has gone, or is not there yet
             assert "ServiceUnknown" not in str(error), "the program ended"
             value = error
         if time.monotonic() > deadline:
@@ -44,6 +45,13 @@ def connect(address):
 
 def call(bus, name, path, interface, method, arguments=None):
     return bus.call_sync(name, path, interface, method, arguments, None, Gio.DBusCallFlags.NONE, int(TIMEOUT * 1000)).unpack()
+
+
+def find_process(bus, name):
+    """None when it has left the bus."""
+    with suppress(GLib.Error):
+        return call(bus, *BUS_DAEMON, "GetConnectionUnixProcessID", GLib.Variant("(s)", (name,)))[0]
+    return None
 
 
 def call_all(widgets, interface, method, arguments=None):
@@ -117,7 +125,7 @@ class Widget:
         return bool(self.call(ACCESSIBLE, "GetState")[0] >> STATES[state] & 1)
 
     def press(self):
-        """Its first action, which for a button is a click."""
+        """Its first action, which for a button is a click, a little later. Window.press() waits for that."""
         assert self.call("org.a11y.atspi.Action", "DoAction", GLib.Variant("(i)", (0,)))
 
     def levels(self):
@@ -162,11 +170,14 @@ class Desktop:
         self.environment = {"XDG_RUNTIME_DIR": self.folder, "GSETTINGS_BACKEND": "memory", "GIO_USE_VFS": "local",
                             "GDK_BACKEND": "x11", "GDK_SCALE": "1", "LC_ALL": "C.UTF-8", "GTK_A11Y": "atspi",
                             "GSK_RENDERER": "cairo", "GDK_DEBUG": "gl-disable", "ADW_DISABLE_PORTAL": "1"}
-        display = self.serve("Xvfb", "-displayfd", "1", "-screen", "0", f"{size}x24", "-nolisten", "tcp", "-noreset")
+        # A key would repeat if xdotool had to wait for the processor between pressing and releasing it.
+        display = self.serve("Xvfb", "-displayfd", "1", "-screen", "0", f"{size}x24", "-nolisten", "tcp", "-noreset",
+                             "-ardelay", "60000")
         self.environment["DISPLAY"] = f":{display}"
         address = self.serve("dbus-daemon", "--session", "--nofork", "--print-address", f"--address=unix:dir={self.folder}")
         self.environment["DBUS_SESSION_BUS_ADDRESS"] = address
-        (address,) = call(connect(address), "org.a11y.Bus", "/org/a11y/bus", "org.a11y.Bus", "GetAddress")
+        self.session = connect(address)
+        (address,) = call(self.session, "org.a11y.Bus", "/org/a11y/bus", "org.a11y.Bus", "GetAddress")
         self.environment["AT_SPI_BUS_ADDRESS"] = address
         self.bus = connect(address)
 
@@ -196,7 +207,10 @@ class Desktop:
 
     def find_application(self, pid):
         for application in Widget(self.bus, "org.a11y.atspi.Registry", ROOT_PATH).children:
-            if call(self.bus, "org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus",
-                    "GetConnectionUnixProcessID", GLib.Variant("(s)", (application.owner,))) == (pid,):
+            if find_process(self.bus, application.owner) == pid:
                 return application
         return None
+
+    def find_on_session_bus(self, pid):
+        (names,) = call(self.session, *BUS_DAEMON, "ListNames")
+        return next((name for name in names if find_process(self.session, name) == pid), None)

@@ -10,7 +10,7 @@ gi.require_version("Gdk", "4.0")
 gi.require_version("Gtk", "4.0")
 from gi.repository import Gdk, GLib, Gtk
 
-LIFETIME_SECONDS = 30
+LIFETIME_SECONDS = 300
 
 
 def say(word):

@@ -5,19 +5,33 @@
         tree = window.tree()
         window.key("z")
         eventually(tree.outline, ["h"])
+
+Each key, click and press returns when the program has settled: it has handled the input, answered its questions and
+drawn the outcome (views/common/settle.h). So the next one meets the same window however slow the machine is.
 """
 
+import itertools
 import os
 import re
+import select
 import subprocess
 import sys
 import tempfile
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from support.desktop import TIMEOUT, Widget, eventually, read_children, read_texts
+from gi.repository import GLib
+from support.desktop import TIMEOUT, Widget, call, eventually, read_children, read_texts
 
 PEER = Path(__file__).with_name("peer.py")
+SEARCH_DELAY_MS = 150  # after which GTK's search entries report what was typed
+PRESS_DELAY_MS = 250  # after which GTK clicks a button that was activated without the pointer
+
+
+def says(chart, *parts):
+    """Waits until a chart's description has all these."""
+    eventually(lambda: all(part in chart.description for part in parts) or chart.description, True)
 
 
 @dataclass
@@ -76,8 +90,10 @@ class Tree:
 
 
 class Window:
-    def __init__(self, desktop, hpcview, *arguments):
+    def __init__(self, desktop, hpcview, *arguments, busy=False):
         self.desktop = desktop
+        self.is_busy = busy
+        desktop.xdotool("mousemove", 0, 0)  # or a tooltip would open where the last test left the pointer
         self.log = tempfile.TemporaryFile("w+")
         self.process = hpcview.start(*arguments, env=desktop.environment, stdout=self.log, stderr=self.log)
         self.closed = False
@@ -90,9 +106,23 @@ class Window:
         self.id = eventually(find)
         self.application = eventually(lambda: self.desktop.find_application(self.process.pid))
         self.frame = eventually(lambda: self.application.children[0])
-        self.desktop.xdotool("mousemove", 0, 0)
+        self.bus_name = eventually(lambda: self.desktop.find_on_session_bus(self.process.pid))
         self.focus()
         return self
+
+    def settle(self, pause_ms=0):
+        try:
+            call(self.desktop.session, self.bus_name, "/org/hpcview/Hpcview", "org.hpcview.Script", "Settle",
+                 GLib.Variant("(ub)", (pause_ms, not self.is_busy)))
+        except GLib.Error as error:
+            raise AssertionError(f"the program did not settle: {error}") from error
+
+    @contextmanager
+    def busy(self):
+        """For input while the program works on something that does not end."""
+        self.is_busy = True
+        yield
+        self.is_busy = False
 
     def close(self):
         """Ends the program in good order; it must have printed nothing."""
@@ -132,29 +162,64 @@ class Window:
     def focus(self, window=None):
         """There is no window manager to do it."""
         self.desktop.xdotool("windowfocus", "--sync", window or self.id)
+        self.settle()
+
+    def focus_dialog(self, title):
+        """Waits for it, and returns its id."""
+        dialog = eventually(lambda: self.desktop.find_window(f"^{title}$"))
+        self.focus(dialog)
+        return dialog
+
+    def send(self, *commands, pause_ms=0):
+        self.desktop.xdotool(*commands)
+        self.settle(pause_ms)
 
     def key(self, *keys):
-        self.desktop.xdotool("key", *keys)
+        for key in keys:
+            self.key_ahead(key)
+
+    def key_ahead(self, *keys):
+        """All at once, as one who types faster than the program answers."""
+        self.send("key", "--delay", 0, *keys)
 
     def type(self, text):
-        self.desktop.xdotool("type", "--delay", 2, "--", text)
+        self.send("type", "--delay", 2, "--", text, pause_ms=SEARCH_DELAY_MS)
+
+    def press(self, role, name):
+        """As a screen reader does, which reaches into popovers."""
+        self.find(role, name).press()
+        self.settle(PRESS_DELAY_MS)
+
+    def pick(self, label, position):
+        """Chooses from a drop-down list."""
+        combo = self.find("combo box", label)
+        self.click(combo)
+        eventually(lambda: any(item.has_state("focused") for item in combo.find_all("list item")))
+        self.key("Home", *["Down"] * position, "Return")
+        eventually(lambda: not combo.find_now("list"))
 
     def locate(self, widget, across=0.5, down=0.5):
         """A point of a widget on the screen, as shares of its width and height."""
+        self.settle()
         x, y, width, height = eventually(lambda: (box := widget.extents)[2] > 0 and box)
         geometry = dict(line.split("=") for line in self.desktop.xdotool("getwindowgeometry", "--shell", self.id).split())
         border = (int(geometry["WIDTH"]) - self.frame.extents[2]) // 2
         return (int(geometry["X"]) + border + x + int(width * across), int(geometry["Y"]) + border + y + int(height * down))
 
     def click(self, widget, across=0.5, down=0.5, button=1, repeat=1):
-        self.desktop.xdotool("mousemove", *self.locate(widget, across, down), "click", "--repeat", repeat, "--delay", 20,
-                             button)
+        self.click_at(self.locate(widget, across, down), button, repeat)
 
-    def drag(self, start, end, release=True):
+    def click_at(self, point, button=1, repeat=1):
+        self.send("mousemove", *point)  # first, since a tooltip that lies there would take the click
+        self.send("click", "--repeat", repeat, "--delay", 1, button)
+
+    def drag(self, start, end):
         steps = [(start[0] + (end[0] - start[0]) * i // 6, start[1] + (end[1] - start[1]) * i // 6) for i in range(1, 7)]
-        moves = [word for step in steps for word in ("sleep", 0.03, "mousemove", *step)]
-        self.desktop.xdotool("mousemove", *start, "sleep", 0.03, "mousedown", 1, *moves, "sleep", 0.03,
-                             *(("mouseup", 1) if release else ()))
+        self.send("mousemove", *start)
+        self.send("mousedown", 1)
+        for step in steps:
+            self.send("mousemove", *step)
+        self.send("mouseup", 1)
 
     def start_peer(self, *arguments):
         return subprocess.Popen([sys.executable, PEER, *arguments], stdout=subprocess.PIPE, text=True, bufsize=1,
@@ -167,15 +232,24 @@ class Window:
 
     def drop(self, *paths):
         """Drags files out of another program and into the window."""
+        def move_until(peer, word, x, y):  # GTK starts no drag in the first 100 ms, and looks again only at a move
+            moves = itertools.cycle((x, x + 10))
+
+            def has_spoken():
+                self.desktop.xdotool("mousemove", next(moves), y)
+                return select.select([peer.stdout], [], [], 0)[0]
+
+            eventually(has_spoken)
+            assert peer.stdout.readline() == f"{word}\n"
+
         with self.start_peer("drag", *paths) as peer:
             try:
                 source = eventually(lambda: self.desktop.find_window("^drag source$"))
                 self.desktop.xdotool("windowmove", "--sync", source, 900, 500)
                 assert peer.stdout.readline() == "ready\n"
-                self.drag((1000, 600), (600, 400), release=False)
-                assert peer.stdout.readline() == "dragging\n"
-                self.desktop.xdotool("mousemove", 500, 400, "sleep", 0.05, "mousemove", 490, 400)
-                assert peer.stdout.readline() == "accepted\n"
+                self.desktop.xdotool("mousemove", 1000, 600, "mousedown", 1)
+                move_until(peer, "dragging", 1050, 650)
+                move_until(peer, "accepted", 500, 400)
                 self.desktop.xdotool("mouseup", 1)
                 peer.wait(TIMEOUT)
             finally:
@@ -185,14 +259,14 @@ class Window:
 
     def answer_chooser(self, title, path):
         """Types a path into the file chooser with that title, and accepts it."""
-        chooser = eventually(lambda: self.desktop.find_window(f"^{title}$"))
-        self.focus(chooser)
+        chooser = self.focus_dialog(title)
         self.key("ctrl+l", "ctrl+a")
         self.type(path)
 
         def accept():  # the chooser ignores Enter until it has looked at what was typed
             # Focusing fails once it has closed, so that no Enter reaches the window behind it.
-            self.desktop.xdotool("sleep", 0.2, "windowfocus", "--sync", chooser, "key", "Return", "sleep", 0.1, check=False)
+            self.desktop.xdotool("windowfocus", "--sync", chooser, "key", "Return", check=False)
+            self.settle(PRESS_DELAY_MS)
             return not self.desktop.find_window(f"^{title}$")
 
         eventually(accept)

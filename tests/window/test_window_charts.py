@@ -5,6 +5,7 @@ import pytest
 from support.cube import Call, Metric, Report, machine
 from support.desktop import eventually
 from support.profiles import write_chain
+from support.window import says
 
 FLAME_TOP, FLAME_ROW = 32, 20
 SYSTEM_TOP, SYSTEM_ROW = 48, 24
@@ -26,30 +27,17 @@ def open_tab(window, title):
     return window.find("image", title)
 
 
-def says(chart, *parts):
-    eventually(lambda: all(part in chart.description for part in parts) or chart.description, True)
-
-
 def point(window, chart, across, y):
     x, top = window.locate(chart, across, 0)
     return x, top + y
 
 
 def click_at(window, chart, across, y):
-    window.desktop.xdotool("mousemove", *point(window, chart, across, y), "click", 1)
+    window.click_at(point(window, chart, across, y))
 
 
 def click_box(window, flame, across, level):
     click_at(window, flame, across, FLAME_TOP + level * FLAME_ROW + 10)
-
-
-def pick(window, label, keys):
-    """Chooses from a drop-down list."""
-    combo = window.find("combo box", label)
-    window.click(combo)
-    eventually(lambda: any(item.has_state("focused") for item in combo.find_all("list item")))
-    window.key(*keys, "Return")
-    eventually(lambda: not combo.find_now("list"))
 
 
 def test_flame_zooms_and_selects(open_window, run):
@@ -61,13 +49,11 @@ def test_flame_zooms_and_selects(open_window, run):
     says(flame, "\nsetup\nInclusive: 6.00 s (15.0%)")
     says(system, "setup; Time, inclusive; Min 0 s; Mean 1.50 s; Max 3.00 s")
 
-    def finds_at_the_left(text):
-        click_box(window, flame, 0.1, 2)
-        return text in flame.description
-
-    assert finds_at_the_left("\nsetup")  # it now has the whole width
+    click_box(window, flame, 0.1, 2)
+    says(flame, "\nsetup")  # it now has the whole width
     window.key("BackSpace")
-    eventually(lambda: finds_at_the_left("\nsolve"))
+    click_box(window, flame, 0.1, 2)
+    says(flame, "\nsolve")
     window.key("Down")
     says(flame, "\nMPI_Send\nInclusive: 10.0 s")
     window.key("Return")
@@ -94,7 +80,7 @@ def test_a_deep_flame_scrolls(open_window, tmp_path):
     says(flame, "\nWhole run")
 
     def reaches_the_leaf():
-        window.key(*["Down"] * 20)
+        window.key_ahead(*["Down"] * 20)
         return "Exclusive: 1.00 s" in flame.description
 
     eventually(reaches_the_leaf)
@@ -136,12 +122,9 @@ def test_choosing_in_the_system_tree(open_window, run):
     says(flame, "Time: 30.0 s")
     window.key("Escape")
     says(flame, "Time: 40.0 s")
-
-    def folds_the_threads_away():
-        window.key("Home", *["Up"] * 8, "Down", "Down", "Left", "Down")
-        return "\nRank 1\n" in system.description
-
-    eventually(folds_the_threads_away)
+    window.key_ahead(*["Up"] * 8, "Down", "Down")
+    window.key("Left", "Down")  # past the threads, which are now folded away
+    says(system, "\nRank 1\n")
 
 
 def test_typing_ranks_and_threads(open_window, run):
@@ -166,11 +149,11 @@ def test_dragging_in_a_plot(open_window, run):
     window.click(window.tree().row("solve").widget, across=0.3)
     flame = open_tab(window, "Flame graph")
     window.click(window.find("button", "Excl."))
-    pick(window, "Display", ["Down", "Down"])
+    window.pick("Display", 2)
     plot = window.find("image", "Sorted plot")
     says(plot, "solve; Time, exclusive; Min 2.00 s; Mean 5.00 s; Max 8.00 s; Std. deviation 2.24 s; Imbalance 37.5%")
 
-    pick(window, "Value mode", ["Down", "Down"])
+    window.pick("Value mode", 2)
     says(plot, "% of this row; Min 10.0%; Mean 25.0%; Max 40.0%")
     window.drag(point(window, plot, 0.25, 200), point(window, plot, 0.45, 200))
     says(plot, "Min 30.0%", "Locations 2 of 4")
@@ -183,7 +166,7 @@ def test_the_menu_exports_charts(open_window, run, tmp_path):
     says(flame, "Time: 40.0 s")
     for title, name, start in (("Flame graph as SVG…", "flame.svg", b"<?xml"), ("System tree as PNG…", "tree.png", b"\x89PNG")):
         window.click(window.find("button", "Export"))
-        window.find("menu item", title).press()
+        window.press("menu item", title)
         window.answer_chooser("Export", tmp_path / name)
         eventually((tmp_path / name).exists)
         assert (tmp_path / name).read_bytes().startswith(start)

@@ -4,6 +4,7 @@ import pytest
 from support.cube import Call, Metric, Report, machine
 from support.desktop import eventually
 from support.program import CHECKOUT
+from support.window import says
 
 
 def write(path, ranks, **costs):
@@ -18,7 +19,7 @@ def test_two_tabs_are_compared(hpcview, open_window, tmp_path, host):
     window = open_window(*(f"{host}{run}" for run in runs))
     eventually(lambda: "b.cubex" in window.title())
     window.key("ctrl+k")
-    window.focus(eventually(lambda: window.desktop.find_window("^Compare Runs$")))
+    window.focus_dialog("Compare Runs")
     window.key("Return")
     eventually(lambda: "a.cubex ⇄ " in window.title())
     window.focus()
@@ -31,8 +32,7 @@ def test_two_tabs_are_compared(hpcview, open_window, tmp_path, host):
 
     for tab, summary in (("Flame graph", "20.0 s in A, 24.0 s in B: +4.00 s"), ("Scaling", "from 1 to 2, exclusive: efficiency 83.3%")):
         window.click(window.find("button", tab))
-        chart = window.find("image", tab)
-        eventually(lambda: summary in chart.description or chart.description, True)
+        says(window.find("image", tab), summary)
 
     window.click(window.find("button", "Swap"))
     eventually(lambda: "b.cubex ⇄ " in window.title())

@@ -4,6 +4,7 @@ reader its summary, and then the item under its cursor."""
 import pytest
 from support.desktop import eventually
 from support.ring_trace import write_ring
+from support.window import says
 
 LIST_TOP, LIST_ROW, BAR_ROW = 66, 22, 28
 
@@ -13,22 +14,13 @@ def ring(tmp_path):
     return write_ring(tmp_path / "ring")
 
 
-def says(chart, *parts):
-    eventually(lambda: all(part in chart.description for part in parts) or chart.description, True)
-
-
 def open_page(window, title):
     window.click(window.find(name=title))
 
 
-def pick(window, label, steps):
-    window.click(window.find("combo box", label))
-    window.desktop.xdotool("sleep", 0.4, "key", "--delay", 60, "Home", *["Down"] * steps, "Return")
-
-
 def click_row(window, chart, row, height=LIST_ROW):
     x, top = window.locate(chart, 0.3, 0)
-    window.desktop.xdotool("mousemove", x, top + LIST_TOP + row * height + 10, "click", 1)
+    window.click_at((x, top + LIST_TOP + row * height + 10))
 
 
 def test_from_the_matrix_to_a_message_on_the_timeline(open_window, ring):
@@ -37,8 +29,8 @@ def test_from_the_matrix_to_a_message_on_the_timeline(open_window, ring):
     matrix, summary, messages = (window.find("image", name)
                                  for name in ("Communication matrix", "Message summary", "Message list"))
     says(matrix, "Messages by pair of ranks; 6 messages, 21.0 kB")
-    pick(window, "Figure", 1)
-    pick(window, "Sum messages by", 1)
+    window.pick("Figure", 1)
+    window.pick("Sum messages by", 1)
     says(matrix, "Volume by pair of ranks")
     says(summary, "Volume by tag; 6 messages")
 
@@ -57,7 +49,7 @@ def test_from_the_matrix_to_a_message_on_the_timeline(open_window, ring):
     click_row(window, messages, 0)
     says(window.find("image", "Process timeline"), "Rank 3")
     window.wait_for_label(r"9(\.0+)? s – 15(\.0+)? s")
-    pick(window, "Panel", 4)
+    window.pick("Panel", 4)
     says(window.find("image", "Messages in flight"), "Messages at 10 s; 6 in flight")
 
 
@@ -67,38 +59,38 @@ def test_the_panels_follow_clicks_on_the_process_timeline(open_window, ring):
     process = window.find("image", "Process timeline")
     says(process, "The call stack of Rank 0, up to 2 deep")
 
-    pick(window, "Panel", 3)
+    window.pick("Panel", 3)
     stacks = window.find("image", "Call stacks")
     says(stacks, "Click in the timeline")
     x, top = window.locate(process, 0.7, 0)
-    window.desktop.xdotool("mousemove", x, top + 36, "click", 1)
+    window.click_at((x, top + 36))
     window.wait_for_label("^MPI_Barrier$")
     says(stacks, "6 locations in 2 places")
     click_row(window, stacks, 2)
     says(stacks, "\nsolve\n1 location, of rank 4")
     says(process, "Rank 4")
 
-    pick(window, "Panel", 2)
+    window.pick("Panel", 2)
     processes = window.find("image", "Process summary")
     says(processes, "Time by rank; 6 ranks")
     click_row(window, processes, 1)
     says(processes, "\nRank 1\nMPI_Barrier: 50.0 s (50.0%)")
     says(process, "Rank 1")
 
-    pick(window, "Panel", 1)
+    window.pick("Panel", 1)
     functions = window.find("image", "Function summary")
     says(functions, "Time by function; 600 s in 3 functions")
     click_row(window, functions, 2, BAR_ROW)
     says(functions, "\nsolve\nExclusive: 170 s (28.3%)")
 
     window.click(window.find(name="Show"))
-    window.find(name="Counter heat map").press()
+    window.press(None, "Counter heat map")
     heat_map = window.find("image", "Counter heat map")
     says(heat_map, "cycles per second on 6 locations, from 10 /s to 60.0 /s")
     window.key("Escape")
     window.click(heat_map, 0.5, 0.92)
     says(process, "Rank 5")
-    pick(window, "Value or rate", 1)
+    window.pick("Value or rate", 1)
     says(heat_map, "cycles on 6 locations")
 
     open_page(window, "Profile")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from support.cube import Call, Metric, Report
-from support.desktop import eventually
+from support.desktop import TIMEOUT, eventually
 from support.otf2_fixture import Trace
 from support.profiles import write_stacks
 
@@ -19,11 +19,11 @@ def state_files(hpcview):
 def test_welcome_page_opens_the_example_and_then_lists_it(open_window):
     window = open_window()
     window.click(window.find("button", "Try the Example"))
-    assert any(row.name.startswith("MPI_") for row in window.tree().rows())
+    eventually(lambda: any(row.name.startswith("MPI_") for row in window.tree().rows()))
     window.key("ctrl+w")
     window.click(window.find("button", "Open example"))
     window.tree()
-    assert window.title() == "example – hpcview"
+    eventually(window.title, "example – hpcview")
     window.key("ctrl+question")
     window.application.find("label", "Run the query")
 
@@ -78,7 +78,7 @@ def test_an_import_is_stopped_by_cancel_and_by_quitting(open_window, hpcview, tm
 
     slow = tmp_path / "slow.cube.gz"  # 16 GB of comments, which take minutes to read
     slow.write_bytes(gzip.compress(b'<cube version="3.0">') + gzip.compress(b"<!---->\n" * (1 << 20)) * 2000)
-    window = open_window("-j", 2, slow)
+    window = open_window("-j", 2, slow, busy=True)
     window.find("progress bar")
     eventually(is_reading)
     window.click(window.find("button", "Cancel"))
@@ -101,7 +101,7 @@ def test_notes_and_other_runs_are_offered(open_window, tmp_path):
     window.tree().row("never_left")
     window.wait_for_label(r"\d Import (Warning|Note)")
     window.click(window.find("label", "1 Other Run"))
-    window.find("button", "Open profile.cubex").press()
+    window.press("button", "Open profile.cubex")
     eventually(window.title, "run/profile.cubex – hpcview")
     window.tree().row("from_cube")
 
@@ -111,7 +111,7 @@ def test_filters_and_view_come_back_and_damaged_state_is_harmless(open_window, h
     window = open_window(worked_example)
     window.tree()
     window.key("Up", "shift+F10")
-    window.find("menu item", "Drop With Its Cost").press()
+    window.press("menu item", "Drop With Its Cost")
     window.find("button", "Remove Drop h")
     window.key("ctrl+2")
     eventually(lambda: window.tree("Bottom-up").row("main").cells["CPUTIME (sec) inclusive"], "63.0 s, 100.0%")
@@ -126,8 +126,8 @@ def test_filters_and_view_come_back_and_damaged_state_is_harmless(open_window, h
     window = open_window(worked_example / "experiment.xml")
     window.wait_for_label("“broken” left out")
     tree = window.tree("Bottom-up")
-    assert tree.row("main").cells["CPUTIME (sec) inclusive"] == "63.0 s, 100.0%"
-    assert "twice inclusive" in tree.columns()
+    eventually(lambda: tree.row("main").cells["CPUTIME (sec) inclusive"], "63.0 s, 100.0%")
+    eventually(lambda: "twice inclusive" in tree.columns())
     window.close()
 
     for path in state_files(hpcview):
@@ -135,7 +135,7 @@ def test_filters_and_view_come_back_and_damaged_state_is_harmless(open_window, h
     window = open_window(worked_example)
     window.wait_for_label("^Hotspots$")
     window.key("alt+Page_Down")
-    assert window.tree().row("main").cells["CPUTIME (sec) inclusive"] == "127 s, 100.0%"
+    eventually(lambda: window.tree().row("main").cells["CPUTIME (sec) inclusive"], "127 s, 100.0%")
 
 
 def test_starts_in_silence_on_a_bare_login(desktop, hpcview, worked_example):
@@ -146,8 +146,10 @@ def test_starts_in_silence_on_a_bare_login(desktop, hpcview, worked_example):
     with hpcview.start(worked_example, env=login) as process:
         try:
             eventually(lambda: any(path.name == "recent.ini" for path in state_files(hpcview)))
-            desktop.xdotool("windowfocus", "--sync", eventually(lambda: desktop.find_window("hpcview$")), "key", "ctrl+q")
-            assert process.communicate(timeout=30) == ("", "")
+            window = eventually(lambda: desktop.find_window("hpcview$"))
+            # Without a bus there is no asking whether it is ready for keys.
+            eventually(lambda: desktop.xdotool("windowfocus", window, "key", "ctrl+q", check=False) or process.poll() is not None)
+            assert process.communicate(timeout=TIMEOUT) == ("", "")
         finally:
             process.kill()
     assert process.returncode == 0

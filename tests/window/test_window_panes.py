@@ -73,12 +73,13 @@ def test_the_example_shows_its_source_and_what_a_metrics_parts_leave(open_window
     eventually(lambda: metric_rows(window)[:2], ["Time, 8.05 s", "Visits, 4432"])
     window.wait_for_label(r"^heat.c:138 \(caller\)$")
     source = window.find(name="Source text")
-    eventually(lambda: window.click(source) or tree.selected(), "main")  # so the pane has scrolled to there
+    window.click(source)
+    eventually(tree.selected, "main")  # so the pane has scrolled to there
 
     window.click(window.find("list", "Metrics").children[0])
     window.key("Right", "Right")
     eventually(lambda: metric_rows(window)[:2], ["Time, 0 s, 0.0%", "Execution, 0 s, 0.0%"])
-    assert [re.sub(",.*", "", row) for row in metric_rows(window)[2:4]] == ["Computation", "MPI"]
+    eventually(lambda: [re.sub(",.*", "", row) for row in metric_rows(window)[2:4]], ["Computation", "MPI"])
     eventually(tree.order, "MPI inclusive sorted descending")
     window.key("Left", "Left")
     eventually(lambda: metric_rows(window)[1], "Execution, 8.05 s, 100.0%")
@@ -88,7 +89,7 @@ def test_a_derived_metric_is_checked_as_it_is_typed(open_window, worked_example)
     window = open_window(worked_example)
     tree = window.tree()
     window.key("ctrl+d")
-    window.focus(eventually(lambda: window.desktop.find_window("^Derived Metric$")))
+    window.focus_dialog("Derived Metric")
     dialog = window.application.find(name="Derived Metric")
     window.type("rate\tCYCLES /")
     eventually(lambda: "A metric or a number is expected at the end" in dialog.labels())
@@ -111,7 +112,7 @@ def test_a_derived_metric_is_checked_as_it_is_typed(open_window, worked_example)
 
 def export(window, entry, path):
     window.key("ctrl+e")
-    window.find("menu item", entry).press()
+    window.press("menu item", entry)
     window.answer_chooser("Export", path)
     window.wait_for_label(f"^Exported {path.name}")
 
@@ -132,8 +133,9 @@ def test_sql_runs_fails_is_cancelled_and_exported(open_window, worked_example, t
     run("select x")
     window.wait_for_label("no such column: x")
     endless = "with r(n) as (select 1 union all select n from r) select max(n) from r"
-    run(endless)
-    window.wait_for_label("^Running")
+    with window.busy():
+        run(endless)
+        window.wait_for_label("^Running")
     window.key("Escape")
     window.wait_for_label("^The query was cancelled$")
     run("with r(n) as (select 1 union all select n+1 from r) select n from r limit 12000")
@@ -141,8 +143,9 @@ def test_sql_runs_fails_is_cancelled_and_exported(open_window, worked_example, t
     export(window, "Query result as CSV…", tmp_path / "all.csv")
     assert (tmp_path / "all.csv").read_text().split() == ["n", *map(str, range(1, 12001))]
 
-    run(endless)
-    window.wait_for_label("^Running")
+    with window.busy():
+        run(endless)
+        window.wait_for_label("^Running")
     window.key("ctrl+w")
     window.find("button", "Try the Example")  # the program could not quit if the query still ran
 

@@ -42,28 +42,30 @@ def test_every_page_and_tab_shows_what_it_does_for_a_local_run(open_window, sshd
     local = open_window(ring)
     remote = open_window(*reach(sshd.command), f"ssh://cluster{ring}")
 
-    def press(role, name):
+    def press(role, name, state):
         for window in (local, remote):
-            window.find(role, name).press()
+            window.press(role, name)
+            eventually(lambda: window.find(role, name).has_state(state))
         assert_alike(local, remote)
 
     pages = eventually(lambda: read_texts(local.frame.find_all("tab")))
     assert {"Profile", "Timeline", "Messages", "SQL"} <= set(pages)
     for page in [*(page for page in pages if page != "Profile"), "Profile"]:
-        press("tab", page)
-    tabs = next(names for group in local.frame.find_all("group") if "Flat" in (names := read_texts(group.children)))
+        press("tab", page, "selected")
+    tabs = eventually(lambda: next(names for group in local.frame.find_all("group")
+                                   if "Flat" in (names := read_texts(group.children))))
     for tab in tabs[1:]:
-        press("button", tab)
+        press("button", tab, "pressed")
 
 
 def test_open_remote_and_reconnect_with_the_tree_kept(open_window, sshd, worked_example, tmp_path):
     (worked_example / "w.c").write_text("".join(f"/* line {line} */\n" for line in range(1, 40)))
     window = open_window()
     window.key("ctrl+shift+r")
-    window.focus(eventually(lambda: window.desktop.find_window("^Open Remote$")))
+    window.focus_dialog("Open Remote")
     window.type(f"cluster\t{worked_example}\t{PROGRAM}\t{sshd.command}")
     window.key("Return")
-    window.find("tab", "Profile").press()
+    window.press("tab", "Profile")
     tree = window.tree()
     window.focus()
     eventually(lambda: "/* line 6 */" in window.find(name="Source text").text)
@@ -74,13 +76,14 @@ def test_open_remote_and_reconnect_with_the_tree_kept(open_window, sshd, worked_
     sshd.relay.refuses = True
     sshd.relay.cut()
     window.wait_for_label("^The connection to cluster is lost$")
-    window.key("Down")
-    window.find("button", "Reconnect").press()
-    window.wait_for_label("^cluster: cannot connect: ")
+    with window.busy():
+        window.key("Down")
+        window.press("button", "Reconnect")
+        window.wait_for_label("^cluster: cannot connect: ")
     assert (tree.outline(), tree.selected()) == (rows, "loop at w.c:22")
 
     sshd.relay.refuses = False
     window.key("alt+r")
     eventually(tree.selected, "loop at w.c:24")
     assert tree.outline() == rows
-    assert "The connection to cluster is lost" not in window.labels()
+    eventually(lambda: "The connection to cluster is lost" not in window.labels())

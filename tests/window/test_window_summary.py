@@ -10,10 +10,10 @@ def test_findings_lead_to_their_views(open_window, hpcview):
     number = next(f["number"] for f in hpcview.json("analyze", example)["findings"] if f["function"] == "radiation")
     window = open_window(example, page=None)
     window.wait_for_label("radiation on rank 2 makes the other ranks wait")
-    window.find("button", f"Finding {number}: Show in Profile").press()
+    window.press("button", f"Finding {number}: Show in Profile")
     tree = window.tree()
     eventually(tree.selected, "radiation")
-    assert tree.order().lower().startswith("delay cost")
+    eventually(lambda: str(tree.order()).lower().startswith("delay cost"))
 
 
 def test_ticked_regions_change_the_estimate_and_are_saved(open_window, hpcview, tmp_path):
@@ -21,17 +21,17 @@ def test_ticked_regions_change_the_estimate_and_are_saved(open_window, hpcview, 
         "main", Call("get (int)", time=[1, 1], visits=[1e8, 1e8]), Call("step", time=[9, 9], visits=[1e6, 1e6]),
         time=[1, 1], visits=[1, 1])).write(tmp_path / "profile.cubex")
     window = open_window(path, page=None)
-    window.find("button", "Finding 1: Make a Filter").press()
+    window.press("button", "Finding 1: Make a Filter")
     window.wait_for_label("^2312MB$")
     window.click(window.find(None, "Filter step"))
     window.wait_for_label("^2289MB$")
-    window.find("button", "Propose").press()
+    window.press("button", "Propose")
     window.wait_for_label("^25 bytes$")
     window.click(window.find(None, "Filter step"))
     window.wait_for_label("^23MB$")
 
     saved = tmp_path / "saved.filter"
-    window.find("button", "Save Filter…").press()
+    window.press("button", "Save Filter…")
     window.answer_chooser("Save Filter", saved)
     eventually(saved.exists)
     assert [row["region"] for row in hpcview.json("score", path, "-f", saved)["regions"] if row["filtered"]] == ["get (int)"]

@@ -1,7 +1,7 @@
 """A TAU run in the window: the marks of an estimate, and the Threads tab."""
 
-from support.desktop import eventually
 from support.tau import write_run
+from support.window import says
 
 
 def stacks(cost):
@@ -14,9 +14,6 @@ def test_estimate_is_marked_and_threads_are_compared(open_window, tmp_path):
     window.tree()
     window.wait_for_label("This tree is an estimate.*")
 
-    def says(chart, text):
-        eventually(lambda: text in chart.description or chart.description, True)
-
     for title, text in (("Flame graph", "paths are an estimate"), ("Call graph", "outer columns are an estimate")):
         window.click(window.find("button", title))
         says(window.find("image", title), text)
@@ -25,6 +22,6 @@ def test_estimate_is_marked_and_threads_are_compared(open_window, tmp_path):
     bars = window.find("image", "Thread bars")
     says(bars, "TIME, exclusive · 2 ranks")
     x, top = window.locate(bars, 0.3, 0)
-    window.desktop.xdotool("mousemove", x, top + 42, "click", 1)
+    window.click_at((x, top + 42))
     says(bars, "leaf\nMean over 2 ranks\nTIME: 5.00 s")
     says(window.find("image", "System tree"), "leaf; TIME, inclusive; Min 3.00 s")

@@ -4,6 +4,7 @@ import re
 
 from support.desktop import eventually
 from support.timelines import write_exchange
+from support.window import says
 
 LABELS, MARGIN, ROW = 104, 14, 64
 
@@ -15,7 +16,7 @@ class Page:
         self.says("Rows: 4.")
 
     def says(self, part):
-        eventually(lambda: part in self.master.description or self.master.description, True)
+        says(self.master, part)
 
     def length(self):
         """Of the range, in milliseconds."""
@@ -29,7 +30,7 @@ class Page:
         return x + LABELS + int(share * width), y + int((row + 0.5) * ROW)
 
     def click(self, share, row, button=1):
-        self.window.desktop.xdotool("mousemove", *self.point(share, row), "click", button)
+        self.window.click_at(self.point(share, row), button)
 
     def context(self, *expected):
         """Waits until the context pane has these texts, each run of them in a row."""
@@ -78,9 +79,9 @@ def test_clicks_and_zooms(open_window, tmp_path):
     assert "Messages" not in page.master.description
     window.key("w")
     eventually(lambda: round(page.length()), 16)
-    window.desktop.xdotool("click", 5)
+    window.send("click", 5)
     eventually(lambda: round(page.length()), 21)
-    window.key(*["d"] * 15)
+    window.key_ahead(*["d"] * 15)
     page.says("Messages: 1 as arrows")
 
     page.click(0.5, 1)
@@ -100,7 +101,7 @@ def test_search_rows_and_groups(open_window, tmp_path):
     for key, rank in (("Return", 0), ("Return", 1), ("shift+Return", 0), ("shift+Return", 3)):
         window.key(key)
         page.context("solve", f"Location|Rank {rank}|")
-    window.find("button", "Longest Call").press()
+    window.press("button", "Longest Call")
     page.context("Location|Rank 2|Begin|10 ms|End|48 ms")
     page.says("0.5 ms – 57.5 ms")
     window.key("ctrl+a")

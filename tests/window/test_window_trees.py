@@ -14,7 +14,7 @@ def window(open_window, worked_example):
 
 def test_keys_fold_unfold_zoom_and_copy(window):
     tree = window.tree()
-    window.key("Home", "Down", "Down", "Left", "Down", "asterisk")
+    window.key_ahead("Home", "Down", "Down", "Left", "Down", "asterisk")
     eventually(tree.outline, ["Whole run", " main", "  g", "  loop at w.c:22", "   loop at w.c:24", "    sq",
                               "     w.h:3", "    w.c:25", "   w.c:23", "  w.c:21"])
     assert "inlined · at w.c:26" in tree.row("sq").facts
@@ -37,13 +37,11 @@ def test_keys_fold_unfold_zoom_and_copy(window):
 def test_pointer_selects_unfolds_and_has_a_menu(window):
     tree = window.tree()
     window.click(tree.row("loop at w.c:22").widget, across=0.3, repeat=2)
-    # A new row has its text a frame before it has its place.
-    eventually(lambda: tree.row("loop at w.c:24").widget.extents[1] > tree.row("loop at w.c:22").widget.extents[1])
-    window.click(tree.row("loop at w.c:24").widget, across=0.15)  # beside the tooltip of the row above
+    window.click(tree.row("loop at w.c:24").widget, across=0.3)
     eventually(tree.selected, "loop at w.c:24")
 
     window.click(tree.row("h").widget, across=0.3, button=3)
-    window.find("menu item", "Drop With Its Cost").press()
+    window.press("menu item", "Drop With Its Cost")
     eventually(lambda: tree.row("main").cells[INCLUSIVE], "63.0 s, 100.0%")
     assert "loop at w.c:24" in [row.name for row in tree.rows()], "a filter keeps what was unfolded"
     window.click(window.find("button", "Remove Drop h"))
@@ -141,8 +139,8 @@ def test_columns_sort_resize_move_and_come_back(open_window, window, worked_exam
     window.close()
     window = open_window(worked_example)
     tree = window.tree()
-    assert tree.columns() == columns
-    assert tree.header(INCLUSIVE).extents[2] == width + 60
+    eventually(tree.columns, columns)
+    eventually(lambda: tree.header(INCLUSIVE).extents[2], width + 60)
     assert not window.find("button", "Metrics Pane").has_state("pressed")
 
 
@@ -176,7 +174,7 @@ def test_wide_tree_is_read_a_page_at_a_time(open_window, tmp_path):
     eventually(lambda: table[1] < last.widget.extents[1] < table[1] + table[3])
     window.click(tree.widget, button=4, repeat=15)
     eventually(lambda: tree.rows()[0].position < 4960)
-    assert all(row.name == f"f{5001 - row.position}" for row in tree.rows())
+    eventually(lambda: all(row.name == f"f{5001 - row.position}" for row in tree.rows()))
 
 
 def test_deep_tree_opens_at_the_end_of_its_hot_path(open_window, tmp_path):

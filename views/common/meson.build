@@ -9,6 +9,7 @@ view_sources += files(
   'run-scope.c',
   'run-selection.c',
   'run.c',
+  'settle.c',
   'state.c',
   'widgets.c',
 )
