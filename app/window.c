@@ -341,6 +341,15 @@ restore_window (HvWindow *self)
     g_action_group_change_action_state (G_ACTION_GROUP (self), "style", g_variant_new_string (style));
 }
 
+/* Before the first layout all widgets lie in one corner. If the pointer is there and a tooltip opens, GTK 4.8
+ * takes the window for that tooltip at the layout. */
+static void
+hv_window_size_allocate (GtkWidget *widget, int width, int height, int baseline)
+{
+  GTK_WIDGET_CLASS (hv_window_parent_class)->size_allocate (widget, width, height, baseline);
+  gtk_widget_set_can_target (widget, TRUE);
+}
+
 static void
 hv_window_dispose (GObject *object)
 {
@@ -363,6 +372,7 @@ hv_window_class_init (HvWindowClass *class)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (class);
 
   G_OBJECT_CLASS (class)->dispose = hv_window_dispose;
+  widget_class->size_allocate = hv_window_size_allocate;
   g_type_ensure (HV_TYPE_RECENT_LIST);
   g_type_ensure (HV_TYPE_SEARCH_BOX);
   gtk_widget_class_set_template_from_resource (widget_class, "/hpcview/ui/window.ui");
@@ -420,5 +430,5 @@ hv_window_init (HvWindow *self)
 HvWindow *
 hv_window_new (GtkApplication *application)
 {
-  return g_object_new (HV_TYPE_WINDOW, "application", application, NULL);
+  return g_object_new (HV_TYPE_WINDOW, "application", application, "can-target", FALSE, NULL);
 }

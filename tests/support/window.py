@@ -93,7 +93,7 @@ class Window:
     def __init__(self, desktop, hpcview, *arguments, busy=False):
         self.desktop = desktop
         self.is_busy = busy
-        desktop.xdotool("mousemove", 0, 0)  # or a tooltip would open where the last test left the pointer
+        desktop.xdotool("mousemove", 9999, 9999)  # into the far corner, where no tooltip opens
         self.log = tempfile.TemporaryFile("w+")
         self.process = hpcview.start(*arguments, env=desktop.environment, stdout=self.log, stderr=self.log)
         self.closed = False
