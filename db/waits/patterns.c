@@ -48,8 +48,8 @@ hv_wait_find (const char *name)
   return wait;
 }
 
-gboolean
-hv_wait_is_within (HvWait part, HvWait whole)
+static gboolean
+is_within (HvWait part, HvWait whole)
 {
   while (part != whole && patterns[part].whole != part)
     part = patterns[part].whole;
@@ -62,6 +62,6 @@ hv_wait_get_mask (HvWait whole)
   guint32 mask = 0;
 
   for (HvWait part = 0; part < HV_N_WAITS; part++)
-    mask |= (guint32) hv_wait_is_within (part, whole) << part;
+    mask |= (guint32) is_within (part, whole) << part;
   return mask;
 }

@@ -34,7 +34,6 @@ const HvWaitPattern *hv_wait_get_pattern (HvWait wait);
 /* HV_N_WAITS when none has that name. */
 HvWait hv_wait_find (const char *name);
 /* Whether `part` is `whole` or lies within it. */
-gboolean hv_wait_is_within (HvWait part, HvWait whole);
 /* A bit for each pattern that is within `whole`. */
 guint32 hv_wait_get_mask (HvWait whole);
 

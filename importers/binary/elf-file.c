@@ -148,8 +148,8 @@ hv_elf_file_dup_build_id (HvElfFile *self)
   return g_string_free (text, size <= 0);
 }
 
-const char *
-hv_elf_file_get_section_name (HvElfFile *self, const GElf_Shdr *header)
+static const char *
+get_section_name (HvElfFile *self, const GElf_Shdr *header)
 {
   size_t names = 0;
 
@@ -167,7 +167,7 @@ hv_elf_file_find_section (HvElfFile *self, const char *name)
 
   for (Elf_Scn *section = NULL; (section = elf_nextscn (self->elf, section)) != NULL;)
     if (gelf_getshdr (section, &header) != NULL && header.sh_type != SHT_NOBITS && header.sh_size > 0 &&
-        strcmp (hv_elf_file_get_section_name (self, &header), name) == 0)
+        strcmp (get_section_name (self, &header), name) == 0)
       return section;
   return NULL;
 }
@@ -257,7 +257,7 @@ hv_elf_file_unpack_debug (HvElfFile *self, GError **error)
     if (gelf_getshdr (section, &header) == NULL || header.sh_type == SHT_NOBITS)
       continue;
 
-    const char *name = hv_elf_file_get_section_name (self, &header);
+    const char *name = get_section_name (self, &header);
 
     if (!g_str_has_prefix (name, ".debug_") && !g_str_has_prefix (name, ".zdebug_"))
       continue;

@@ -26,7 +26,6 @@ char *hv_elf_file_dup_build_id (HvElfFile *self);
 
 /* NULL also when the section has no bytes in this file. */
 Elf_Scn *hv_elf_file_find_section (HvElfFile *self, const char *name);
-const char *hv_elf_file_get_section_name (HvElfFile *self, const GElf_Shdr *header);
 
 /* The bytes of ".debug_SUFFIX" or ".zdebug_SUFFIX", after hv_elf_file_unpack_debug(); none if it is absent.
  */

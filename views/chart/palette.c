@@ -75,17 +75,6 @@ hv_palette_db_function (HvDb *db, HvFunctionId function)
 }
 
 HvColor
-hv_palette_series (guint index)
-{
-  static const HvColor colors[] = {
-      HV_RGB (0x2a82d0), HV_RGB (0xe69f00), HV_RGB (0x009e73), HV_RGB (0xcc79a7),
-      HV_RGB (0x56b4e9), HV_RGB (0xd55e00), HV_RGB (0x999933), HV_RGB (0x8a8d92),
-  };
-
-  return colors[index % G_N_ELEMENTS (colors)];
-}
-
-HvColor
 hv_palette_heat (const HvTheme *theme, double fraction)
 {
   enum {

@@ -14,8 +14,5 @@ HvColor hv_palette_function (HvGroup group, const char *name);
 /* The same for a function of a database; HV_NONE, as for the root, is grey. */
 HvColor hv_palette_db_function (HvDb *db, HvFunctionId function);
 
-/* For things that have no colour of their own, such as the lines of a plot. They repeat after eight. */
-HvColor hv_palette_series (guint index);
-
 /* A sequential scale: 0 is close to the background and 1 is the hottest. Anything else is clamped. */
 HvColor hv_palette_heat (const HvTheme *theme, double fraction);

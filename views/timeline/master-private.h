@@ -7,7 +7,7 @@
 /* What is drawn as one row: a lane, or all the lanes that share a line of pixels. */
 typedef struct {
   int y, height;
-  guint32 first_lane, end_lane;
+  guint32 first_lane;
   guint32 first, end;   /* among the lanes' locations */
   HvContextId *frames;  /* for each column; HV_ROOT when idle */
   HvLocationId *owners; /* whose each frame is; NULL when there is one location */

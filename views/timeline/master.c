@@ -39,7 +39,7 @@ add_bands (HvMaster *self, guint32 lane, guint32 end, double row_height, double 
 
     double below = floor (next < end ? hv_master_layout_get_y (&self->layout, next)
                                      : hv_master_layout_get_y (&self->layout, next - 1) + row_height);
-    HvBand band = {(int) y, (int) fmax (below - y, 1), lane, next, lanes[lane].first, lanes[next - 1].end};
+    HvBand band = {(int) y, (int) fmax (below - y, 1), lane, lanes[lane].first, lanes[next - 1].end};
     if (band.y + band.height > top)
       g_array_append_val (self->bands, band);
     lane = next;

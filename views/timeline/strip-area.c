@@ -149,8 +149,8 @@ hv_strip_area_get_axis (HvStripArea *self)
   };
 }
 
-HvStripQuestion
-hv_strip_area_get_question (HvStripArea *self)
+static HvStripQuestion
+get_question (HvStripArea *self)
 {
   HvStripQuestion question = hv_board_get_question (self->board);
   HvStripQuestion axis = hv_strip_area_get_axis (self);
@@ -167,7 +167,7 @@ hv_strip_area_get_question (HvStripArea *self)
 static Request *
 request_new (HvStripArea *self, gboolean in_haste)
 {
-  HvStripQuestion question = hv_strip_area_get_question (self);
+  HvStripQuestion question = get_question (self);
   Request *request = g_new (Request, 1);
 
   question.in_haste = in_haste;

@@ -81,12 +81,6 @@ hv_strip_new (const HvStripKind *kind, const HvStripQuestion *question, GCancell
   return kind->answer (self, cancellable, error) ? g_steal_pointer (&self) : NULL;
 }
 
-HvStrip *
-hv_strip_ref (HvStrip *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
 static void
 strip_clear (gpointer data)
 {

@@ -134,7 +134,6 @@ extern const HvStripKind *const hv_strip_kinds[];
 HvStrip *hv_strip_new (const HvStripKind *kind, const HvStripQuestion *question, GCancellable *cancellable,
                        GError **error);
 HvStrip *hv_strip_new_unanswered (const HvStripKind *kind, const HvStripQuestion *question);
-HvStrip *hv_strip_ref (HvStrip *self);
 void hv_strip_unref (HvStrip *self);
 HvPick hv_strip_pick (const HvStrip *self, double x, double y);
 
