@@ -35,3 +35,11 @@ hv_fail_errno (GError **error, const char *path, const char *action)
 {
   return hv_fail (error, HV_ERROR_IO, "%s: cannot %s: %s", path, action, g_strerror (errno));
 }
+
+gboolean
+hv_check_kept (const GError *kept, GError **error)
+{
+  if (kept != NULL)
+    g_propagate_error (error, g_error_copy (kept));
+  return kept == NULL;
+}

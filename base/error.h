@@ -20,3 +20,6 @@ gboolean hv_fail (GError **error, HvError code, const char *format, ...) G_GNUC_
 gboolean hv_fail_corrupt (GError **error, const char *path, const char *format, ...) G_GNUC_PRINTF (3, 4);
 /* "PATH: cannot ACTION: the text of errno" */
 gboolean hv_fail_errno (GError **error, const char *path, const char *action);
+
+/* For an object that keeps its first failure: TRUE when `kept` is NULL, and otherwise `error` gets a copy. */
+gboolean hv_check_kept (const GError *kept, GError **error);

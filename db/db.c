@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/path.h"
 #include "db/formula.h"
 #include "db/skeleton.h"
 #include "db/store/codec.h"
@@ -356,10 +357,9 @@ hv_db_dup_context_name (HvDb *self, const HvTree *tree, HvContextId context)
     return g_strdup (hv_db_get_string (self, hv_db_get_functions (self, NULL)[tree->function[context]].name));
 
   const char *path = tree->file[context] != 0 ? hv_db_get_string (self, tree->file[context]) : "?";
-  const char *slash = strrchr (path, '/');
 
   return g_strdup_printf ("%s%s:%u", tree->kind[context] == HV_CONTEXT_LOOP ? "loop at " : "",
-                          slash != NULL ? slash + 1 : path, tree->line[context]);
+                          hv_path_skip_folders (path), tree->line[context]);
 }
 
 static GBytes *

@@ -1,4 +1,5 @@
 /* Which group a function belongs to: by its paradigm where the tool recorded one, else by name and module. */
+#include "base/path.h"
 #include "db/model.h"
 
 #include <string.h>
@@ -98,7 +99,6 @@ is_openmp_work (const char *role)
 HvGroup
 hv_group_guess (const char *name, const char *module, const char *paradigm, const char *role)
 {
-  const char *slash = module != NULL ? strrchr (module, '/') : NULL;
   HvGroup group = HV_GROUP_APPLICATION;
 
   if (is_kernel (module, role))
@@ -115,6 +115,7 @@ hv_group_guess (const char *name, const char *module, const char *paradigm, cons
     return group == HV_GROUP_OPENMP && is_openmp_work (role) ? HV_GROUP_APPLICATION : group;
   /* What the compiler instrumented is the user's own, whatever it is called. */
   if (g_strcmp0 (paradigm, "compiler") != 0 && !find_group (names, G_N_ELEMENTS (names), name, &group))
-    find_group (modules, G_N_ELEMENTS (modules), slash != NULL ? slash + 1 : module, &group);
+    find_group (modules, G_N_ELEMENTS (modules), module != NULL ? hv_path_skip_folders (module) : NULL,
+                &group);
   return group;
 }

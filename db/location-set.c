@@ -1,6 +1,7 @@
 #include "db/location-set.h"
 
 #include "base/error.h"
+#include "base/order.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,15 +11,6 @@ typedef struct {
   gint64 last;
 } Span;
 
-static int
-compare_ids (const void *first, const void *second)
-{
-  guint32 a = *(const guint32 *) first;
-  guint32 b = *(const guint32 *) second;
-
-  return (a > b) - (a < b);
-}
-
 HvLocationSet *
 hv_location_set_new (const HvLocationId *ids, guint32 n)
 {
@@ -27,7 +19,7 @@ hv_location_set_new (const HvLocationId *ids, guint32 n)
   if (n == 0)
     return self;
   memcpy (self->ids, ids, n * sizeof *ids);
-  qsort (self->ids, n, sizeof *ids, compare_ids);
+  qsort (self->ids, n, sizeof *ids, hv_compare_u32);
   for (guint32 i = 0; i < n; i++)
     if (self->n == 0 || self->ids[self->n - 1] != self->ids[i])
       self->ids[self->n++] = self->ids[i];
@@ -130,7 +122,7 @@ hv_location_set_unref (HvLocationSet *self)
 gboolean
 hv_location_set_contains (const HvLocationSet *self, HvLocationId id)
 {
-  return self == NULL || bsearch (&id, self->ids, self->n, sizeof id, compare_ids) != NULL;
+  return self == NULL || bsearch (&id, self->ids, self->n, sizeof id, hv_compare_u32) != NULL;
 }
 
 gboolean

@@ -73,6 +73,15 @@ typedef struct {
   HvStringId *label; /* what tells siblings of one function apart, such as the parameters "n=3" */
 } HvTree;
 
+/* The context itself if it is a frame, or else the frame around it. */
+static inline HvContextId
+hv_tree_find_frame (const HvTree *self, HvContextId context)
+{
+  while (!hv_context_kind_is_frame (self->kind[context]))
+    context = self->parent[context];
+  return context;
+}
+
 typedef enum {
   HV_AGGREGATE_SUM,
   HV_AGGREGATE_MIN, /* in MIN and MAX metrics, 0 means that there is no value */

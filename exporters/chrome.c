@@ -61,14 +61,6 @@ write_name (Writer *self, const char *kind, const char *name, GError **error)
   return end_event (self, error);
 }
 
-static HvContextId
-find_frame (const HvTree *tree, HvContextId context)
-{
-  while (!hv_context_kind_is_frame (tree->kind[context]))
-    context = tree->parent[context];
-  return context;
-}
-
 static gboolean
 begin_slice (Writer *self, gint64 time, HvContextId frame, GError **error)
 {
@@ -89,16 +81,16 @@ write_change (gint64 time, HvContextId now, gpointer data, GError **error)
 
   while (hv_profile_map_context (self->profile, now) == HV_NONE)
     now = hv_db_get_tree (self->db)->parent[now];
-  now = find_frame (tree, hv_profile_map_context (self->profile, now));
+  now = hv_tree_find_frame (tree, hv_profile_map_context (self->profile, now));
   for (; now < self->open || now >= tree->end[self->open];
-       self->open = find_frame (tree, tree->parent[self->open])) {
+       self->open = hv_tree_find_frame (tree, tree->parent[self->open])) {
     begin_event (self, 'E', self->location, time, NULL);
     if (!end_event (self, error))
       return FALSE;
   }
 
   g_array_set_size (self->path, 0);
-  for (; now != self->open; now = find_frame (tree, tree->parent[now]))
+  for (; now != self->open; now = hv_tree_find_frame (tree, tree->parent[now]))
     g_array_append_val (self->path, now);
   for (guint i = self->path->len; i-- > 0;)
     if (!begin_slice (self, time, g_array_index (self->path, HvContextId, i), error))

@@ -1,16 +1,11 @@
 #include "importers/folder.h"
 
 #include "base/error.h"
+#include "base/order.h"
 
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
-
-static int
-compare_paths (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(const char *const *) a, *(const char *const *) b);
-}
 
 GPtrArray *
 hv_folder_list (const char *folder, GError **error)
@@ -27,7 +22,7 @@ hv_folder_list (const char *folder, GError **error)
     if (entry->d_name[0] != '.')
       g_ptr_array_add (paths, g_build_filename (folder, entry->d_name, NULL));
   closedir (stream);
-  g_ptr_array_sort (paths, compare_paths);
+  g_ptr_array_sort (paths, hv_compare_strings);
   return paths;
 }
 

@@ -154,10 +154,7 @@ join_stand_ins (HvComparer *self, const Candidates *lists, HvContextId *entries)
 static HvContextId
 get_caller (const HvTree *tree, HvContextId c)
 {
-  do
-    c = tree->parent[c];
-  while (!hv_context_kind_is_frame (tree->kind[c]));
-  return c;
+  return hv_tree_find_frame (tree, tree->parent[c]);
 }
 
 static gboolean

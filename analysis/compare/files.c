@@ -1,6 +1,7 @@
 /* Two builds of a program seldom lie in one folder, so files and modules are matched by their last name,
  * unless a run has several of that name. The latest run's path and text stand for all. */
 #include "analysis/compare/compare-private.h"
+#include "base/path.h"
 
 #include <string.h>
 
@@ -12,14 +13,6 @@ typedef struct {
   HvRunSet runs;
   gboolean is_ambiguous;
 } Namesakes;
-
-static const char *
-skip_folders (const char *path)
-{
-  const char *slash = strrchr (path, '/');
-
-  return slash != NULL ? slash + 1 : path;
-}
 
 static void
 mark_files (HvSide *side)
@@ -35,10 +28,10 @@ mark_files (HvSide *side)
 static void
 add_path (GHashTable *by_name, const char *path, HvRunSet run)
 {
-  Namesakes *namesakes = g_hash_table_lookup (by_name, skip_folders (path));
+  Namesakes *namesakes = g_hash_table_lookup (by_name, hv_path_skip_folders (path));
 
   if (namesakes == NULL)
-    g_hash_table_insert (by_name, (gpointer) skip_folders (path), namesakes = g_new0 (Namesakes, 1));
+    g_hash_table_insert (by_name, (gpointer) hv_path_skip_folders (path), namesakes = g_new0 (Namesakes, 1));
   namesakes->is_ambiguous |= (namesakes->runs & run) != 0;
   namesakes->runs |= run;
   namesakes->path = path;
@@ -59,7 +52,7 @@ hv_comparer_match_files (HvComparer *self)
     for (HvStringId id = 0; id < hv_db_get_n_strings (side->db); id++)
       if (side->files[id] == USED) {
         const char *path = hv_db_get_string (side->db, id);
-        const Namesakes *namesakes = g_hash_table_lookup (by_name, skip_folders (path));
+        const Namesakes *namesakes = g_hash_table_lookup (by_name, hv_path_skip_folders (path));
 
         side->files[id] = hv_writer_intern (self->writer, namesakes->is_ambiguous ? path : namesakes->path);
       }

@@ -174,8 +174,7 @@ hv_survey_tally (const HvSurvey *self, const double *values, HvTallyKind kind, H
   for (; n < MIN (tallies->len, limit) && g_array_index (tallies, HvTally, n).value > 0; n++) {
     HvContextId *context = &g_array_index (tallies, HvTally, n).context;
 
-    while (!hv_context_kind_is_frame (tree->kind[*context]))
-      *context = tree->parent[*context];
+    *context = hv_tree_find_frame (tree, *context);
     *context = kind == HV_BY_SITE ? self->activities.call[*context] : *context;
   }
   return g_array_set_size (tallies, n);

@@ -2,6 +2,7 @@
 
 #include "analysis/summary/parts.h"
 #include "base/error.h"
+#include "base/path.h"
 #include "db/comparison/comparison.h"
 
 #include <string.h>
@@ -136,21 +137,13 @@ hv_summary_format (const HvSummaryCard *card, const HvSummaryRow *row, guint col
   const char *unit = card->kind == HV_CARD_LIST ? card->columns[column].unit : row->unit;
   double value = row->values[column];
 
-  if (g_strcmp0 (unit, HV_UNIT_SHARE) == 0)
-    return hv_format_percent (value);
-  if (g_strcmp0 (unit, HV_UNIT_RATE) != 0 || !isfinite (value))
-    return hv_format_value (value, unit);
-
-  HvNumberText out = hv_format_value (value, "B");
-  g_strlcat (out.text, "/s", sizeof out.text);
-  return out;
+  return g_strcmp0 (unit, HV_UNIT_SHARE) == 0 ? hv_format_percent (value) : hv_format_value (value, unit);
 }
 
 char *
 hv_summary_row_describe (const HvSummaryRow *row)
 {
-  const char *slash = row->place != NULL ? strrchr (row->place, '/') : NULL;
-  const char *place = slash != NULL ? slash + 1 : row->place;
+  const char *place = row->place != NULL ? hv_path_skip_folders (row->place) : NULL;
 
   /* The names of OpenMP's constructs hold their places. */
   if (place != NULL && row->name != NULL && g_str_has_suffix (row->name, place))

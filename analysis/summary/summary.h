@@ -8,8 +8,7 @@
 
 #define HV_SUMMARY_MAX_COLUMNS 3
 
-/* Units beside those of hv_format_value(). */
-#define HV_UNIT_SHARE "%"
+#define HV_UNIT_SHARE "%" /* of a fraction, which hv_format_value() does not know */
 #define HV_UNIT_RATE "B/s"
 
 /* Over the cards, rows or findings in a GArray. */

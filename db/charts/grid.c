@@ -1,5 +1,7 @@
 #include "db/charts/grid.h"
 
+#include "base/order.h"
+
 /* The coordinates of the grid's points, by their `source`. */
 typedef struct {
   guint32 n_dimensions;
@@ -14,15 +16,6 @@ get_coordinate (const Space *space, const HvGridPoint *point, guint32 dimension)
   return space->coordinates[(gsize) point->source * space->n_dimensions + dimension];
 }
 
-static int
-compare_numbers (const void *a, const void *b)
-{
-  guint32 left = *(const guint32 *) a;
-  guint32 right = *(const guint32 *) b;
-
-  return (left > right) - (left < right);
-}
-
 /* The index of a number that is among the `n`, or HV_NONE. */
 static guint32
 find_number (const guint32 *ascending, guint32 n, guint32 number)
@@ -30,7 +23,7 @@ find_number (const guint32 *ascending, guint32 n, guint32 number)
   if (number < n && ascending[number] == number)
     return number;
 
-  const guint32 *found = bsearch (&number, ascending, n, sizeof number, compare_numbers);
+  const guint32 *found = bsearch (&number, ascending, n, sizeof number, hv_compare_u32);
   return found != NULL ? (guint32) (found - ascending) : HV_NONE;
 }
 
@@ -98,7 +91,7 @@ make_axis (const HvGrid *self, const Space *space, guint32 dimension)
 
   for (guint i = 0; i < self->points->len; i++)
     axis.coordinates[i] = get_coordinate (space, &g_array_index (self->points, HvGridPoint, i), dimension);
-  qsort (axis.coordinates, self->points->len, sizeof (guint32), compare_numbers);
+  qsort (axis.coordinates, self->points->len, sizeof (guint32), hv_compare_u32);
   for (guint i = 0; i < self->points->len; i++)
     if (axis.n == 0 || axis.coordinates[i] != axis.coordinates[axis.n - 1])
       axis.coordinates[axis.n++] = axis.coordinates[i];

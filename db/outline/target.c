@@ -333,9 +333,7 @@ find_context (const HvTarget *self, HvOutline *outline, HvMeasure measure, HvCon
     return TRUE;
 
   for (guint i = 1; self->type == TARGET_CALLERS && i < self->path->len; i++)
-    do
-      *context = tree->parent[*context];
-    while (!hv_context_kind_is_frame (tree->kind[*context]));
+    *context = hv_tree_find_frame (tree, tree->parent[*context]);
   /* Only the top-down view has a row for a call; elsewhere it is part of the code around it. */
   if (self->type == TARGET_PLACE && outline->branches != NULL &&
       hv_context_kind_is_frame (tree->kind[*context]))
@@ -348,7 +346,7 @@ dup_context_path (HvOutline *outline, HvContextId context)
 {
   const HvTree *tree = outline->tree;
   GArray *path = g_array_new (FALSE, FALSE, sizeof (HvKey));
-  HvContextId frame = context;
+  HvContextId frame = hv_tree_find_frame (tree, context);
 
   if (context == HV_ROOT)
     return path;
@@ -356,8 +354,6 @@ dup_context_path (HvOutline *outline, HvContextId context)
   if (outline->view == HV_VIEW_BOTTOM_UP)
     return g_array_remove_range (path, 0, HV_FLAT_FUNCTION_LEVEL - 1);
 
-  while (!hv_context_kind_is_frame (tree->kind[frame]))
-    frame = tree->parent[frame];
   g_array_set_size (path, HV_FLAT_FUNCTION_LEVEL + tree->depth[context] - tree->depth[frame]);
   for (guint i = path->len; context != frame; context = tree->parent[context])
     g_array_index (path, HvKey, --i) = hv_key_for_code (tree, context);

@@ -85,14 +85,6 @@ find_heir (Filter *self, HvContextId context, const Open *open, HvContextId fram
   return line.line != 0 ? hv_tree_builder_merge (self->builder, &line, context) : open->host;
 }
 
-static HvContextId
-find_frame (const HvTree *tree, HvContextId context)
-{
-  while (!hv_context_kind_is_frame (tree->kind[context]))
-    context = tree->parent[context];
-  return context;
-}
-
 static void
 push_frame (Filter *self, Open *open, HvFunctionId function)
 {
@@ -154,7 +146,7 @@ begin_context (Filter *self, HvContextId context, Open *open)
     keep_frame (self, context, open);
   else if (open->holder != HV_NONE)
     self->target[context] =
-        find_heir (self, context, open, open->host == HV_ROOT ? find_frame (tree, context) : 0);
+        find_heir (self, context, open, open->host == HV_ROOT ? hv_tree_find_frame (tree, context) : 0);
   else
     self->target[context] = open->host = copy_context (self, context, open->host, context);
   return context + 1;

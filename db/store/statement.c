@@ -1,3 +1,4 @@
+#include "base/error.h"
 #include "db/model.h"
 #include "db/store/store-private.h"
 
@@ -39,9 +40,7 @@ hv_statement_free (HvStatement *self)
 gboolean
 hv_statement_check (HvStatement *self, GError **error)
 {
-  if (self->error != NULL)
-    g_propagate_error (error, g_error_copy (self->error));
-  return self->error == NULL;
+  return hv_check_kept (self->error, error);
 }
 
 static void

@@ -1,5 +1,6 @@
 #include "db/waits/exchanges.h"
 
+#include "base/error.h"
 #include "db/trace/hooks-private.h"
 #include "db/trace/reader-private.h"
 
@@ -48,9 +49,7 @@ hv_exchanges_free (HvExchanges *self)
 gboolean
 hv_exchanges_check (HvExchanges *self, GError **error)
 {
-  if (self->error != NULL)
-    g_propagate_error (error, g_error_copy (self->error));
-  return self->error == NULL;
+  return hv_check_kept (self->error, error);
 }
 
 /* The cursor's row, or NULL. */

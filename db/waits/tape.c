@@ -1,5 +1,6 @@
 #include "db/waits/tape.h"
 
+#include "base/error.h"
 #include "db/trace/totals-private.h"
 
 #define N_REELS 6
@@ -91,9 +92,7 @@ hv_tape_free (HvTape *self)
 gboolean
 hv_tape_check (HvTape *self, GError **error)
 {
-  if (self->error != NULL)
-    g_propagate_error (error, g_error_copy (self->error));
-  return self->error == NULL;
+  return hv_check_kept (self->error, error);
 }
 
 HvTimeRange

@@ -2,6 +2,7 @@
 #include "db/write/writer-private.h"
 
 #include "base/error.h"
+#include "base/order.h"
 #include "base/units.h"
 #include "db/store/codec.h"
 
@@ -318,14 +319,6 @@ hv_row_writer_close_part (HvRowWriter *self)
   return part;
 }
 
-static int
-compare_entries (const void *a, const void *b)
-{
-  guint64 left = *(const guint64 *) a, right = *(const guint64 *) b;
-
-  return (left > right) - (left < right);
-}
-
 void
 hv_row_writer_add_parts (HvRowWriter *self, const GByteArray *parts)
 {
@@ -339,5 +332,5 @@ hv_row_writer_add_parts (HvRowWriter *self, const GByteArray *parts)
       HV_TAKE (&cursor, self->sums[context]);
   }
   if (self->directory->len > 0)
-    qsort (self->directory->data, self->directory->len / 5, 5 * sizeof (guint64), compare_entries);
+    qsort (self->directory->data, self->directory->len / 5, 5 * sizeof (guint64), hv_compare_u64);
 }

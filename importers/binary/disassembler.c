@@ -1,3 +1,4 @@
+#include "base/order.h"
 #include "importers/binary/disassembler-private.h"
 
 struct _HvDisassembler {
@@ -110,7 +111,7 @@ hv_disassembler_read (HvDisassembler *self, const HvAddressRange *ranges, guint 
   code->instructions = g_array_new (FALSE, FALSE, sizeof (HvInstruction));
   code->tables = sweep.tables;
   g_array_append_vals (sorted, ranges, n_ranges);
-  g_array_sort (sorted, hv_address_compare);
+  g_array_sort (sorted, hv_compare_u64);
   for (guint i = 0; i < sorted->len; i++) {
     const HvAddressRange *range = &g_array_index (sorted, HvAddressRange, i);
     guint64 low = MAX (range->low, done);

@@ -1,6 +1,7 @@
 #include "importers/binary/elf-file.h"
 
 #include "base/error.h"
+#include "base/order.h"
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
@@ -65,7 +66,7 @@ read_segments (HvElfFile *self, const char *bytes, gsize file_size)
 
       g_array_append_val (self->segments, segment);
     }
-  g_array_sort (self->segments, hv_address_compare);
+  g_array_sort (self->segments, hv_compare_u64);
 }
 
 static gboolean
@@ -303,7 +304,7 @@ read_code_pointers (HvElfFile *self)
     if (GELF_R_SYM (relocation.r_info) == 0 && hv_range_map_find (self->code, pointer.target, NULL))
       g_array_append_val (self->pointers, pointer);
   }
-  g_array_sort (self->pointers, hv_address_compare);
+  g_array_sort (self->pointers, hv_compare_u64);
 }
 
 guint64

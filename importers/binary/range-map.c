@@ -1,5 +1,7 @@
 #include "importers/binary/range-map.h"
 
+#include "base/order.h"
+
 typedef struct {
   guint64 low;
   guint64 high;
@@ -11,15 +13,6 @@ struct _HvRangeMap {
   GArray *entries; /* once sealed, ascending and disjoint */
   gboolean sealed;
 };
-
-int
-hv_address_compare (const void *a, const void *b)
-{
-  guint64 left = *(const guint64 *) a;
-  guint64 right = *(const guint64 *) b;
-
-  return (left > right) - (left < right);
-}
 
 guint
 hv_address_count_up_to (GArray *sorted, guint64 address)
@@ -128,7 +121,7 @@ seal (HvRangeMap *self)
 {
   self->sealed = TRUE;
   if (!is_flat (self->entries))
-    g_array_sort (self->entries, hv_address_compare);
+    g_array_sort (self->entries, hv_compare_u64);
   if (!is_flat (self->entries)) {
     g_autoptr (GArray) sorted = self->entries;
 

@@ -21,8 +21,5 @@ gboolean hv_range_map_find (HvRangeMap *self, guint64 address, guint32 *value);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvRangeMap, hv_range_map_free)
 
-/* For sorting arrays of addresses, or of structs that begin with one. */
-int hv_address_compare (const void *a, const void *b);
-
 /* How many elements of such a sorted array begin at or below `address`. */
 guint hv_address_count_up_to (GArray *sorted, guint64 address);

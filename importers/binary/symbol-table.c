@@ -1,6 +1,7 @@
 #include "importers/binary/symbol-table.h"
 
 #include "base/error.h"
+#include "base/order.h"
 
 typedef struct {
   guint64 slot;
@@ -187,7 +188,7 @@ compare_symbols (const void *a, const void *b)
 {
   const HvSymbol *left = a;
   const HvSymbol *right = b;
-  int order = hv_address_compare (a, b);
+  int order = hv_compare_u64 (a, b);
 
   if (order == 0)
     order = (int) strspn (right->name, "_") - (int) strspn (left->name, "_");
@@ -232,7 +233,7 @@ hv_symbol_table_new (HvElfFile *binary, HvElfFile *debug_file, GError **error)
     return NULL;
   read_imports (self, binary, ".rela.plt");
   read_imports (self, binary, ".rela.dyn");
-  g_array_sort (self->imports, hv_address_compare);
+  g_array_sort (self->imports, hv_compare_u64);
   read_stubs (self, binary, ".plt");
   read_stubs (self, binary, ".plt.sec");
   read_stubs (self, binary, ".plt.got");

@@ -282,8 +282,5 @@ hv_json_get_depth (const HvJson *self)
 gboolean
 hv_json_finish (HvJson *self, GError **error)
 {
-  if (self->error == NULL)
-    return hv_text_finish (self->file, error);
-  g_propagate_error (error, g_error_copy (self->error));
-  return FALSE;
+  return hv_check_kept (self->error, error) && hv_text_finish (self->file, error);
 }

@@ -1,5 +1,6 @@
 #include "importers/common/sorter.h"
 
+#include "base/error.h"
 #include "db/scratch.h"
 
 #define BATCH_SIZE ((gsize) 8 << 20)
@@ -164,7 +165,5 @@ hv_sorter_drop (HvSorter *self)
 gboolean
 hv_sorter_check (HvSorter *self, GError **error)
 {
-  if (self->error != NULL)
-    g_propagate_error (error, g_error_copy (self->error));
-  return self->error == NULL;
+  return hv_check_kept (self->error, error);
 }

@@ -197,10 +197,7 @@ hv_text_next_block (HvText *self, gsize *size)
 gboolean
 hv_text_finish (HvText *self, GError **error)
 {
-  if (self->error == NULL)
-    return TRUE;
-  g_propagate_error (error, g_error_copy (self->error));
-  return FALSE;
+  return hv_check_kept (self->error, error);
 }
 
 const char *

@@ -1,6 +1,7 @@
 #include "importers/cube/archive.h"
 
 #include "base/error.h"
+#include "base/path.h"
 
 #include <string.h>
 
@@ -20,9 +21,8 @@ static char *
 dup_member_name (const guint8 *header)
 {
   g_autofree char *path = g_strndup ((const char *) header, NAME_LENGTH);
-  const char *slash = strrchr (path, '/');
 
-  return g_utf8_make_valid (slash != NULL ? slash + 1 : path, -1);
+  return g_utf8_make_valid (hv_path_skip_folders (path), -1);
 }
 
 gboolean

@@ -1,5 +1,6 @@
 #include "importers/hpcrun/structure-choice.h"
 
+#include "base/path.h"
 #include "importers/folder.h"
 #include "importers/hpcrun/file-notes.h"
 #include "importers/hpcrun/layout.h"
@@ -51,14 +52,6 @@ look_into_file (gsize index, G_GNUC_UNUSED guint worker, gpointer data, GError *
   return (file->modules != NULL || !given) && hv_job_check (self->job, error);
 }
 
-static const char *
-get_last_step (const char *path)
-{
-  const char *slash = strrchr (path, '/');
-
-  return slash != NULL ? slash + 1 : path;
-}
-
 static gboolean
 is_same_path (const Choosing *self, const char *module, const char *described)
 {
@@ -91,7 +84,7 @@ offer (Choosing *self, guint module, const File *file, const char *described, gb
 static gboolean
 match (Choosing *self, const File *file, const char *described)
 {
-  const GArray *namesakes = g_hash_table_lookup (self->by_name, get_last_step (described));
+  const GArray *namesakes = g_hash_table_lookup (self->by_name, hv_path_skip_folders (described));
   gboolean matched = FALSE;
 
   for (guint i = 0; namesakes != NULL && i < namesakes->len; i++) {
@@ -139,7 +132,7 @@ index_by_name (const char *const *modules, guint n)
   GHashTable *by_name = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) g_array_unref);
 
   for (guint i = 0; i < n; i++) {
-    const char *name = get_last_step (modules[i]);
+    const char *name = hv_path_skip_folders (modules[i]);
 
     if (!g_hash_table_contains (by_name, name))
       g_hash_table_insert (by_name, (gpointer) name, g_array_new (FALSE, FALSE, sizeof (guint)));

@@ -1,5 +1,7 @@
 #include "importers/otf2/table.h"
 
+#include "base/order.h"
+
 #include <string.h>
 
 void
@@ -20,15 +22,6 @@ static guint64
 id_at (const HvOtf2Table *self, guint32 index)
 {
   return *(const guint64 *) hv_otf2_table_at (self, index);
-}
-
-static int
-compare_ids (gconstpointer a, gconstpointer b)
-{
-  guint64 left = *(const guint64 *) a;
-  guint64 right = *(const guint64 *) b;
-
-  return (left > right) - (left < right);
 }
 
 /* Repeats are swapped to the end, where the array's own clear function frees them. */
@@ -54,7 +47,7 @@ drop_repeats (HvOtf2Table *self)
 void
 hv_otf2_table_seal (HvOtf2Table *self)
 {
-  g_array_sort (self->items, compare_ids);
+  g_array_sort (self->items, hv_compare_u64);
   drop_repeats (self);
 
   guint32 n = self->items->len;
@@ -71,7 +64,7 @@ hv_otf2_table_seal (HvOtf2Table *self)
 guint32
 hv_otf2_table_search (const HvOtf2Table *self, guint64 id)
 {
-  const char *item = bsearch (&id, self->items->data, self->items->len, self->item_size, compare_ids);
+  const char *item = bsearch (&id, self->items->data, self->items->len, self->item_size, hv_compare_u64);
 
   return item == NULL ? HV_NONE : (guint32) ((gsize) (item - self->items->data) / self->item_size);
 }

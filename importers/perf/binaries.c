@@ -1,4 +1,5 @@
 /* Finds each module's binary, and in it the lines, loops and inlined calls of the module's frames. */
+#include "base/order.h"
 #include "importers/binary/debug-file.h"
 #include "importers/folder.h"
 #include "importers/hpcrun/file-notes.h"
@@ -107,7 +108,7 @@ resolve (const Work *self, HvPerfModule *module, const char *path, GArray *wante
 
   if (resolver == NULL)
     return g_strdup (error->message);
-  g_array_sort (wanted, hv_address_compare);
+  g_array_sort (wanted, hv_compare_u64);
   for (guint i = 0; i < wanted->len && hv_job_check (job, NULL); i++) {
     const Wanted *one = &g_array_index (wanted, Wanted, i);
     guint n_sites = 0;

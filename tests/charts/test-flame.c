@@ -55,14 +55,6 @@ test_example (void)
                 "solve=10@0 (1)*=5@10");
 }
 
-static HvContextId
-find_frame (const HvTree *tree, HvContextId context)
-{
-  while (!hv_context_kind_is_frame (tree->kind[context]))
-    context = tree->parent[context];
-  return context;
-}
-
 /* Whether the cost of `context` belongs to the box. */
 static gboolean
 belongs (const HvTree *tree, HvContextId context, HvFlamePlace place, gboolean inverted)
@@ -72,8 +64,8 @@ belongs (const HvTree *tree, HvContextId context, HvFlamePlace place, gboolean i
 
   HvContextId chain = place.context;
   for (guint i = 0; i < place.level; i++) {
-    context = find_frame (tree, context);
-    chain = find_frame (tree, chain);
+    context = hv_tree_find_frame (tree, context);
+    chain = hv_tree_find_frame (tree, chain);
     if (context == HV_ROOT || tree->function[context] != tree->function[chain])
       return FALSE;
     context = tree->parent[context];

@@ -3,6 +3,7 @@
 #include "db/comparison/comparison.h"
 #include "remote/queries.h"
 #include "views/common/asker.h"
+#include "views/common/tree/columns.h"
 #include "views/metrics/derive-dialog.h"
 #include "views/metrics/metric-row.h"
 
@@ -209,12 +210,6 @@ on_key_pressed (HvMetricPane *self, guint key)
   return TRUE;
 }
 
-static gboolean
-is_listed (const HvMetric *metric)
-{
-  return !metric->hidden && (!metric->empty || metric->origin == HV_ORIGIN_USER);
-}
-
 /* Returns the first root. A parent's id is below its children's. */
 static HvMetricId
 link_entries (HvMetricPane *self)
@@ -224,7 +219,7 @@ link_entries (HvMetricPane *self)
   for (HvMetricId m = 0; m < self->n; m++) {
     HvMetricId parent = get_metric (self, m)->parent;
 
-    if (parent != HV_NONE && !is_listed (get_metric (self, parent)))
+    if (parent != HV_NONE && !hv_metric_is_listed (get_metric (self, parent)))
       parent = self->entries[parent].parent;
     self->entries[m] = (Entry){.first_child = HV_NONE,
                                .parent = parent,
@@ -235,7 +230,7 @@ link_entries (HvMetricPane *self)
     HvMetricId parent = self->entries[m].parent;
     HvMetricId *first = parent != HV_NONE ? &self->entries[parent].first_child : &first_root;
 
-    if (is_listed (get_metric (self, m))) {
+    if (hv_metric_is_listed (get_metric (self, m))) {
       self->entries[m].next_sibling = *first;
       *first = m;
     }

@@ -229,8 +229,7 @@ pick (const HvStrip *strip, double x, double y, HvPick *pick)
   /* Below the stack is its innermost call: nothing would mean that the location is idle. */
   if (pick->context == HV_ROOT && column != HV_NONE)
     pick->context = self->contexts[column];
-  while (!hv_context_kind_is_frame (tree->kind[pick->context]))
-    pick->context = tree->parent[pick->context];
+  pick->context = hv_tree_find_frame (tree, pick->context);
   pick->kind = pick->context != HV_ROOT ? HV_PICK_CALL : HV_PICK_NOTHING;
 }
 

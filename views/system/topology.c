@@ -3,6 +3,7 @@
 #include "views/system/system-chart-private.h"
 
 #include "base/error.h"
+#include "base/order.h"
 #include "views/chart/palette.h"
 #include "views/system/grid-layout.h"
 
@@ -203,15 +204,6 @@ get_screen_cell (const Topology *self, guint32 point)
                   round (cell.y + cell.height) - round (cell.y)};
 }
 
-static int
-compare_keys (const void *a, const void *b)
-{
-  guint64 left = *(const guint64 *) a;
-  guint64 right = *(const guint64 *) b;
-
-  return (left > right) - (left < right);
-}
-
 /* Orders the points by their place on the screen, and makes an item of each place. */
 static void
 gather_cells (Topology *self)
@@ -226,7 +218,7 @@ gather_cells (Topology *self)
     keys[i] =
         (guint64) CLAMP (cell.y, 0, G_MAXUINT16) << 48 | (guint64) CLAMP (cell.x, 0, G_MAXUINT16) << 32 | i;
   }
-  qsort (keys, n, sizeof *keys, compare_keys);
+  qsort (keys, n, sizeof *keys, hv_compare_u64);
 
   self->points = g_new (guint32, n);
   base->order = (HvOrder){n, g_new (guint32, n)};

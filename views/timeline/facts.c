@@ -1,6 +1,7 @@
 #include "views/timeline/facts.h"
 
 #include "base/names.h"
+#include "base/path.h"
 #include "db/statistics/messages.h"
 #include "views/timeline/ruler.h"
 
@@ -89,8 +90,7 @@ add_location (HvFacts *self, HvDb *db, const char *name, HvLocationId location)
 static void
 add_place (HvFacts *self, HvDb *db, const char *name, HvStringId file, guint32 line)
 {
-  const char *path = hv_db_get_string (db, file);
-  const char *base = strrchr (path, '/') != NULL ? strrchr (path, '/') + 1 : path;
+  const char *base = hv_path_skip_folders (hv_db_get_string (db, file));
 
   if (*base != '\0')
     take (self, name, line > 0 ? g_strdup_printf ("%s:%u", base, line) : g_strdup (base));

@@ -1,6 +1,7 @@
 #include "importers/hpctoolkit/xml/side-files.h"
 
 #include "base/error.h"
+#include "base/order.h"
 #include "importers/hpctoolkit/records.h"
 
 #define MERGED_HEADER_SIZE 8
@@ -16,12 +17,6 @@ hv_side_files_is_name (const char *name)
          g_str_equal (name, HV_MERGED_TRACE) || g_pattern_match_simple ("experiment-*.mdb", name);
 }
 
-static int
-compare_names (const void *a, const void *b)
-{
-  return strcmp (*(const char *const *) a, *(const char *const *) b);
-}
-
 GPtrArray *
 hv_side_files_list_names (const char *folder)
 {
@@ -32,7 +27,7 @@ hv_side_files_list_names (const char *folder)
   for (const char *name; dir != NULL && (name = g_dir_read_name (dir)) != NULL;)
     if (name[0] != '.' && hv_side_files_is_name (name))
       g_ptr_array_add (names, g_strdup (name));
-  g_ptr_array_sort (names, compare_names);
+  g_ptr_array_sort (names, hv_compare_strings);
   return names;
 }
 
