@@ -82,7 +82,6 @@ typedef struct _HvTarget HvTarget;
 
 HvTarget *hv_target_new_context (HvProfile *profile, HvContextId context);
 HvTarget *hv_target_new_function (HvProfile *profile, HvFunctionId function);
-HvTarget *hv_target_new_line (HvProfile *profile, HvStringId file, guint32 line);
 HvTarget *hv_target_ref (HvTarget *self);
 void hv_target_unref (HvTarget *self);
 /* Its kind, name and places; the fields about an outline's state mean nothing here. */

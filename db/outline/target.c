@@ -8,7 +8,6 @@ typedef enum {
   TARGET_CONTEXT,
   TARGET_FLAT,    /* a row of the flat view; a function is one, whichever view it came from */
   TARGET_CALLERS, /* a function and a chain of its callers */
-  TARGET_PLACE,   /* a source line: its own cost, and the calls that it makes */
 } TargetType;
 
 struct _HvTarget {
@@ -101,37 +100,6 @@ hv_target_new_function (HvProfile *profile, HvFunctionId function)
   return self;
 }
 
-static gboolean
-stands_at (const HvTree *tree, HvContextId context, const HvRow *place)
-{
-  return tree->line[context] == place->line && tree->file[context] == place->file;
-}
-
-HvTarget *
-hv_target_new_line (HvProfile *profile, HvStringId file, guint32 line)
-{
-  HvTarget *self = target_new (hv_profile_get_db (profile), TARGET_PLACE);
-  const HvTree *tree = hv_profile_get_tree (profile);
-  HvKey key = {HV_ROW_LINE, 0, file, line};
-  HvRow place = {.parent = HV_NONE, .label = "", .function = HV_NONE, .file = file, .line = line};
-  HvContextId context = 1;
-
-  while (context < tree->n && !stands_at (tree, context, &place))
-    context++;
-  self->row = place;
-  if (context < tree->n && tree->parent[context] != HV_ROOT)
-    hv_row_describe_function (&self->row, self->db, tree->function[tree->parent[context]]);
-
-  g_autofree char *base = g_path_get_basename (hv_db_get_string (self->db, file));
-  g_autofree char *name = g_strdup_printf ("%s:%u", file != 0 ? base : "?", line);
-  self->row.kind = HV_ROW_LINE;
-  self->row.name = g_string_chunk_insert (self->names, name);
-  self->row.file = file;
-  self->row.line = line;
-  g_array_append_val (self->path, key);
-  return self;
-}
-
 HvTarget *
 hv_outline_dup_target (HvOutline *self, HvRowId row)
 {
@@ -169,7 +137,7 @@ parts_agree (const HvTargetParts *parts)
     if (kind != HV_ROW_LOOP && kind != HV_ROW_LINE)
       return FALSE;
   }
-  return parts->type <= TARGET_PLACE && (parts->type != TARGET_CALLERS || parts->path->len > 0);
+  return parts->type <= TARGET_CALLERS && (parts->type != TARGET_CALLERS || parts->path->len > 0);
 }
 
 HvTarget *
@@ -255,8 +223,7 @@ list_contexts (const HvTarget *self, HvProfile *profile)
   }
   for (HvContextId c = 1; c < tree->n; c++)
     if (self->type == TARGET_FLAT ? is_in_flat_row (self, tree, functions, c)
-        : hosts != NULL           ? has_callers (self, tree, hosts, c)
-                                  : stands_at (tree, c, &self->row))
+                                  : has_callers (self, tree, hosts, c))
       g_array_append_val (contexts, c);
   return contexts;
 }
@@ -289,14 +256,6 @@ hv_target_dup_instances (const HvTarget *self, HvProfile *profile)
 
   instances->are_calls = self->type == TARGET_CALLERS ||
                          (self->type == TARGET_FLAT && self->path->len == HV_FLAT_FUNCTION_LEVEL);
-  if (self->type == TARGET_PLACE) {
-    HvContextId *lines = (HvContextId *) (instances + 1);
-
-    instances->n_all = 0;
-    for (guint i = 0; i < contexts->len; i++)
-      if (tree->kind[lines[i]] == HV_CONTEXT_LINE)
-        lines[instances->n_all++] = lines[i];
-  }
   return instances;
 }
 
@@ -334,10 +293,6 @@ find_context (const HvTarget *self, HvOutline *outline, HvMeasure measure, HvCon
 
   for (guint i = 1; self->type == TARGET_CALLERS && i < self->path->len; i++)
     *context = hv_tree_find_frame (tree, tree->parent[*context]);
-  /* Only the top-down view has a row for a call; elsewhere it is part of the code around it. */
-  if (self->type == TARGET_PLACE && outline->branches != NULL &&
-      hv_context_kind_is_frame (tree->kind[*context]))
-    *context = tree->parent[*context];
   return TRUE;
 }
 

@@ -48,6 +48,7 @@ hv_wait_find (const char *name)
   return wait;
 }
 
+/* Whether `part` is `whole` or lies within it. */
 static gboolean
 is_within (HvWait part, HvWait whole)
 {

@@ -33,7 +33,6 @@ typedef struct {
 const HvWaitPattern *hv_wait_get_pattern (HvWait wait);
 /* HV_N_WAITS when none has that name. */
 HvWait hv_wait_find (const char *name);
-/* Whether `part` is `whole` or lies within it. */
 /* A bit for each pattern that is within `whole`. */
 guint32 hv_wait_get_mask (HvWait whole);
 

@@ -249,13 +249,6 @@ test_jump_between_views (void)
 
   g_autoptr (HvTarget) same = hv_outline_dup_target (flat, reveal (flat, copy));
   g_assert_true (hv_target_equal (copy, same));
-
-  const HvTree *tree = hv_profile_get_tree (profile);
-  g_autoptr (HvTarget) call = hv_target_new_line (profile, tree->file[costliest], 20);
-  g_autoptr (HvTarget) nowhere = hv_target_new_line (profile, tree->file[costliest], 99);
-  g_assert_cmpuint (reveal (top_down, call), ==, costliest);
-  g_assert_cmpuint (reveal (bottom_up, call), ==, sample_get_row (bottom_up, "Solve"));
-  g_assert_cmpuint (reveal (flat, nowhere), ==, HV_NONE);
 }
 
 static void

@@ -59,7 +59,6 @@ hv_strip_area_is_overview (const HvStripArea *self)
   return self->kind == &hv_overview_strip;
 }
 
-/* For how things stand now. Nothing in it is referenced. */
 /* The question's range and sizes, its lanes and its scrolling, which are cheap to get. */
 HvStripQuestion hv_strip_area_get_axis (HvStripArea *self);
 const HvTheme *hv_strip_area_get_theme (HvStripArea *self);

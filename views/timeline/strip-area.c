@@ -149,6 +149,7 @@ hv_strip_area_get_axis (HvStripArea *self)
   };
 }
 
+/* For how things stand now. Nothing in it is referenced. */
 static HvStripQuestion
 get_question (HvStripArea *self)
 {
