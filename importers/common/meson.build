@@ -1,1 +1,1 @@
-importer_sources += files('ranks.c', 'scan.c', 'sorter.c', 'text.c', 'xml.c')
+importer_sources += files('ranks.c', 'scan.c', 'sorter.c', 'text.c', 'xml.c', 'xml-element.c')

@@ -21,3 +21,6 @@ gboolean hv_scan_hex (const char **at, guint64 *value);
 /* As printf() writes it, also "inf" and "nan". A comma before a digit is a decimal point, since tools print
  * in the locale of the program that they measure. */
 gboolean hv_scan_double (const char **at, double *value);
+
+/* As g_ascii_strtod(), and much faster on short numbers. */
+double hv_strtod (const char *text, const char **end);

@@ -36,12 +36,8 @@ const char *hv_xml_require (const HvXmlElement *self, const char *name, GError *
 gboolean hv_xml_get_uint (const HvXmlElement *self, const char *name, guint64 max, guint64 *value,
                           GError **error);
 gboolean hv_xml_get_int (const HvXmlElement *self, const char *name, gint64 *value, GError **error);
-gboolean hv_xml_get_double (const HvXmlElement *self, const char *name, double *value, GError **error);
 
 /* These fail when it is absent, too. */
 gboolean hv_xml_require_uint (const HvXmlElement *self, const char *name, guint64 max, guint64 *value,
                               GError **error);
 gboolean hv_xml_require_double (const HvXmlElement *self, const char *name, double *value, GError **error);
-
-/* As g_ascii_strtod(), and much faster on short numbers. */
-double hv_xml_strtod (const char *text, const char **end);

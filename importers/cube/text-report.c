@@ -1,6 +1,7 @@
 /* Cube 3: one XML file whose <severity> follows the definitions, with a <matrix> for each metric and in that
  * a <row> of exclusive values for each call path. */
 #include "base/error.h"
+#include "importers/common/scan.h"
 #include "importers/cube/import-private.h"
 
 #define MAX_NUMBER_LENGTH 512
@@ -76,7 +77,7 @@ end_number (Reader *self, GError **error)
   self->number[self->length] = 0;
   self->length = 0;
 
-  double value = hv_xml_strtod (self->number, &end);
+  double value = hv_strtod (self->number, &end);
   if (*end != 0)
     return hv_fail (error, HV_ERROR_CORRUPT, "a row holds \"%s\", which is not a number", self->number);
   if (self->n_values == import->n_columns)

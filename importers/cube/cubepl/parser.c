@@ -1,5 +1,6 @@
 /* After the first error the text is taken to end, so the functions below need not check each step. */
 #include "base/error.h"
+#include "importers/common/scan.h"
 #include "importers/cube/cubepl/builtins.h"
 
 #include <math.h>
@@ -338,7 +339,7 @@ parse_operand (Parser *self)
   char first = peek (self);
 
   if (g_ascii_isdigit (first) || (first == '.' && g_ascii_isdigit (self->at[1])))
-    return make_number (self, hv_xml_strtod (self->at, &self->at));
+    return make_number (self, hv_strtod (self->at, &self->at));
   if (accept (self, "-"))
     return make_pair (self, HV_PL_SUBTRACT, make_number (self, 0), parse_expression (self, SIGN));
 
