@@ -191,10 +191,11 @@ open_rows (const Values *values, const Claim *claim, const HvFile *file, guint64
 {
   const GArray *statements = values->statements;
   guint8 header[METRIC_DB_HEADER_SIZE];
-  HvCursor cursor = hv_cursor_be (header, sizeof header);
 
   if (!hv_file_read (file, claim->file->offset, header, sizeof header, error))
     return FALSE;
+
+  HvCursor cursor = hv_cursor_be (header, sizeof header);
   hv_cursor_seek (&cursor, sizeof header - 2 * sizeof (guint32));
 
   guint32 n_rows = hv_cursor_read_u32 (&cursor);
