@@ -28,6 +28,7 @@ typedef guint HvDoings;
 #define HV_COMPUTING (HV_DOING (WORK) | HV_DOING (MEMORY))
 #define HV_USEFUL (HV_COMPUTING | HV_DOING (IO))
 #define HV_ANYTHING ((1u << HV_N_DOINGS) - 1)
+#define HV_OUTSIDE_MPI (HV_ANYTHING & ~(HV_DOING (MPI) | HV_DOING (STARTUP)))
 
 /* Each array has an entry for each context. */
 typedef struct {

@@ -1,18 +1,13 @@
 /* Findings on ranks that wait for each other. Delay costs name the cause. Without them an uneven function is
  * the likely one, and failing that the wait itself is reported. */
+#include "analysis/summary/culprits.h"
 #include "analysis/summary/parts.h"
 #include "analysis/summary/waiting.h"
 
 #include <string.h>
 
 #define LAST_MPI_DELAY HV_DELAY_BROADCAST
-#define OUTSIDE_MPI (HV_ANYTHING & ~(HV_DOING (MPI) | HV_DOING (STARTUP)))
 #define N_CANDIDATES 64
-/* The ranks that are named account for this much of a cost. */
-#define MOST 0.8
-/* One figure stands for several when the least is this much of the greatest. */
-#define ALIKE 0.9
-#define MAX_RANKS_TEXT 30
 
 static const struct {
   const char *how; /* goes on from "Ranks wait" */
@@ -36,149 +31,6 @@ static const struct {
                               "Give the root more of the work, or let it go on with MPI_Ireduce."},
     [HV_WAIT_EARLY_SCAN] = {"for lower ranks in a scan", "Give the lower ranks less work, or use MPI_Iscan."},
 };
-
-/* The few processes that have most of something. */
-typedef struct {
-  guint8 *flags;
-  guint n;          /* 0 when it takes more than half of all */
-  const char *text; /* "ranks 2-3"; NULL then */
-} Culprits;
-
-static void
-clear_culprits (Culprits *self)
-{
-  g_free (self->flags);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Culprits, clear_culprits)
-
-static gint
-compare_falling (gconstpointer first, gconstpointer second)
-{
-  double a = *(const double *) first, b = *(const double *) second;
-
-  return (a < b) - (a > b);
-}
-
-static const char *
-name_ranks (HvSurvey *survey, const Culprits *culprits, HvLocationId foremost)
-{
-  g_autoptr (GArray) ids = g_array_new (FALSE, FALSE, sizeof (HvLocationId));
-  g_autofree guint8 *of_node = NULL;
-  guint32 n_nodes;
-
-  hv_db_get_nodes (survey->db, &n_nodes);
-  of_node = g_new0 (guint8, n_nodes);
-  for (guint p = 0; p < survey->n_processes; p++)
-    of_node[survey->locations[survey->processes[p].master].parent] = culprits->flags[p];
-  for (HvLocationId id = 0; id < survey->n_locations; id++)
-    if (survey->locations[id].has_data && of_node[survey->locations[id].parent])
-      g_array_append_val (ids, id);
-
-  g_autoptr (HvLocationSet) set = hv_location_set_new ((const HvLocationId *) ids->data, ids->len);
-  g_autofree char *text = hv_location_set_describe (set, survey->db);
-  if (strlen (text) > MAX_RANKS_TEXT)
-    return hv_survey_print (survey, "rank %d and %u others", survey->locations[foremost].rank,
-                            culprits->n - 1);
-  return hv_survey_print (survey, "%s", text);
-}
-
-/* Where some of them take longer than the mean, the others are not to blame. */
-static void
-keep_slow_culprits (const HvSurvey *survey, Culprits *self, const double *times)
-{
-  double mean = 0;
-  guint n_slow = 0;
-
-  for (guint p = 0; p < survey->n_processes; p++)
-    mean += times[p] / survey->n_processes;
-  for (guint p = 0; p < survey->n_processes; p++)
-    n_slow += self->flags[p] && ALIKE * times[p] > mean;
-  if (self->n == 0 || n_slow == 0)
-    return;
-  self->n = 0;
-  for (guint p = 0; p < survey->n_processes; p++) {
-    self->flags[p] &= times[p] > mean;
-    self->n += self->flags[p];
-  }
-}
-
-/* Those with most of `of_process`, which their `times` cause. */
-static Culprits
-find_culprits (HvSurvey *survey, const double *of_process, const double *times)
-{
-  guint n = survey->n_processes, n_needed = 0, foremost = 0;
-  g_autofree double *sorted = g_memdup2 (of_process, n * sizeof (double));
-  Culprits self = {g_new0 (guint8, n)};
-  double all = 0, covered = 0;
-
-  qsort (sorted, n, sizeof (double), compare_falling);
-  for (guint p = 0; p < n; p++)
-    all += sorted[p];
-  while (n_needed < n && covered < MOST * all)
-    covered += sorted[n_needed++];
-  /* Those that have nearly as much as the last one needed are as guilty. */
-  for (guint p = 0; n_needed > 0 && p < n; p++) {
-    self.flags[p] = of_process[p] >= MOST * sorted[n_needed - 1];
-    self.n += self.flags[p];
-  }
-  if (self.n > MAX (n / 2, 1))
-    self.n = 0;
-  keep_slow_culprits (survey, &self, times);
-  for (guint p = 0; p < n; p++)
-    if (self.flags[p] && (!self.flags[foremost] || of_process[p] > of_process[foremost]))
-      foremost = p;
-  if (self.n > 0)
-    self.text = name_ranks (survey, &self, survey->processes[foremost].master);
-  return self;
-}
-
-typedef struct {
-  double least, most, mean;
-} Spread;
-
-/* Over the culprits, or over the other processes. */
-static Spread
-measure_spread (const HvSurvey *survey, const double *times, const Culprits *culprits, gboolean of_culprits)
-{
-  Spread spread = {INFINITY, 0, 0};
-
-  for (guint p = 0; p < survey->n_processes; p++)
-    if ((culprits->n > 0 && culprits->flags[p]) == of_culprits) {
-      spread.least = MIN (spread.least, times[p]);
-      spread.most = MAX (spread.most, times[p]);
-      spread.mean += times[p] / (of_culprits ? culprits->n : survey->n_processes - culprits->n);
-    }
-  return spread;
-}
-
-static const char *
-describe_spread (HvSurvey *survey, Spread spread)
-{
-  if (spread.least >= ALIKE * spread.most)
-    return spread.most > 0 ? hv_survey_amount (survey, spread.mean) : "no time";
-  return hv_survey_print (survey, "%s to %s", hv_survey_amount (survey, spread.least),
-                          hv_survey_amount (survey, spread.most));
-}
-
-/* "radiation takes 50 ms on rank 2, and no time on the others." `times` are per thread. */
-static const char *
-compare_ranks (HvSurvey *survey, const char *name, const double *times, const Culprits *culprits)
-{
-  Spread others = measure_spread (survey, times, culprits, FALSE);
-
-  if (culprits->n == 0 && others.least > 0.99 * others.most)
-    return hv_survey_print (survey, "%s takes %s on every rank, but not at the same time.", name,
-                            hv_survey_amount (survey, others.mean));
-  if (culprits->n == 0)
-    return hv_survey_print (survey, "%s takes %s to %s on a rank, and %s on average.", name,
-                            hv_survey_amount (survey, others.least), hv_survey_amount (survey, others.most),
-                            hv_survey_amount (survey, others.mean));
-  return hv_survey_print (survey, "%s takes %s on %s%s, and %s on the other%s.", name,
-                          describe_spread (survey, measure_spread (survey, times, culprits, TRUE)),
-                          culprits->n > 1 ? "each of " : "", culprits->text, describe_spread (survey, others),
-                          survey->n_processes - culprits->n > 1 ? "s" : "");
-}
 
 /* The cost of each of `functions` with a row of processes, as that of their busiest thread. */
 static double *
@@ -230,7 +82,7 @@ measure_work (const HvSurvey *survey)
   double *work = g_new (double, survey->n_processes);
 
   for (guint p = 0; p < survey->n_processes; p++)
-    work[p] = hv_survey_on_location (survey, survey->processes[p].master, OUTSIDE_MPI);
+    work[p] = hv_survey_on_location (survey, survey->processes[p].master, HV_OUTSIDE_MPI);
   return work;
 }
 
@@ -246,7 +98,7 @@ find_unevenness (const HvSurvey *survey, const double *times, const double *work
 }
 
 static HvFinding
-describe_function (HvSurvey *survey, const char *kind, const HvTally *tally, const Culprits *culprits,
+describe_function (HvSurvey *survey, const char *kind, const HvTally *tally, const HvCulprits *culprits,
                    double saving)
 {
   HvContextId frame = tally->context;
@@ -263,7 +115,7 @@ describe_function (HvSurvey *survey, const char *kind, const HvTally *tally, con
 
 /* Where samples contradict the times, the finding goes to the function that they show. */
 static void
-add_checked_finding (HvSurvey *survey, HvFinding finding, const HvTally *tally, const Culprits *culprits)
+add_checked_finding (HvSurvey *survey, HvFinding finding, const HvTally *tally, const HvCulprits *culprits)
 {
   const GArray *earlier = survey->summary->findings;
 
@@ -276,11 +128,12 @@ add_checked_finding (HvSurvey *survey, HvFinding finding, const HvTally *tally, 
   hv_survey_add_finding (survey, finding);
 }
 
-static void
-report_delay (HvSurvey *survey, const HvTally *tally, const double *times, double saving)
+/* Adds a function's delay costs to `caused`, by process, and those that are passed on from rank to rank to
+ * `passed_on`. Returns the kind that has most. */
+static HvDelay
+sum_delays (HvSurvey *survey, const HvTally *tally, double *caused, double *passed_on)
 {
-  g_autofree double *caused = g_new0 (double, survey->n_processes);
-  double passed_on = 0, most = 0;
+  double most = 0;
   HvDelay main_kind = 0;
 
   for (HvDelay kind = 0; kind <= LAST_MPI_DELAY; kind++) {
@@ -293,13 +146,21 @@ report_delay (HvSurvey *survey, const HvTally *tally, const double *times, doubl
 
       hv_survey_add_by_process (survey, metric, tally->key, caused);
       cost += part;
-      passed_on += long_term ? part : 0;
+      *passed_on += long_term ? part : 0;
     }
     main_kind = cost > most ? kind : main_kind;
     most = MAX (most, cost);
   }
+  return main_kind;
+}
 
-  g_auto (Culprits) culprits = find_culprits (survey, caused, times);
+static void
+report_delay (HvSurvey *survey, const HvTally *tally, const double *times, double saving)
+{
+  g_autofree double *caused = g_new0 (double, survey->n_processes);
+  double passed_on = 0;
+  HvDelay main_kind = sum_delays (survey, tally, caused, &passed_on);
+  g_auto (HvCulprits) culprits = hv_culprits_find (survey, caused, times);
   HvWait pattern = hv_waiting_get_pattern (main_kind);
   HvFinding finding = describe_function (survey, "delay", tally, &culprits, saving);
   const char *name = finding.function;
@@ -319,7 +180,7 @@ report_delay (HvSurvey *survey, const HvTally *tally, const double *times, doubl
   }
   finding.evidence = hv_survey_print (
       survey, "%s That makes ranks wait %s in all, mostly %s%s.",
-      compare_ranks (survey, name, times, &culprits), hv_survey_amount (survey, tally->value),
+      hv_culprits_compare (survey, name, times, &culprits), hv_survey_amount (survey, tally->value),
       patterns[pattern].how,
       passed_on > tally->value / 20 ? hv_survey_print (survey, "; %s of it is passed on from rank to rank",
                                                        hv_survey_amount (survey, passed_on))
@@ -336,14 +197,14 @@ report_delay (HvSurvey *survey, const HvTally *tally, const double *times, doubl
 static double
 find_delays (HvSurvey *survey, const double *delays)
 {
-  g_autoptr (GArray) top = hv_survey_tally (survey, delays, HV_BY_FUNCTION, OUTSIDE_MPI, HV_LIST_LENGTH);
+  g_autoptr (GArray) top = hv_survey_tally (survey, delays, HV_BY_FUNCTION, HV_OUTSIDE_MPI, HV_LIST_LENGTH);
   g_autofree double *times = spread_functions (survey, top);
   g_autofree double *work = measure_work (survey);
   g_autofree double *excess = g_new (double, survey->n_processes);
   double explained = 0;
 
   for (HvContextId c = 0; c < survey->tree->n; c++)
-    explained += hv_survey_is_doing (survey, c, OUTSIDE_MPI) ? 0 : delays[c];
+    explained += hv_survey_is_doing (survey, c, HV_OUTSIDE_MPI) ? 0 : delays[c];
   for (guint i = 0; i < top->len; i++) {
     const HvTally *tally = &g_array_index (top, HvTally, i);
     const double *row = &times[(gsize) i * survey->n_processes];
@@ -373,13 +234,13 @@ report_imbalance (HvSurvey *survey, const HvTally *tally, gboolean of_all, const
   if (!hv_survey_is_notable (survey, saving, HV_NOTABLE_WASTE))
     return 0;
 
-  g_auto (Culprits) culprits = find_culprits (survey, excess, times);
+  g_auto (HvCulprits) culprits = hv_culprits_find (survey, excess, times);
   HvFinding finding = describe_function (survey, "imbalance", tally, &culprits, saving);
   const char *name = of_all ? "Work outside MPI" : finding.function;
   finding.title = culprits.n > 0 ? hv_survey_print (survey, "%s takes longer on %s", name, culprits.text)
                                  : hv_survey_print (survey, "%s is spread unevenly over the ranks", name);
   finding.evidence = hv_survey_print (survey, "%s The slowest rank sets the pace.",
-                                      compare_ranks (survey, name, times, &culprits));
+                                      hv_culprits_compare (survey, name, times, &culprits));
   if (of_all)
     finding.evidence =
         hv_survey_print (survey, "%s The ranks differ most in %s.", finding.evidence, finding.function);

@@ -27,10 +27,8 @@ find_mpi_efficiency (const HvSurvey *survey)
   for (guint p = 0; p < survey->n_processes; p++) {
     HvLocationId master = survey->processes[p].master;
 
-    outside +=
-        survey->outcome != NULL
-            ? survey->window - (double) survey->outcome->in_mpi[master] / 1e9
-            : hv_survey_on_location (survey, master, HV_ANYTHING & ~(HV_DOING (MPI) | HV_DOING (STARTUP)));
+    outside += survey->outcome != NULL ? survey->window - (double) survey->outcome->in_mpi[master] / 1e9
+                                       : hv_survey_on_location (survey, master, HV_OUTSIDE_MPI);
   }
   return outside / survey->n_processes / survey->window;
 }

@@ -2,6 +2,7 @@ analysis_sources += files(
   'activities.c',
   'causes.c',
   'counters.c',
+  'culprits.c',
   'efficiency.c',
   'gpu.c',
   'mpi.c',

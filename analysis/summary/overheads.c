@@ -47,11 +47,7 @@ static const Library startup = {
 static double
 find_saving (const HvSurvey *survey, HvDoings doings)
 {
-  double on_masters = 0;
-
-  for (guint p = 0; p < survey->n_processes; p++)
-    on_masters += hv_survey_on_location (survey, survey->processes[p].master, doings) / survey->n_processes;
-  return fmax (on_masters, hv_survey_sum (survey, doings) / survey->n_threads);
+  return fmax (hv_survey_on_masters (survey, doings), hv_survey_sum (survey, doings) / survey->n_threads);
 }
 
 /* ", in 320 calls of 5 ms each", where the run counts them. */

@@ -91,6 +91,16 @@ hv_survey_in_parallel (const HvSurvey *self, HvLocationId location)
 }
 
 double
+hv_survey_on_masters (const HvSurvey *self, HvDoings doings)
+{
+  double mean = 0;
+
+  for (guint p = 0; p < self->n_processes; p++)
+    mean += hv_survey_on_location (self, self->processes[p].master, doings) / self->n_processes;
+  return mean;
+}
+
+double
 hv_survey_sum (const HvSurvey *self, HvDoings doings)
 {
   double sum = 0;

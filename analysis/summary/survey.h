@@ -82,6 +82,8 @@ hv_survey_has_mpi (const HvSurvey *self)
 double hv_survey_sum (const HvSurvey *self, HvDoings doings);
 double hv_survey_on_location (const HvSurvey *self, HvLocationId location, HvDoings doings);
 double hv_survey_in_parallel (const HvSurvey *self, HvLocationId location);
+/* The same on the mean process's first thread. */
+double hv_survey_on_masters (const HvSurvey *self, HvDoings doings);
 
 /* --- reading.c. Metrics go by their exact names; one that the run lacks reads as zeros. --- */
 

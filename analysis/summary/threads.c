@@ -56,21 +56,11 @@ find_parallel_time (const HvSurvey *survey)
   return fmax (mean, sum_traced_regions (survey) / survey->n_processes);
 }
 
-static double
-average_masters (const HvSurvey *survey, HvDoings doings)
-{
-  double mean = 0;
-
-  for (guint p = 0; p < survey->n_processes; p++)
-    mean += hv_survey_on_location (survey, survey->processes[p].master, doings) / survey->n_processes;
-  return mean;
-}
-
 static void
 add_serial_time (HvSurvey *survey)
 {
   double parallel = find_parallel_time (survey);
-  double whole = fmax (average_masters (survey, HV_ANYTHING), parallel);
+  double whole = fmax (hv_survey_on_masters (survey, HV_ANYTHING), parallel);
 
   hv_survey_begin_card (survey, (HvSummaryCard){"threading", "Serial and parallel time",
                                                 survey->n_processes > 1 ? "Of the average rank" : NULL,
@@ -252,7 +242,7 @@ find_serial_work (HvSurvey *survey)
       work += serial[c] / survey->n_processes;
     }
   /* Other threads than OpenMP's work outside its regions too. */
-  work = fmin (work, average_masters (survey, HV_ANYTHING) - find_parallel_time (survey));
+  work = fmin (work, hv_survey_on_masters (survey, HV_ANYTHING) - find_parallel_time (survey));
   if (!hv_survey_is_notable (survey, work * (1 - 1 / team), HV_NOTABLE_WASTE))
     return;
 
