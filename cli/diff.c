@@ -77,7 +77,7 @@ check_options (Diff *self, guint n_runs, GError **error)
 
   if (n_runs > HV_MAX_COMPARED_RUNS)
     return hv_fail_usage (error, "at most %d runs can be compared", HV_MAX_COMPARED_RUNS);
-  if (view->statistics || (view->sort >= HV_SORT_MIN && view->sort != HV_SORT_UNSET))
+  if (view->statistics || (view->sort >= HV_SORT_OPTION_MIN && view->sort != HV_SORT_OPTION_UNSET))
     return hv_fail_usage (error, "a comparison has only sums over the threads, and so no statistics of them");
   if (g_strcmp0 (self->output_path, "-") == 0)
     return hv_fail_usage (error, "-o must name the database to write");
@@ -86,7 +86,7 @@ check_options (Diff *self, guint n_runs, GError **error)
            hv_fail_usage (error, "--sizes is for --view strong-scaling and weak-scaling");
   if (view->metric_names != NULL && view->metric_names[1] != NULL)
     return hv_fail_usage (error, "a table of scaling takes one --metric");
-  if (view->depth != G_MAXUINT || view->sort == HV_SORT_NAME || view->sort == HV_SORT_NONE)
+  if (view->depth != G_MAXUINT || view->sort == HV_SORT_OPTION_NAME || view->sort == HV_SORT_OPTION_NONE)
     return hv_fail_usage (error,
                           "a table of scaling has no --depth, and --sort is inclusive or exclusive there");
   return self->sizes_text == NULL || parse_sizes (self, n_runs, error);
@@ -235,7 +235,7 @@ print_scaling (const Diff *self, GError **error)
 {
   HvScalingQuestion question = {
       {g_array_index (self->changes, HvChange, 0).before,
-       self->view->sort == HV_SORT_INCLUSIVE ? HV_INCLUSIVE : HV_EXCLUSIVE},
+       self->view->sort == HV_SORT_OPTION_INCLUSIVE ? HV_INCLUSIVE : HV_EXCLUSIVE},
       self->view->view - FIRST_SCALING_VIEW,
       self->sizes_text != NULL ? self->sizes : NULL,
   };

@@ -14,7 +14,7 @@ print_facts (const GArray *facts, HvOutput *output, GError **error)
   hv_text_table_add_column (table, "", HV_CELL_TEXT);
   hv_text_table_add_column (table, "", HV_CELL_TEXT);
   for (guint i = 0; i < facts->len; i++) {
-    const HvFact *fact = &g_array_index (facts, HvFact, i);
+    const HvRunFact *fact = &g_array_index (facts, HvRunFact, i);
 
     if (fact->value.type == HV_VALUE_NULL ||
         (fact->value.type == HV_VALUE_INTEGER && fact->value.integer == 0))
@@ -186,7 +186,7 @@ write_json (HvDb *db, const GArray *facts, HvOutput *output, GError **error)
 
   g_string_append (out, "{\n");
   for (guint i = 0; i < facts->len; i++) {
-    const HvFact *fact = &g_array_index (facts, HvFact, i);
+    const HvRunFact *fact = &g_array_index (facts, HvRunFact, i);
 
     hv_append_json_string (out, fact->key);
     hv_append_json_value (g_string_append (out, ": "), fact->value);

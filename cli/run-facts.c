@@ -5,13 +5,13 @@
 static void
 add_fact (GArray *facts, const char *key, HvValue value)
 {
-  g_array_append_vals (facts, &(HvFact){key, key, value}, 1);
+  g_array_append_vals (facts, &(HvRunFact){key, key, value}, 1);
 }
 
 static void
 add_titled_fact (GArray *facts, const char *key, const char *title, HvValue value)
 {
-  g_array_append_vals (facts, &(HvFact){key, title, value}, 1);
+  g_array_append_vals (facts, &(HvRunFact){key, title, value}, 1);
 }
 
 static void
@@ -82,7 +82,7 @@ static gboolean
 is_taken (const GArray *facts, guint n, const char *key)
 {
   for (guint i = 0; i < n; i++)
-    if (g_str_equal (g_array_index (facts, HvFact, i).key, key))
+    if (g_str_equal (g_array_index (facts, HvRunFact, i).key, key))
       return TRUE;
   return g_str_equal (key, "metrics") || g_str_equal (key, "notes");
 }
@@ -91,7 +91,7 @@ GArray *
 hv_collect_run_facts (HvDb *db, GError **error)
 {
   static const char *const known[] = {"input", "format", "title", "creator"};
-  g_autoptr (GArray) facts = g_array_new (FALSE, FALSE, sizeof (HvFact));
+  g_autoptr (GArray) facts = g_array_new (FALSE, FALSE, sizeof (HvRunFact));
 
   for (gsize i = 0; i < G_N_ELEMENTS (known); i++)
     add_fact (facts, known[i], hv_value_text (hv_db_get_property (db, known[i])));

@@ -7,7 +7,7 @@ typedef struct {
   const char *key;   /* in JSON */
   const char *title; /* for people */
   HvValue value;     /* a real is a time in seconds */
-} HvFact;
+} HvRunFact;
 
-/* An array of HvFact with distinct keys, which borrows from the database. */
+/* An array of HvRunFact with distinct keys, which borrows from the database. */
 GArray *hv_collect_run_facts (HvDb *db, GError **error);

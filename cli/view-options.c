@@ -23,7 +23,7 @@ hv_view_options_new (HvParser *parser, const char *views)
 
   *self = (HvViewOptions){.depth = G_MAXUINT,
                           .group_by = GROUP_BY_FUNCTION,
-                          .sort = HV_SORT_UNSET,
+                          .sort = HV_SORT_OPTION_UNSET,
                           .metrics = g_array_new (FALSE, FALSE, sizeof (HvMetricId))};
   hv_parser_add (parser, options);
   return self;
@@ -42,7 +42,7 @@ gboolean
 hv_view_options_shape_rows (const HvViewOptions *self)
 {
   return self->view != HV_VIEW_TOP_DOWN || self->depth != G_MAXUINT || self->group_by != GROUP_BY_FUNCTION ||
-         self->statistics || self->sort != HV_SORT_UNSET;
+         self->statistics || self->sort != HV_SORT_OPTION_UNSET;
 }
 
 static gboolean
@@ -75,21 +75,21 @@ add_default_metrics (HvViewOptions *self, HvProfile *profile, HvViewDefaults def
 static void
 choose_order (HvViewOptions *self, HvMetricId metric, HvViewDefaults defaults)
 {
-  HvSort sort = self->sort;
+  HvSortOption sort = self->sort;
 
   self->flavour = self->view == HV_VIEW_TOP_DOWN ? HV_INCLUSIVE : HV_EXCLUSIVE;
-  if (sort == HV_SORT_INCLUSIVE || sort == HV_SORT_EXCLUSIVE)
-    self->flavour = sort == HV_SORT_INCLUSIVE ? HV_INCLUSIVE : HV_EXCLUSIVE;
+  if (sort == HV_SORT_OPTION_INCLUSIVE || sort == HV_SORT_OPTION_EXCLUSIVE)
+    self->flavour = sort == HV_SORT_OPTION_INCLUSIVE ? HV_INCLUSIVE : HV_EXCLUSIVE;
   self->spec.sort_column = (HvColumn){{metric, self->flavour}, HV_STATISTIC_TOTAL};
-  if (sort >= HV_SORT_MIN && sort != HV_SORT_UNSET) {
-    self->spec.sort_column.statistic = HV_STATISTIC_MIN + (sort - HV_SORT_MIN);
+  if (sort >= HV_SORT_OPTION_MIN && sort != HV_SORT_OPTION_UNSET) {
+    self->spec.sort_column.statistic = HV_STATISTIC_MIN + (sort - HV_SORT_OPTION_MIN);
     self->statistics = TRUE;
   }
 
-  if (sort == HV_SORT_NAME)
+  if (sort == HV_SORT_OPTION_NAME)
     self->spec.order = HV_ORDER_BY_NAME;
-  else if (metric == HV_NONE || sort == HV_SORT_NONE ||
-           (sort == HV_SORT_UNSET && defaults == HV_DEFAULTS_OF_EXPORT))
+  else if (metric == HV_NONE || sort == HV_SORT_OPTION_NONE ||
+           (sort == HV_SORT_OPTION_UNSET && defaults == HV_DEFAULTS_OF_EXPORT))
     self->spec.order = HV_ORDER_OF_RUN;
   else
     self->spec.order = HV_ORDER_BY_COLUMN;

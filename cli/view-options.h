@@ -6,13 +6,13 @@
 
 /* The values of --sort. */
 typedef enum {
-  HV_SORT_INCLUSIVE,
-  HV_SORT_EXCLUSIVE,
-  HV_SORT_NAME,
-  HV_SORT_NONE,
-  HV_SORT_MIN, /* from here as in HvStatistic */
-  HV_SORT_UNSET = HV_SORT_MIN + HV_STATISTIC_IMBALANCE,
-} HvSort;
+  HV_SORT_OPTION_INCLUSIVE,
+  HV_SORT_OPTION_EXCLUSIVE,
+  HV_SORT_OPTION_NAME,
+  HV_SORT_OPTION_NONE,
+  HV_SORT_OPTION_MIN, /* from here as in HvStatistic */
+  HV_SORT_OPTION_UNSET = HV_SORT_OPTION_MIN + HV_STATISTIC_IMBALANCE,
+} HvSortOption;
 
 typedef struct {
   HvTreeView view;
@@ -20,7 +20,7 @@ typedef struct {
   guint depth;    /* G_MAXUINT: all */
   guint group_by; /* the flat view's flattening */
   gboolean statistics;
-  HvSort sort;
+  HvSortOption sort;
 
   /* After hv_view_options_resolve(): */
   GArray *metrics; /* HvMetricId */

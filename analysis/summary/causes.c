@@ -44,7 +44,7 @@ spread_functions (HvSurvey *survey, const GArray *functions)
   double *rows = g_new0 (double, (gsize) functions->len * survey->n_processes);
 
   for (guint i = 0; i < functions->len; i++)
-    of_function[g_array_index (functions, HvTally, i).key] = i + 1;
+    of_function[g_array_index (functions, HvSurveyTally, i).key] = i + 1;
   for (HvContextId c = 0; c < survey->tree->n; c++)
     keys[c] =
         hv_survey_is_doing (survey, c, HV_DOING (MPI)) ? HV_NONE : of_function[survey->tree->function[c]] - 1;
@@ -98,7 +98,7 @@ find_unevenness (const HvSurvey *survey, const double *times, const double *work
 }
 
 static HvFinding
-describe_function (HvSurvey *survey, const char *kind, const HvTally *tally, const HvCulprits *culprits,
+describe_function (HvSurvey *survey, const char *kind, const HvSurveyTally *tally, const HvCulprits *culprits,
                    double saving)
 {
   HvContextId frame = tally->context;
@@ -115,7 +115,8 @@ describe_function (HvSurvey *survey, const char *kind, const HvTally *tally, con
 
 /* Where samples contradict the times, the finding goes to the function that they show. */
 static void
-add_checked_finding (HvSurvey *survey, HvFinding finding, const HvTally *tally, const HvCulprits *culprits)
+add_checked_finding (HvSurvey *survey, HvFinding finding, const HvSurveyTally *tally,
+                     const HvCulprits *culprits)
 {
   const GArray *earlier = survey->summary->findings;
 
@@ -131,7 +132,7 @@ add_checked_finding (HvSurvey *survey, HvFinding finding, const HvTally *tally, 
 /* Adds a function's delay costs to `caused`, by process, and those that are passed on from rank to rank to
  * `passed_on`. Returns the kind that has most. */
 static HvDelay
-sum_delays (HvSurvey *survey, const HvTally *tally, double *caused, double *passed_on)
+sum_delays (HvSurvey *survey, const HvSurveyTally *tally, double *caused, double *passed_on)
 {
   double most = 0;
   HvDelay main_kind = 0;
@@ -155,7 +156,7 @@ sum_delays (HvSurvey *survey, const HvTally *tally, double *caused, double *pass
 }
 
 static void
-report_delay (HvSurvey *survey, const HvTally *tally, const double *times, double saving)
+report_delay (HvSurvey *survey, const HvSurveyTally *tally, const double *times, double saving)
 {
   g_autofree double *caused = g_new0 (double, survey->n_processes);
   double passed_on = 0;
@@ -206,7 +207,7 @@ find_delays (HvSurvey *survey, const double *delays)
   for (HvContextId c = 0; c < survey->tree->n; c++)
     explained += hv_survey_is_doing (survey, c, HV_OUTSIDE_MPI) ? 0 : delays[c];
   for (guint i = 0; i < top->len; i++) {
-    const HvTally *tally = &g_array_index (top, HvTally, i);
+    const HvSurveyTally *tally = &g_array_index (top, HvSurveyTally, i);
     const double *row = &times[(gsize) i * survey->n_processes];
     double saving = tally->value / survey->n_processes;
 
@@ -225,7 +226,7 @@ find_delays (HvSurvey *survey, const double *delays)
 /* `times` are the function's; or with `of_all`, those of all work, in which it differs most. Returns what
  * evening them out would save, if that is notable. */
 static double
-report_imbalance (HvSurvey *survey, const HvTally *tally, gboolean of_all, const double *times,
+report_imbalance (HvSurvey *survey, const HvSurveyTally *tally, gboolean of_all, const double *times,
                   const double *work)
 {
   g_autofree double *excess = g_new (double, survey->n_processes);
@@ -258,11 +259,11 @@ find_imbalances (HvSurvey *survey)
   g_autofree double *times = spread_functions (survey, top);
   g_autofree double *work = measure_work (survey);
   g_autofree double *excess = g_new (double, survey->n_processes);
-  const HvTally *least_even = NULL;
+  const HvSurveyTally *least_even = NULL;
   double saved = 0, widest = 0;
 
   for (guint i = 0; i < top->len; i++) {
-    const HvTally *tally = &g_array_index (top, HvTally, i);
+    const HvSurveyTally *tally = &g_array_index (top, HvSurveyTally, i);
     const double *row = &times[(gsize) i * survey->n_processes];
     double most = find_unevenness (survey, row, work, excess);
 
@@ -288,7 +289,7 @@ report_pattern (HvSurvey *survey, HvWait pattern, double open)
     return;
 
   g_autofree double *values = hv_waiting_read (survey, pattern);
-  HvTally top = hv_survey_find_top (survey, values, HV_BY_SITE, HV_ANYTHING);
+  HvSurveyTally top = hv_survey_find_top (survey, values, HV_BY_SITE, HV_ANYTHING);
   const char *call = hv_survey_name_call (survey, top.context);
   hv_survey_add_finding (
       survey,
@@ -315,7 +316,7 @@ receives_in_wrong_order (HvSurvey *survey)
     return FALSE;
 
   g_autofree double *values = hv_waiting_read (survey, HV_WAIT_WRONG_ORDER);
-  HvTally top = hv_survey_find_top (survey, values, HV_BY_SITE, HV_ANYTHING);
+  HvSurveyTally top = hv_survey_find_top (survey, values, HV_BY_SITE, HV_ANYTHING);
   return strcasestr (hv_survey_name (survey, top.context), "waitall") == NULL;
 }
 

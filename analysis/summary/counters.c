@@ -118,7 +118,7 @@ hv_add_counter_cards (HvSurvey *survey)
 }
 
 static gboolean
-report_stall (HvSurvey *survey, guint kind, const HvTally *hotspot, double figure)
+report_stall (HvSurvey *survey, guint kind, const HvSurveyTally *hotspot, double figure)
 {
   gboolean is_share = stalls[kind].bad < 1;
   double lost = is_share ? figure - stalls[kind].usual : 1 - stalls[kind].usual / figure;
@@ -161,7 +161,7 @@ hv_find_stalls (HvSurvey *survey)
         !hv_profile_read_functions (survey->profile, measure, figures, survey->cancellable, &survey->error))
       continue;
     for (guint i = 0; i < top->len; i++) {
-      const HvTally *hotspot = &g_array_index (top, HvTally, i);
+      const HvSurveyTally *hotspot = &g_array_index (top, HvSurveyTally, i);
 
       is_reported[i] = is_reported[i] || report_stall (survey, kind, hotspot, figures[hotspot->key]);
     }

@@ -96,7 +96,7 @@ hv_find_inefficiency (HvSurvey *survey)
     return;
 
   gboolean is_uneven = mean / most < most / window;
-  HvTally top =
+  HvSurveyTally top =
       hv_survey_find_top (survey, survey->cost, HV_BY_SITE, HV_ANYTHING & ~(HV_USEFUL | HV_DOING (STARTUP)));
   HvFinding finding = {
       "inefficiency",

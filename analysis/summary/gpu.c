@@ -136,7 +136,7 @@ hv_add_gpu_cards (HvSurvey *survey)
       (HvSummaryCard){
           "gpu_kernels", "GPU kernels", "Those that run longest", HV_CARD_LIST, {{"time", "Time", "s"}}});
   for (guint i = 0; i < top->len; i++)
-    hv_survey_add_tally (survey, &g_array_index (top, HvTally, i), usage.metric, usage.computing,
+    hv_survey_add_tally (survey, &g_array_index (top, HvSurveyTally, i), usage.metric, usage.computing,
                          HV_TONE_USEFUL);
 }
 
@@ -146,7 +146,7 @@ find_idle_gpus (HvSurvey *survey, const Usage *usage)
   double busy = (usage->computing + usage->copying + usage->other) / usage->n_devices;
   double on_host = hv_survey_sum (survey, HV_COMPUTING) / survey->n_threads;
   double saving = MIN (survey->window - busy, on_host);
-  HvTally top = hv_survey_find_top (survey, survey->cost, HV_BY_FUNCTION, HV_COMPUTING);
+  HvSurveyTally top = hv_survey_find_top (survey, survey->cost, HV_BY_FUNCTION, HV_COMPUTING);
 
   if (busy == 0 || busy > survey->window / 2 || top.value == 0 ||
       !hv_survey_is_notable (survey, saving, HV_NOTABLE_COST))
@@ -175,7 +175,7 @@ find_copying (HvSurvey *survey, const Usage *usage)
 
   g_autofree double *copies = g_new0 (double, survey->tree->n);
   const char *metric = add_gpu_metric (survey, "GXCOPY", copies, &total);
-  HvTally top = hv_survey_find_top (survey, copies, HV_BY_SITE, HV_ANYTHING);
+  HvSurveyTally top = hv_survey_find_top (survey, copies, HV_BY_SITE, HV_ANYTHING);
   hv_survey_add_finding (
       survey,
       (HvFinding){

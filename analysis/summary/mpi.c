@@ -164,7 +164,7 @@ add_calls (HvSurvey *survey)
     card.columns[n] = (HvSummaryColumn){"calls", "Calls", ""};
   hv_survey_begin_card (survey, card);
   for (guint i = 0; i < top->len; i++) {
-    const HvTally *tally = &g_array_index (top, HvTally, i);
+    const HvSurveyTally *tally = &g_array_index (top, HvSurveyTally, i);
     HvSummaryRow *row = hv_survey_add_tally (survey, tally, by_waiting ? HV_METRIC_WAITING : NULL,
                                              survey->total, HV_TONE_WAITING);
 

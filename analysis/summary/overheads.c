@@ -61,7 +61,7 @@ describe_calls (HvSurvey *survey, double n_calls, double cost)
 }
 
 static double
-count_calls (HvSurvey *survey, const HvTally *tally)
+count_calls (HvSurvey *survey, const HvSurveyTally *tally)
 {
   g_autofree double *visits = hv_survey_read (survey, "visits");
 
@@ -69,7 +69,8 @@ count_calls (HvSurvey *survey, const HvTally *tally)
 }
 
 static HvFinding
-describe_library (HvSurvey *survey, const Library *library, const HvTally *top, double cost, double saving)
+describe_library (HvSurvey *survey, const Library *library, const HvSurveyTally *top, double cost,
+                  double saving)
 {
   const char *call = hv_survey_name_call (survey, top->context);
 
@@ -93,7 +94,7 @@ static void
 find_library (HvSurvey *survey, const Library *library)
 {
   double saving = find_saving (survey, library->doings);
-  HvTally top = hv_survey_find_top (survey, survey->cost, HV_BY_SITE, library->doings);
+  HvSurveyTally top = hv_survey_find_top (survey, survey->cost, HV_BY_SITE, library->doings);
 
   if (top.value == 0 || !hv_survey_is_notable (survey, saving, library->threshold))
     return;
@@ -153,7 +154,7 @@ find_transfer (HvSurvey *survey)
   if (survey->outcome != NULL && survey->outcome->ideal > 0)
     saving = survey->window - (double) survey->outcome->ideal / 1e9;
 
-  HvTally top = hv_survey_find_top (survey, transfer, HV_BY_SITE, HV_DOING (MPI));
+  HvSurveyTally top = hv_survey_find_top (survey, transfer, HV_BY_SITE, HV_DOING (MPI));
   if (top.value == 0 || !hv_survey_is_notable (survey, saving, library.threshold))
     return;
 
@@ -172,7 +173,7 @@ find_mpi_time (HvSurvey *survey)
 {
   static const Library library = {HV_DOING (MPI), HV_NOTABLE_COST, "mpi", "MPI",
                                   "Communicate less often, or overlap it with computation."};
-  HvTally top = hv_survey_find_top (survey, survey->cost, HV_BY_SITE, library.doings);
+  HvSurveyTally top = hv_survey_find_top (survey, survey->cost, HV_BY_SITE, library.doings);
   double least = NAN;
 
   for (guint p = 0; p < survey->n_processes; p++)

@@ -195,7 +195,7 @@ hv_add_hotspots (HvSurvey *survey)
                                         HV_CARD_LIST,
                                         {{"exclusive", has_seconds ? "Time" : "Cost", survey->unit}}});
   for (guint i = 0; i < top->len; i++) {
-    const HvTally *tally = &g_array_index (top, HvTally, i);
+    const HvSurveyTally *tally = &g_array_index (top, HvSurveyTally, i);
 
     hv_survey_add_tally (survey, tally, NULL, survey->total, get_tone (survey, tally->context));
   }

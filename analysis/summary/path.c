@@ -24,7 +24,8 @@ add_causes (HvSurvey *survey)
                                                 HV_CARD_LIST,
                                                 {{"delay_cost", "Delay cost", "s"}}});
   for (guint i = 0; i < top->len; i++)
-    hv_survey_add_tally (survey, &g_array_index (top, HvTally, i), HV_METRIC_DELAY, all, HV_TONE_WAITING);
+    hv_survey_add_tally (survey, &g_array_index (top, HvSurveyTally, i), HV_METRIC_DELAY, all,
+                         HV_TONE_WAITING);
 }
 
 static void
@@ -45,7 +46,7 @@ add_path_hotspots (HvSurvey *survey)
     card.columns[1] = (HvSummaryColumn){"imbalance", "Imbalance", "s"};
   hv_survey_begin_card (survey, card);
   for (guint i = 0; i < top->len; i++) {
-    const HvTally *tally = &g_array_index (top, HvTally, i);
+    const HvSurveyTally *tally = &g_array_index (top, HvSurveyTally, i);
     HvSummaryRow *row =
         hv_survey_add_tally (survey, tally, HV_METRIC_CRITICAL_PATH,
                              hv_survey_get_total (survey, HV_METRIC_CRITICAL_PATH), HV_TONE_PLAIN);

@@ -140,7 +140,7 @@ get_key (const HvSurvey *self, HvTallyKind kind, HvContextId context)
 static gint
 compare_tallies (gconstpointer first, gconstpointer second)
 {
-  const HvTally *a = first, *b = second;
+  const HvSurveyTally *a = first, *b = second;
 
   return (a->value < b->value) - (a->value > b->value);
 }
@@ -149,7 +149,7 @@ GArray *
 hv_survey_tally (const HvSurvey *self, const double *values, HvTallyKind kind, HvDoings doings, guint limit)
 {
   const HvTree *tree = self->tree;
-  GArray *tallies = g_array_new (FALSE, FALSE, sizeof (HvTally));
+  GArray *tallies = g_array_new (FALSE, FALSE, sizeof (HvSurveyTally));
   guint32 n_keys = tree->n;
 
   if (kind == HV_BY_FUNCTION)
@@ -162,17 +162,17 @@ hv_survey_tally (const HvSurvey *self, const double *values, HvTallyKind kind, H
     if (values[c] == 0 || !hv_survey_is_doing (self, c, doings))
       continue;
     if (places[key] == 0)
-      places[key] = g_array_append_vals (tallies, &(HvTally){kind, doings, key, c}, 1)->len;
+      places[key] = g_array_append_vals (tallies, &(HvSurveyTally){kind, doings, key, c}, 1)->len;
 
-    HvTally *tally = &g_array_index (tallies, HvTally, places[key] - 1);
+    HvSurveyTally *tally = &g_array_index (tallies, HvSurveyTally, places[key] - 1);
     tally->value += values[c];
     tally->context = values[c] > values[tally->context] ? c : tally->context;
   }
   g_array_sort (tallies, compare_tallies);
 
   guint n = 0;
-  for (; n < MIN (tallies->len, limit) && g_array_index (tallies, HvTally, n).value > 0; n++) {
-    HvContextId *context = &g_array_index (tallies, HvTally, n).context;
+  for (; n < MIN (tallies->len, limit) && g_array_index (tallies, HvSurveyTally, n).value > 0; n++) {
+    HvContextId *context = &g_array_index (tallies, HvSurveyTally, n).context;
 
     *context = hv_tree_find_frame (tree, *context);
     *context = kind == HV_BY_SITE ? self->activities.call[*context] : *context;
@@ -180,16 +180,16 @@ hv_survey_tally (const HvSurvey *self, const double *values, HvTallyKind kind, H
   return g_array_set_size (tallies, n);
 }
 
-HvTally
+HvSurveyTally
 hv_survey_find_top (const HvSurvey *self, const double *values, HvTallyKind kind, HvDoings doings)
 {
   g_autoptr (GArray) tallies = hv_survey_tally (self, values, kind, doings, 1);
 
-  return tallies->len > 0 ? g_array_index (tallies, HvTally, 0) : (HvTally){kind};
+  return tallies->len > 0 ? g_array_index (tallies, HvSurveyTally, 0) : (HvSurveyTally){kind};
 }
 
 double
-hv_survey_sum_like (const HvSurvey *self, const HvTally *tally, const double *values)
+hv_survey_sum_like (const HvSurvey *self, const HvSurveyTally *tally, const double *values)
 {
   double sum = 0;
 

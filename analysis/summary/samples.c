@@ -89,7 +89,7 @@ hv_blame_by_samples (HvSurvey *survey, HvFinding *finding, HvFunctionId function
   HvContextId frame = HV_ROOT;
 
   for (guint i = 0; i < top->len; i++) {
-    const HvTally *tally = &g_array_index (top, HvTally, i);
+    const HvSurveyTally *tally = &g_array_index (top, HvSurveyTally, i);
     double excess = count_excess (survey, tally->key, flags);
 
     if (excess > most) {

@@ -113,15 +113,17 @@ typedef struct {
   guint32 key;
   HvContextId context; /* the frame or call that has most of it */
   double value;
-} HvTally;
+} HvSurveyTally;
 
-/* At most `limit` HvTally of the contexts with these activities, the greatest first; all are positive. */
+/* At most `limit` HvSurveyTally of the contexts with these activities, the greatest first; all are positive.
+ */
 GArray *hv_survey_tally (const HvSurvey *self, const double *values, HvTallyKind kind, HvDoings doings,
                          guint limit);
 /* The first of those, or one whose value is 0. */
-HvTally hv_survey_find_top (const HvSurvey *self, const double *values, HvTallyKind kind, HvDoings doings);
+HvSurveyTally hv_survey_find_top (const HvSurvey *self, const double *values, HvTallyKind kind,
+                                  HvDoings doings);
 /* Other values, summed over the same contexts. */
-double hv_survey_sum_like (const HvSurvey *self, const HvTally *tally, const double *values);
+double hv_survey_sum_like (const HvSurvey *self, const HvSurveyTally *tally, const double *values);
 
 /* --- writing.c. Texts belong to the summary. --- */
 
@@ -150,8 +152,8 @@ HvSummaryRow *hv_survey_add_part (HvSurvey *self, const char *key, const char *n
                                   double whole, HvTone tone);
 HvSummaryRow *hv_survey_add_item (HvSurvey *self, const char *name, double value, double whole, HvTone tone);
 /* The same with the name, place and link of a function or call site. */
-HvSummaryRow *hv_survey_add_tally (HvSurvey *self, const HvTally *tally, const char *metric, double whole,
-                                   HvTone tone);
+HvSummaryRow *hv_survey_add_tally (HvSurvey *self, const HvSurveyTally *tally, const char *metric,
+                                   double whole, HvTone tone);
 void hv_survey_remark (HvSurvey *self, const char *sentence);
 
 gboolean hv_survey_is_notable (const HvSurvey *self, double saving, double share);

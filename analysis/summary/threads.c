@@ -120,7 +120,8 @@ add_barriers (HvSurvey *survey)
                                                 HV_CARD_LIST,
                                                 {{"waiting", "Waiting", survey->unit}}});
   for (guint i = 0; i < top->len; i++)
-    hv_survey_add_tally (survey, &g_array_index (top, HvTally, i), NULL, survey->total, HV_TONE_WAITING);
+    hv_survey_add_tally (survey, &g_array_index (top, HvSurveyTally, i), NULL, survey->total,
+                         HV_TONE_WAITING);
 }
 
 void
@@ -136,7 +137,7 @@ hv_add_thread_cards (HvSurvey *survey)
 }
 
 /* The function under `top` with most of `values`. */
-static HvTally
+static HvSurveyTally
 find_top_within (const HvSurvey *survey, const double *values, HvContextId top)
 {
   g_autofree double *within = g_new0 (double, survey->tree->n);
@@ -148,7 +149,7 @@ find_top_within (const HvSurvey *survey, const double *values, HvContextId top)
 
 /* A sentence on who is late, in the process whose threads differ most. */
 static const char *
-compare_threads (HvSurvey *survey, const HvTally *barrier)
+compare_threads (HvSurvey *survey, const HvSurveyTally *barrier)
 {
   g_autofree guint32 *keys = g_new (guint32, survey->tree->n);
   g_autofree double *most = g_new0 (double, survey->n_processes);
@@ -175,11 +176,11 @@ compare_threads (HvSurvey *survey, const HvTally *barrier)
 }
 
 static void
-report_barrier (HvSurvey *survey, const HvTally *barrier, double waited)
+report_barrier (HvSurvey *survey, const HvSurveyTally *barrier, double waited)
 {
   HvContextId construct = survey->activities.caller[barrier->context];
   g_autofree double *delays = hv_waiting_read_delays (survey, HV_DELAY_OMP_BARRIER, HV_DELAY_OMP_BARRIER);
-  HvTally cause = find_top_within (survey, delays, construct);
+  HvSurveyTally cause = find_top_within (survey, delays, construct);
   gboolean is_proven = cause.value > 0;
 
   if (!is_proven)
@@ -217,7 +218,7 @@ find_barrier_waits (HvSurvey *survey)
   guint n = 0;
 
   for (guint i = 0; i < top->len; i++) {
-    const HvTally *barrier = &g_array_index (top, HvTally, i);
+    const HvSurveyTally *barrier = &g_array_index (top, HvSurveyTally, i);
 
     all += barrier->value;
     if (n < HV_LIST_LENGTH &&
@@ -227,7 +228,7 @@ find_barrier_waits (HvSurvey *survey)
     }
   }
   if (n == 0 && hv_survey_is_notable (survey, all / survey->n_threads, 2 * HV_NOTABLE_WASTE))
-    report_barrier (survey, &g_array_index (top, HvTally, 0), all);
+    report_barrier (survey, &g_array_index (top, HvSurveyTally, 0), all);
 }
 
 static void
@@ -255,7 +256,7 @@ find_serial_work (HvSurvey *survey)
                        .link = hv_survey_link (survey, "omp_idle_threads", HV_ROOT)};
   /* Delay costs leave out what a late master does after the fork. */
   g_autofree double *delays = hv_waiting_read_delays (survey, HV_DELAY_OMP_IDLE, HV_DELAY_OMP_IDLE);
-  HvTally top = hv_survey_find_top (survey, delays, HV_BY_FUNCTION, HV_COMPUTING);
+  HvSurveyTally top = hv_survey_find_top (survey, delays, HV_BY_FUNCTION, HV_COMPUTING);
   if (top.value > 0)
     top.value = hv_survey_sum_like (survey, &top, serial);
   else

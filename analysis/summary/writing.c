@@ -144,7 +144,8 @@ hv_survey_add_item (HvSurvey *self, const char *name, double value, double whole
 }
 
 HvSummaryRow *
-hv_survey_add_tally (HvSurvey *self, const HvTally *tally, const char *metric, double whole, HvTone tone)
+hv_survey_add_tally (HvSurvey *self, const HvSurveyTally *tally, const char *metric, double whole,
+                     HvTone tone)
 {
   HvSummaryRow *row =
       hv_survey_add_item (self, hv_survey_name (self, tally->context), tally->value, whole, tone);

@@ -90,7 +90,7 @@ replay_clear (HvReplay *self)
 {
   for (guint i = 0; i < self->n_workers; i++)
     g_clear_pointer (&self->workers[i], worker_free);
-  for (HvMail mail = 0; mail < HV_N_MAILS; mail++)
+  for (HvMailKind mail = 0; mail < HV_N_MAILS; mail++)
     g_clear_pointer (&self->mail[mail], hv_mailbox_free);
   g_clear_pointer (&self->communicators, hv_communicators_free);
   g_clear_pointer (&self->results, hv_result_writer_free);
@@ -130,7 +130,7 @@ classify_contexts (HvReplay *self)
   self->waited = g_new0 (_Atomic gint64, tree->n);
   self->on_path = g_new0 (_Atomic gint64, tree->n);
   for (HvContextId c = 1; c < tree->n; c++) {
-    HvRole role = self->roles[c];
+    HvCallRole role = self->roles[c];
     gboolean is_openmp = role == HV_ROLE_PARALLEL || role == HV_ROLE_BARRIER;
 
     self->in_mpi[c] = role >= HV_ROLE_MPI;
@@ -170,7 +170,7 @@ prepare (HvReplay *self, GError **error)
     self->metrics[result] = hv_plan_find_metric (self->db, result);
   self->n_workers = hv_job_get_n_threads (self->job);
   self->workers = g_new0 (HvWorker *, self->n_workers);
-  for (HvMail mail = 0; mail < HV_N_MAILS; mail++)
+  for (HvMailKind mail = 0; mail < HV_N_MAILS; mail++)
     self->mail[mail] = hv_mailbox_new (self->writer, self->n_workers, count_items (self, mails[mail].extent),
                                        mails[mail].n_times);
   self->results = hv_result_writer_new (self->writer, (HvTimeRange){self->trace.start, self->trace.end});
@@ -211,7 +211,7 @@ run_phase (HvReplay *self, const Phase *phase, GError **error)
   hv_job_begin (self->job, phase->name, n);
   if (!hv_job_parallel_limited (self->job, MAX_THREADS, n, run_item, &(Round){self, phase}, error))
     return FALSE;
-  for (HvMail mail = 0; mail < HV_N_MAILS; mail++)
+  for (HvMailKind mail = 0; mail < HV_N_MAILS; mail++)
     hv_mailbox_seal (self->mail[mail]);
   return hv_writer_check (self->writer, error);
 }

@@ -26,7 +26,7 @@ typedef enum {
   HV_MAIL_SEGMENTS,     /* of the path, in one bucket */
   HV_MAIL_CELLS,        /* values, by result */
   HV_N_MAILS,
-} HvMail;
+} HvMailKind;
 
 #define HV_MEMBER_BUCKETS 64
 
@@ -169,19 +169,19 @@ struct _HvReplay {
 };
 
 static inline void
-hv_post (HvWorker *self, HvMail mail, gint64 bucket, const void *record, gsize size)
+hv_post (HvWorker *self, HvMailKind mail, gint64 bucket, const void *record, gsize size)
 {
   hv_mailbox_add (self->replay->mail[mail], self->index, (guint32) bucket, record, size);
 }
 
 static inline HvSorted *
-hv_open_mail (const HvWorker *self, HvMail mail, guint32 bucket)
+hv_open_mail (const HvWorker *self, HvMailKind mail, guint32 bucket)
 {
   return hv_sorted_new (self->replay->mail[mail], bucket);
 }
 
 static inline gboolean
-hv_has_mail (const HvWorker *self, HvMail mail, guint32 bucket)
+hv_has_mail (const HvWorker *self, HvMailKind mail, guint32 bucket)
 {
   return hv_mailbox_count (self->replay->mail[mail], bucket) > 0;
 }

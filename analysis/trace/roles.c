@@ -29,12 +29,12 @@ hv_find_operation (const char *name)
 }
 
 /* `call` is in lower case, without "MPI_". */
-static HvRole
+static HvCallRole
 find_mpi_role (const char *call)
 {
   static const struct {
     const char *calls;
-    HvRole role;
+    HvCallRole role;
   } rules[] = {
       {" init init_thread ", HV_ROLE_INIT},
       {" finalize ", HV_ROLE_FINALIZE},
@@ -57,7 +57,7 @@ find_mpi_role (const char *call)
                                                                              : HV_ROLE_MPI;
 }
 
-static HvRole
+static HvCallRole
 find_role (HvDb *db, const HvFunction *function)
 {
   const char *name = hv_db_get_string (db, function->name);
@@ -93,7 +93,7 @@ hv_find_roles (HvDb *db)
   for (HvFunctionId f = 0; f < n_functions; f++)
     of_functions[f] = find_role (db, &functions[f]);
   for (HvContextId c = 1; c < tree->n; c++) {
-    HvRole own = of_functions[tree->function[c]];
+    HvCallRole own = of_functions[tree->function[c]];
     gboolean stands_inside = own > HV_ROLE_FINALIZE;
 
     roles[c] = roles[tree->parent[c]] >= HV_ROLE_MPI && !stands_inside ? HV_ROLE_MPI : own;

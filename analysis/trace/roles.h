@@ -18,9 +18,9 @@ typedef enum {
   HV_ROLE_COLLECTIVE,
   HV_ROLE_NONBLOCKING_COLLECTIVE,
   HV_N_ROLES,
-} HvRole;
+} HvCallRole;
 
-/* An HvRole for each context. g_free() it. */
+/* An HvCallRole for each context. g_free() it. */
 guint8 *hv_find_roles (HvDb *db);
 
 typedef enum {

@@ -68,7 +68,7 @@ add_special_calls (Scan *self, gint64 until)
   HvTapeCall call;
 
   while (hv_tape_next_call (self->tape, self->replay->is_special, until, &call)) {
-    HvRole role = self->replay->roles[call.context];
+    HvCallRole role = self->replay->roles[call.context];
     HvTeamMail mail = {{call.enter, call.leave - call.enter},
                        self->location,
                        call.context,
@@ -146,7 +146,7 @@ static void
 add_completion (Scan *self, const HvExchangedMessage *message, HvMessageMail *mail)
 {
   HvTapeCall call = hv_tape_find_call (self->tape, message->completed, &mail->done_position);
-  HvRole role = self->replay->roles[call.context];
+  HvCallRole role = self->replay->roles[call.context];
 
   if ((role != HV_ROLE_SEND && role != HV_ROLE_WAIT) || call.enter >= message->posted.time)
     return;

@@ -187,7 +187,7 @@ sum_cycles (const Flow *self)
 
 /* Sets the weights to the inclusive costs of those of the frames that are of one kind. */
 static double
-weigh_entries (Flow *self, const guint32 *frames, guint32 n, HvEntry entry)
+weigh_entries (Flow *self, const guint32 *frames, guint32 n, HvEntryKind entry)
 {
   for (guint32 i = 0; i < n; i++)
     self->weights[i] =
@@ -223,7 +223,7 @@ give_function_cost (Flow *self, HvFunctionId function, double cycle_cost)
   double left = self->values->function_inclusive != NULL ? self->values->function_inclusive[function]
                                                          : find_function_cost (self, frames, n, cycle_cost);
 
-  for (HvEntry entry = HV_ENTRY_FROM_OUTSIDE; entry < HV_ENTRY_RECURSIVE && left > 0; entry++) {
+  for (HvEntryKind entry = HV_ENTRY_FROM_OUTSIDE; entry < HV_ENTRY_RECURSIVE && left > 0; entry++) {
     double sum = weigh_entries (self, frames, n, entry);
     double amount = MIN (left, sum);
 

@@ -50,7 +50,7 @@ typedef enum {
   HV_ENTRY_FIRST_ON_PATH,
   HV_ENTRY_AGAIN_ON_PATH,
   HV_ENTRY_RECURSIVE,
-} HvEntry;
+} HvEntryKind;
 
 /* A frame of the tree: one of the places where a call was unfolded. */
 typedef struct {
@@ -60,7 +60,7 @@ typedef struct {
   guint32 first_child; /* one for each call that its node makes; HV_NONE when it was not unfolded */
   guint32 first_line;  /* in `line_contexts` */
   HvContextId context;
-  HvEntry entry;
+  HvEntryKind entry;
   double weight;
 } HvGraphFrame;
 

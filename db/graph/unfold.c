@@ -129,7 +129,7 @@ get_node (const HvGraph *self, guint32 frame)
                     : hv_graph_get_call (self, hv_graph_get_frame (self, frame)->call)->callee;
 }
 
-static HvEntry
+static HvEntryKind
 classify_entry (const HvGraph *self, guint32 frame)
 {
   const HvGraphNode *node = &g_array_index (self->nodes, HvGraphNode, get_node (self, frame));

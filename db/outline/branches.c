@@ -280,7 +280,7 @@ prefetch_code (const HvTree *tree, HvContextId host)
 
 /* The loops and lines directly inside the members of `span`. */
 static guint32
-gather_code (HvBranches *self, HvSpan span)
+gather_code (HvBranches *self, HvRowSpan span)
 {
   const HvTree *tree = self->tree;
   gboolean ascending = TRUE;
@@ -305,7 +305,7 @@ gather_code (HvBranches *self, HvSpan span)
 void
 hv_branches_make_children (HvBranches *self, HvRowId row)
 {
-  HvSpan span = hv_branches_get (self, row)->span;
+  HvRowSpan span = hv_branches_get (self, row)->span;
 
   if (hv_branches_get (self, row)->first_child != HV_NONE)
     return;

@@ -33,11 +33,11 @@ typedef struct {
   guint32 first;
   guint32 n;
   guint32 level;
-} HvSpan;
+} HvRowSpan;
 
 typedef struct {
   HvKey key;
-  HvSpan span;
+  HvRowSpan span;
   HvRowId parent;
   HvRowId first_child; /* HV_NONE until they are made; their ids are consecutive, in the order of the run */
   guint32 n_children;
@@ -72,7 +72,7 @@ HvRowId hv_branches_follow (HvBranches *self, const GArray *path);
 
 /* As HvInstances.are_calls. */
 static inline gboolean
-hv_span_has_calls (HvSpan span, HvTreeView view)
+hv_row_span_has_calls (HvRowSpan span, HvTreeView view)
 {
   return view == HV_VIEW_FLAT ? span.level == HV_FLAT_FUNCTION_LEVEL
                               : view == HV_VIEW_BOTTOM_UP && span.level > 0;

@@ -12,14 +12,14 @@ get_key (HvMeasure measure)
   return SPREADS_KEY | (guint64) !!measure.own << 33 | (guint64) measure.flavour << 32 | measure.metric;
 }
 
-HvSpread *
+HvRowSpread *
 hv_function_spreads_lookup (HvProfile *profile, HvMeasure measure)
 {
   return hv_cache_lookup (profile->costs, get_key (measure));
 }
 
 void
-hv_function_spreads_unref (HvSpread *spreads)
+hv_function_spreads_unref (HvRowSpread *spreads)
 {
   g_atomic_rc_box_release (spreads);
 }
@@ -32,8 +32,8 @@ prepare (HvProfile *profile, HvBranches *branches, HvMeasure measure, GCancellab
   hv_branches_make_children (branches, 0);
 
   guint32 n = hv_branches_get (branches, 0)->n_children, n_functions;
-  g_autofree HvSpan *spans = g_new (HvSpan, n);
-  g_autofree HvSpread *by_row = g_new (HvSpread, n);
+  g_autofree HvRowSpan *spans = g_new (HvRowSpan, n);
+  g_autofree HvRowSpread *by_row = g_new (HvRowSpread, n);
 
   for (guint32 i = 0; i < n; i++)
     spans[i] = hv_branches_get (branches, 1 + i)->span;
@@ -42,8 +42,8 @@ prepare (HvProfile *profile, HvBranches *branches, HvMeasure measure, GCancellab
     return FALSE;
 
   hv_db_get_functions (profile->db, &n_functions);
-  gsize size = ((gsize) n_functions + 1) * sizeof (HvSpread);
-  HvSpread *by_function = g_atomic_rc_box_alloc0 (size);
+  gsize size = ((gsize) n_functions + 1) * sizeof (HvRowSpread);
+  HvRowSpread *by_function = g_atomic_rc_box_alloc0 (size);
   for (guint32 i = 0; i < n; i++)
     by_function[hv_branches_get (branches, 1 + i)->key.function] = by_row[i];
   hv_cache_insert (profile->costs, get_key (measure), by_function, size, g_atomic_rc_box_release);
@@ -59,7 +59,7 @@ hv_outline_prepare_statistics (HvProfile *profile, const HvColumn *columns, guin
   gboolean done = TRUE;
 
   for (const HvColumn *column = columns; done && column < columns + n_columns; column++) {
-    HvSpread *known = hv_function_spreads_lookup (profile, column->measure);
+    HvRowSpread *known = hv_function_spreads_lookup (profile, column->measure);
 
     if (known != NULL)
       hv_function_spreads_unref (known);

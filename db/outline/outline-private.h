@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
   HvRowId row;
   guint32 depth;
-} HvLine;
+} HvOutlineLine;
 
 typedef struct {
   HvRowId top;
@@ -53,7 +53,7 @@ struct _HvOutline {
   HvRowState *states;
   guint32 n_states;
   GArray *children; /* of HvRowId */
-  GArray *lines;    /* of HvLine: the rows in sight; empty until they are first needed */
+  GArray *lines;    /* of HvOutlineLine: the rows in sight; empty until they are first needed */
   GArray *hot_path; /* of HvRowId */
   HvZoom zoom;
   GArray *outer_zooms;
@@ -81,7 +81,7 @@ hv_outline_get_ids (HvOutline *self, HvSiblings siblings)
 guint32 hv_outline_count_made (HvOutline *self);
 /* Valid until more rows are made. */
 HvRowState *hv_outline_get_state (HvOutline *self, HvRowId row);
-HvSpan hv_outline_get_span (HvOutline *self, HvRowId row);
+HvRowSpan hv_outline_get_span (HvOutline *self, HvRowId row);
 HvRowId hv_outline_get_parent (HvOutline *self, HvRowId row);
 gboolean hv_outline_has_children (HvOutline *self, HvRowId row);
 /* These two follow the zoom and the flattening. The children are made if need be, but not arranged; the
@@ -118,7 +118,7 @@ gboolean hv_outline_arrange (HvOutline *self, const HvRowId *parents, guint32 n,
 
 /* values.c */
 
-gboolean hv_outline_read_spans (HvOutline *self, const HvColumn *column, const HvSpan *spans, guint32 n,
+gboolean hv_outline_read_spans (HvOutline *self, const HvColumn *column, const HvRowSpan *spans, guint32 n,
                                 double *out, GCancellable *cancellable, GError **error);
 gboolean hv_outline_read_rows (HvOutline *self, const HvColumn *column, const HvRowId *rows, guint32 n,
                                double *out, GCancellable *cancellable, GError **error);

@@ -18,7 +18,7 @@ hv_outline_new (HvProfile *profile, HvTreeView view)
   self->states = g_new0 (HvRowState, self->n_states);
   self->states[0].expanded = TRUE;
   self->children = g_array_sized_new (FALSE, FALSE, sizeof (HvRowId), 64);
-  self->lines = g_array_new (FALSE, FALSE, sizeof (HvLine));
+  self->lines = g_array_new (FALSE, FALSE, sizeof (HvOutlineLine));
   self->hot_path = hv_row_ids_new ();
   self->outer_zooms = g_array_new (FALSE, FALSE, sizeof (HvZoom));
   self->order = 1;
@@ -69,13 +69,13 @@ arrange_below (HvOutline *self, HvRowId row, GCancellable *cancellable, GError *
 
 /* `start` and all that is in sight below it. */
 static GArray *
-list_lines (HvOutline *self, HvLine start)
+list_lines (HvOutline *self, HvOutlineLine start)
 {
-  GArray *lines = g_array_new (FALSE, FALSE, sizeof (HvLine));
+  GArray *lines = g_array_new (FALSE, FALSE, sizeof (HvOutlineLine));
   g_autoptr (GArray) stack = g_array_new (FALSE, FALSE, sizeof (HvSiblings));
 
   for (HvRowId row = start.row;;) {
-    HvLine line = {row, start.depth + stack->len};
+    HvOutlineLine line = {row, start.depth + stack->len};
 
     g_array_append_val (lines, line);
     if (hv_outline_get_state (self, row)->expanded)
@@ -96,7 +96,7 @@ static void
 relist_all (HvOutline *self)
 {
   g_array_unref (self->lines);
-  self->lines = list_lines (self, (HvLine){self->zoom.top, 0});
+  self->lines = list_lines (self, (HvOutlineLine){self->zoom.top, 0});
 }
 
 static void
@@ -107,7 +107,7 @@ relist_below (HvOutline *self, HvRowId row)
   if (position == HV_NONE)
     return;
 
-  const HvLine *old = &g_array_index (self->lines, HvLine, position);
+  const HvOutlineLine *old = &g_array_index (self->lines, HvOutlineLine, position);
   g_autoptr (GArray) lines = list_lines (self, *old);
   guint32 n = 1;
   while (position + n < self->lines->len && old[n].depth > old->depth)
@@ -136,7 +136,7 @@ hv_outline_get_position (HvOutline *self, HvRowId row)
   const GArray *lines = hv_outline_get_lines (self);
 
   for (guint32 i = 0; i < lines->len; i++)
-    if (g_array_index (lines, HvLine, i).row == row)
+    if (g_array_index (lines, HvOutlineLine, i).row == row)
       return i;
   return HV_NONE;
 }

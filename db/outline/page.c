@@ -25,7 +25,7 @@ page_new (HvDb *db, guint32 first)
   self->db = hv_db_ref (db);
   self->names = g_string_chunk_new (4096);
   self->rows = g_array_new (FALSE, FALSE, sizeof (HvRow));
-  self->spans = g_array_new (FALSE, FALSE, sizeof (HvSpan));
+  self->spans = g_array_new (FALSE, FALSE, sizeof (HvRowSpan));
   return self;
 }
 
@@ -73,9 +73,9 @@ hv_page_free (HvPage *self)
 }
 
 static HvRow *
-page_add (Page *self, HvOutline *outline, HvLine line)
+page_add (Page *self, HvOutline *outline, HvOutlineLine line)
 {
-  HvSpan span = hv_outline_get_span (outline, line.row);
+  HvRowSpan span = hv_outline_get_span (outline, line.row);
   const HvRowState *state = hv_outline_get_state (outline, line.row);
   HvRow row;
 
@@ -103,7 +103,7 @@ page_fill (Page *self, HvOutline *outline, const HvColumn *columns, guint n_colu
   page->values = g_new (double, (gsize) page->n_rows *n_columns);
   page->totals = g_new (double, n_columns);
   for (guint c = 0; c < n_columns; c++) {
-    if (!hv_outline_read_spans (outline, &columns[c], (HvSpan *) self->spans->data, page->n_rows, values,
+    if (!hv_outline_read_spans (outline, &columns[c], (HvRowSpan *) self->spans->data, page->n_rows, values,
                                 cancellable, error))
       return FALSE;
     for (gsize i = 0; i < page->n_rows; i++)
@@ -126,7 +126,7 @@ hv_outline_read_page (HvOutline *self, guint32 first, guint32 n_rows, const HvCo
   Page *page = page_new (self->db, first);
 
   for (guint32 i = first; i < lines->len && i - first < n_rows; i++)
-    page_add (page, self, g_array_index (lines, HvLine, i));
+    page_add (page, self, g_array_index (lines, HvOutlineLine, i));
   if (page_fill (page, self, columns, n_columns, cancellable, error))
     return &page->page;
   hv_page_free (&page->page);
@@ -149,7 +149,7 @@ hv_outline_expand_chosen (HvOutline *self, const HvColumn *columns, guint n_colu
 
       for (guint32 i = 0; i < siblings.n; i++)
         if (hv_outline_has_children (self, hv_outline_get_ids (self, siblings)[i]))
-          page_add (page, self, (HvLine){hv_outline_get_ids (self, siblings)[i], depth});
+          page_add (page, self, (HvOutlineLine){hv_outline_get_ids (self, siblings)[i], depth});
     }
     if (!page_fill (page, self, columns, n_columns, cancellable, error))
       return FALSE;
@@ -214,7 +214,7 @@ enter (Walk *walk, HvRowId id, Page *page, GError **error)
   HvOutline *outline = walk->outline;
   guint32 depth = walk->stack->len;
   guint32 position = page->page.first + page->rows->len;
-  HvRow *row = page_add (page, outline, (HvLine){id, depth});
+  HvRow *row = page_add (page, outline, (HvOutlineLine){id, depth});
 
   if (position == HV_NONE)
     return hv_fail (error, HV_ERROR_UNSUPPORTED, "%s: the bottom-up tree has too many rows; limit its depth",

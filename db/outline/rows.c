@@ -30,10 +30,10 @@ hv_outline_get_state (HvOutline *self, HvRowId row)
   return &self->states[row];
 }
 
-HvSpan
+HvRowSpan
 hv_outline_get_span (HvOutline *self, HvRowId row)
 {
-  return self->branches != NULL ? hv_branches_get (self->branches, row)->span : (HvSpan){row, 1, row != 0};
+  return self->branches != NULL ? hv_branches_get (self->branches, row)->span : (HvRowSpan){row, 1, row != 0};
 }
 
 HvRowId

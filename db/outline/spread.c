@@ -23,8 +23,8 @@ typedef struct {
   HvMeasure measure;
   HvTreeView view;
   const HvMember *members;
-  const HvSpan *spans;
-  HvSpread *out;
+  const HvRowSpan *spans;
+  HvRowSpread *out;
   GCancellable *cancellable;
   HvItem *rows; /* indices into `spans`, in the order of the file as far as rows have one */
   guint32 n;
@@ -36,8 +36,8 @@ typedef struct {
   HvProfile *profile;
   HvTreeView view;
   const HvMember *members;
-  const HvSpan *spans;
-  HvSpread *out;
+  const HvRowSpan *spans;
+  HvRowSpread *out;
   GCancellable *cancellable;
   guint32 n_locations;   /* of the database */
   gboolean zero_is_none; /* as in MIN and MAX metrics */
@@ -61,7 +61,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Reader, reader_clear)
 
 /* `values` are those that are not left out, but for `n_zeros` that are 0. Independent lanes let the compiler
  * use vector instructions, which it may not for one running sum. */
-static HvSpread
+static HvRowSpread
 describe (const double *values, guint32 n, guint32 n_zeros)
 {
   double first = n_zeros > 0 || n == 0 ? 0 : values[0];
@@ -69,7 +69,7 @@ describe (const double *values, guint32 n, guint32 n_zeros)
   guint32 whole = n - n % LANES, count = n + n_zeros;
 
   if (count == 0)
-    return (HvSpread){{NAN, NAN, NAN, NAN, NAN, NAN}};
+    return (HvRowSpread){{NAN, NAN, NAN, NAN, NAN, NAN}};
   for (guint k = 0; k < LANES; k++)
     mins[k] = maxs[k] = first;
   for (const double *v = values; v < values + whole; v += LANES)
@@ -101,11 +101,11 @@ describe (const double *values, guint32 n, guint32 n_zeros)
     square += squares[k];
   for (guint32 i = whole; i < n; i++)
     square += (values[i] - mean) * (values[i] - mean);
-  return (HvSpread){{sum, min, mean, max, sqrt (square / count), max > 0 ? (max - mean) / max : 0}};
+  return (HvRowSpread){{sum, min, mean, max, sqrt (square / count), max > 0 ? (max - mean) / max : 0}};
 }
 
 /* Of the `n` values in `found`, and 0 on all other locations. */
-static HvSpread
+static HvRowSpread
 summarise (const Reader *self, guint32 n)
 {
   guint32 n_defined = 0;
@@ -117,14 +117,14 @@ summarise (const Reader *self, guint32 n)
 }
 
 /* `values` has one for each location of the database. */
-static HvSpread
+static HvRowSpread
 summarise_dense (const Reader *self, const double *values)
 {
   const HvLocationSet *locations = self->profile->locations;
   guint32 n = 0;
 
   if (locations->n == self->n_locations && !self->zero_is_none) {
-    HvSpread spread = describe (values, locations->n, 0);
+    HvRowSpread spread = describe (values, locations->n, 0);
 
     if (!isnan (spread.of[HV_STATISTIC_TOTAL]))
       return spread;
@@ -186,7 +186,7 @@ add_instance (Reader *self, guint32 slot, HvContextId context, HvFlavour flavour
 }
 
 static void
-add_row (Reader *self, guint32 slot, HvSpan span, HvFlavour flavour)
+add_row (Reader *self, guint32 slot, HvRowSpan span, HvFlavour flavour)
 {
   if (self->members == NULL || span.level == 0) {
     add_instance (self, slot, span.first, self->members == NULL ? flavour : HV_INCLUSIVE);
@@ -199,11 +199,11 @@ add_row (Reader *self, guint32 slot, HvSpan span, HvFlavour flavour)
 
 /* Replaces the sums of the row's own costs, where the input gives its inclusive cost. */
 static gboolean
-take_given (Reader *self, HvMetricId metric, HvSpan span, double *sums, GError **error)
+take_given (Reader *self, HvMetricId metric, HvRowSpan span, double *sums, GError **error)
 {
   g_autofree HvContextId *all = g_new (HvContextId, 2 * (gsize) span.n + 1);
   HvContextId *outermost = all + span.n;
-  HvInstances instances = {outermost, 0, all, span.n, hv_span_has_calls (span, self->view)};
+  HvInstances instances = {outermost, 0, all, span.n, hv_row_span_has_calls (span, self->view)};
 
   if (self->members == NULL)
     instances = (HvInstances){&span.first, 1};
@@ -376,7 +376,8 @@ read_piece (gsize piece, guint worker, gpointer data, GError **error)
 
 gboolean
 hv_spreads_read (HvProfile *profile, HvMeasure measure, HvTreeView view, const HvMember *members,
-                 const HvSpan *spans, guint32 n, HvSpread *out, GCancellable *cancellable, GError **error)
+                 const HvRowSpan *spans, guint32 n, HvRowSpread *out, GCancellable *cancellable,
+                 GError **error)
 {
   g_autofree HvItem *rows = g_new (HvItem, n);
   g_autoptr (HvJob) job = hv_job_new (0, cancellable);

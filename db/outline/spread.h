@@ -6,13 +6,13 @@
 
 typedef struct {
   double of[HV_STATISTIC_IMBALANCE + 1]; /* by HvStatistic; NaN when no location has a value */
-} HvSpread;
+} HvRowSpread;
 
 /* `members` is NULL for the top-down view. */
 gboolean hv_spreads_read (HvProfile *profile, HvMeasure measure, HvTreeView view, const HvMember *members,
-                          const HvSpan *spans, guint32 n, HvSpread *out, GCancellable *cancellable,
+                          const HvRowSpan *spans, guint32 n, HvRowSpread *out, GCancellable *cancellable,
                           GError **error);
 
 /* A reference to what hv_outline_prepare_statistics() found, by function; NULL until then. */
-HvSpread *hv_function_spreads_lookup (HvProfile *profile, HvMeasure measure);
-void hv_function_spreads_unref (HvSpread *spreads);
+HvRowSpread *hv_function_spreads_lookup (HvProfile *profile, HvMeasure measure);
+void hv_function_spreads_unref (HvRowSpread *spreads);

@@ -12,19 +12,19 @@
 #define MIN_KEPT_SPAN 64
 
 typedef struct {
-  HvSpan span;
+  HvRowSpan span;
   HvMeasure measure;
   gboolean is_statistic; /* otherwise it is the total of a stored metric */
 } Key;
 
 typedef struct {
   Key key;
-  HvSpread figures;
+  HvRowSpread figures;
 } Kept;
 
 typedef struct {
   HvOutline *outline;
-  const HvSpan *spans;
+  const HvRowSpan *spans;
   guint32 n;
   GCancellable *cancellable;
 } Request;
@@ -60,9 +60,9 @@ keep (HvOutline *self, const Kept *kept)
 }
 
 static gboolean
-has_given_cost (HvOutline *self, HvSpan span, const HvCosts *costs)
+has_given_cost (HvOutline *self, HvRowSpan span, const HvCosts *costs)
 {
-  if (costs->calls == NULL || !hv_span_has_calls (span, self->view))
+  if (costs->calls == NULL || !hv_row_span_has_calls (span, self->view))
     return FALSE;
   for (guint32 i = span.first; i < span.first + span.n; i++)
     if (!hv_profile_is_recursive_call (self->profile, costs,
@@ -72,7 +72,7 @@ has_given_cost (HvOutline *self, HvSpan span, const HvCosts *costs)
 }
 
 static double
-join_members (HvOutline *self, HvSpan span, const HvCosts *costs, HvFlavour flavour)
+join_members (HvOutline *self, HvRowSpan span, const HvCosts *costs, HvFlavour flavour)
 {
   const HvMember *members = hv_branches_get_members (self->branches);
   gboolean is_given = has_given_cost (self, span, costs);
@@ -134,8 +134,8 @@ read_stored (HvMetricId metric, HvFlavour flavour, double *out, gpointer data, G
 }
 
 /* Figures that need not be read, or NULL. `prepared` may be NULL. */
-static const HvSpread *
-recall_spread (HvOutline *self, HvSpan span, HvMeasure measure, const HvSpread *prepared)
+static const HvRowSpread *
+recall_spread (HvOutline *self, HvRowSpan span, HvMeasure measure, const HvRowSpread *prepared)
 {
   guint32 function_level = self->view == HV_VIEW_FLAT ? HV_FLAT_FUNCTION_LEVEL : 1;
 
@@ -150,13 +150,13 @@ static gboolean
 read_statistic (const Request *request, const HvColumn *column, double *out, GError **error)
 {
   HvOutline *self = request->outline;
-  g_autofree HvSpan *missing = g_new (HvSpan, request->n);
+  g_autofree HvRowSpan *missing = g_new (HvRowSpan, request->n);
   g_autofree guint32 *places = g_new (guint32, request->n);
-  HvSpread *prepared = hv_function_spreads_lookup (self->profile, column->measure);
+  HvRowSpread *prepared = hv_function_spreads_lookup (self->profile, column->measure);
   guint32 n = 0;
 
   for (guint32 i = 0; i < request->n; i++) {
-    const HvSpread *known = recall_spread (self, request->spans[i], column->measure, prepared);
+    const HvRowSpread *known = recall_spread (self, request->spans[i], column->measure, prepared);
 
     if (known != NULL) {
       out[i] = known->of[column->statistic];
@@ -170,7 +170,7 @@ read_statistic (const Request *request, const HvColumn *column, double *out, GEr
     return TRUE;
 
   const HvMember *members = self->branches != NULL ? hv_branches_get_members (self->branches) : NULL;
-  g_autofree HvSpread *spreads = g_new (HvSpread, n);
+  g_autofree HvRowSpread *spreads = g_new (HvRowSpread, n);
   if (!hv_spreads_read (self->profile, column->measure, self->view, members, missing, n, spreads,
                         request->cancellable, error))
     return FALSE;
@@ -183,8 +183,8 @@ read_statistic (const Request *request, const HvColumn *column, double *out, GEr
 }
 
 gboolean
-hv_outline_read_spans (HvOutline *self, const HvColumn *column, const HvSpan *spans, guint32 n, double *out,
-                       GCancellable *cancellable, GError **error)
+hv_outline_read_spans (HvOutline *self, const HvColumn *column, const HvRowSpan *spans, guint32 n,
+                       double *out, GCancellable *cancellable, GError **error)
 {
   Request request = {self, spans, n, cancellable};
 
@@ -201,7 +201,7 @@ gboolean
 hv_outline_read_rows (HvOutline *self, const HvColumn *column, const HvRowId *rows, guint32 n, double *out,
                       GCancellable *cancellable, GError **error)
 {
-  g_autofree HvSpan *spans = g_new (HvSpan, n);
+  g_autofree HvRowSpan *spans = g_new (HvRowSpan, n);
 
   for (guint32 i = 0; i < n; i++)
     spans[i] = hv_outline_get_span (self, rows[i]);

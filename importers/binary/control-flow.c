@@ -5,7 +5,7 @@
 #define MIN_TABLE_ENTRIES 65536
 
 typedef struct {
-  const HvCode *code;
+  const HvMachineCode *code;
   const HvInstruction *instructions;
   guint32 n;
   HvElfFile *file;
@@ -159,7 +159,7 @@ make_blocks (Builder *self, guint32 entry)
 }
 
 HvControlFlow *
-hv_control_flow_new (const HvCode *code, guint64 entry, HvElfFile *file)
+hv_control_flow_new (const HvMachineCode *code, guint64 entry, HvElfFile *file)
 {
   guint32 n = code->instructions->len;
   g_autofree gboolean *is_entered = g_new0 (gboolean, n);

@@ -16,7 +16,7 @@ typedef struct {
 } HvControlFlow;
 
 /* `code` has at least one instruction. `file` holds its jump tables. */
-HvControlFlow *hv_control_flow_new (const HvCode *code, guint64 entry, HvElfFile *file);
+HvControlFlow *hv_control_flow_new (const HvMachineCode *code, guint64 entry, HvElfFile *file);
 void hv_control_flow_free (HvControlFlow *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvControlFlow, hv_control_flow_free)

@@ -75,7 +75,7 @@ add_scope (UnitReader *reader, Dwarf_Die *die, guint32 parent)
   if (reader->ranges->len == 0)
     return 0;
 
-  HvScope *scope = g_new0 (HvScope, 1);
+  HvDebugScope *scope = g_new0 (HvDebugScope, 1);
 
   scope->die = *die;
   scope->parent = parent > 0 ? scopes->pdata[parent - 1] : NULL;
@@ -174,7 +174,7 @@ clear_unit (gpointer data)
   hv_range_map_free (unit->row_map);
   hv_range_map_free (unit->scope_map);
   for (guint i = 0; unit->scopes != NULL && i < unit->scopes->len; i++)
-    g_free ((gpointer) ((HvScope *) unit->scopes->pdata[i])->site);
+    g_free ((gpointer) ((HvDebugScope *) unit->scopes->pdata[i])->site);
   g_clear_pointer (&unit->scopes, g_ptr_array_unref);
 }
 
@@ -284,10 +284,10 @@ hv_debug_info_free (HvDebugInfo *self)
   g_free (self);
 }
 
-HvPlace
+HvDebugPlace
 hv_debug_info_find (HvDebugInfo *self, guint64 address)
 {
-  HvPlace place = {0};
+  HvDebugPlace place = {0};
   guint32 index;
 
   if (!hv_range_map_find (self->unit_map, address, &index))
@@ -311,7 +311,7 @@ hv_debug_info_find (HvDebugInfo *self, guint64 address)
 }
 
 const HvSite *
-hv_debug_info_get_site (HvDebugInfo *self, HvScope *scope)
+hv_debug_info_get_site (HvDebugInfo *self, HvDebugScope *scope)
 {
   if (scope->site != NULL)
     return scope->site;
@@ -333,7 +333,7 @@ hv_debug_info_get_site (HvDebugInfo *self, HvScope *scope)
 }
 
 GArray *
-hv_debug_info_list_ranges (HvDebugInfo *self, HvScope *scope)
+hv_debug_info_list_ranges (HvDebugInfo *self, HvDebugScope *scope)
 {
   GArray *ranges = g_array_new (FALSE, FALSE, sizeof (HvAddressRange));
 

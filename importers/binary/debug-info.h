@@ -6,19 +6,19 @@
 #include "importers/binary/source-names.h"
 
 /* A function, or one call that was inlined into it. */
-typedef struct _HvScope HvScope;
-struct _HvScope {
-  HvScope *parent; /* NULL for a function */
-  guint depth;     /* 0 for a function */
+typedef struct _HvDebugScope HvDebugScope;
+struct _HvDebugScope {
+  HvDebugScope *parent; /* NULL for a function */
+  guint depth;          /* 0 for a function */
   Dwarf_Die die;
   const HvSite *site; /* made on demand */
 };
 
 typedef struct {
-  HvScope *scope; /* the innermost; NULL where there are only lines, or nothing */
+  HvDebugScope *scope; /* the innermost; NULL where there are only lines, or nothing */
   const char *file;
   guint32 line;
-} HvPlace;
+} HvDebugPlace;
 
 typedef struct _HvDebugInfo HvDebugInfo;
 
@@ -26,11 +26,11 @@ typedef struct _HvDebugInfo HvDebugInfo;
 HvDebugInfo *hv_debug_info_new (HvElfFile *file, HvSourceNames *names, GError **error);
 void hv_debug_info_free (HvDebugInfo *self);
 
-HvPlace hv_debug_info_find (HvDebugInfo *self, guint64 address);
-const HvSite *hv_debug_info_get_site (HvDebugInfo *self, HvScope *scope);
+HvDebugPlace hv_debug_info_find (HvDebugInfo *self, guint64 address);
+const HvSite *hv_debug_info_get_site (HvDebugInfo *self, HvDebugScope *scope);
 
 /* An array of HvAddressRange; the first has a function's entry. */
-GArray *hv_debug_info_list_ranges (HvDebugInfo *self, HvScope *scope);
+GArray *hv_debug_info_list_ranges (HvDebugInfo *self, HvDebugScope *scope);
 
 /* Whether one of the units read so far declares that the function of this link name does not return. */
 gboolean hv_debug_info_is_noreturn (HvDebugInfo *self, const char *link_name);

@@ -100,10 +100,10 @@ read_instruction (HvDisassembler *self, HvSweep *sweep, const guint8 *bytes, siz
   return instruction;
 }
 
-HvCode *
+HvMachineCode *
 hv_disassembler_read (HvDisassembler *self, const HvAddressRange *ranges, guint n_ranges)
 {
-  HvCode *code = g_new (HvCode, 1);
+  HvMachineCode *code = g_new (HvMachineCode, 1);
   g_autoptr (GArray) sorted = g_array_new (FALSE, FALSE, sizeof (HvAddressRange));
   HvSweep sweep = {.tables = g_array_new (FALSE, FALSE, sizeof (HvJumpTable))};
   guint64 done = 0;
@@ -131,7 +131,7 @@ hv_disassembler_read (HvDisassembler *self, const HvAddressRange *ranges, guint 
 }
 
 void
-hv_code_free (HvCode *self)
+hv_machine_code_free (HvMachineCode *self)
 {
   g_array_unref (self->instructions);
   g_array_unref (self->tables);

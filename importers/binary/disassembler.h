@@ -37,7 +37,7 @@ typedef struct {
 typedef struct {
   GArray *instructions; /* ascending */
   GArray *tables;
-} HvCode;
+} HvMachineCode;
 
 typedef struct _HvDisassembler HvDisassembler;
 
@@ -45,7 +45,7 @@ typedef struct _HvDisassembler HvDisassembler;
 HvDisassembler *hv_disassembler_new (HvElfFile *file);
 void hv_disassembler_free (HvDisassembler *self);
 
-HvCode *hv_disassembler_read (HvDisassembler *self, const HvAddressRange *ranges, guint n_ranges);
-void hv_code_free (HvCode *self);
+HvMachineCode *hv_disassembler_read (HvDisassembler *self, const HvAddressRange *ranges, guint n_ranges);
+void hv_machine_code_free (HvMachineCode *self);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvCode, hv_code_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvMachineCode, hv_machine_code_free)

@@ -80,7 +80,7 @@ has_no_way_out (HvNoreturn *self, const HvSymbol *symbol)
   if (symbol->is_stub || !symbol->is_sized || range.high - range.low > MAX_CALLEE_SIZE)
     return FALSE;
 
-  g_autoptr (HvCode) code = hv_disassembler_read (self->disassembler, &range, 1);
+  g_autoptr (HvMachineCode) code = hv_disassembler_read (self->disassembler, &range, 1);
   HvInstructionKind last = HV_INSTRUCTION_PLAIN;
 
   for (guint i = 0; i < code->instructions->len; i++) {
@@ -118,7 +118,7 @@ never_returns (HvNoreturn *self, const HvInstruction *call)
 }
 
 void
-hv_noreturn_mark_calls (HvNoreturn *self, HvCode *code)
+hv_noreturn_mark_calls (HvNoreturn *self, HvMachineCode *code)
 {
   for (guint i = 0; i < code->instructions->len; i++) {
     HvInstruction *call = &g_array_index (code->instructions, HvInstruction, i);

@@ -13,4 +13,4 @@ HvNoreturn *hv_noreturn_new (HvDisassembler *disassembler, HvSymbolTable *symbol
 void hv_noreturn_free (HvNoreturn *self);
 
 /* Turns such calls into HV_INSTRUCTION_STOP. */
-void hv_noreturn_mark_calls (HvNoreturn *self, HvCode *code);
+void hv_noreturn_mark_calls (HvNoreturn *self, HvMachineCode *code);

@@ -17,7 +17,7 @@ struct _HvResolver {
   HvDebugInfo *info;          /* NULL without DWARF */
   GError *warning;            /* why there is none, if there should be */
   HvLoopContext loop_context; /* without a disassembler if loops cannot be found */
-  GHashTable *functions;      /* by their HvScope, or else their HvSymbol */
+  GHashTable *functions;      /* by their HvDebugScope, or else their HvSymbol */
   GArray *sites;              /* the last answer */
 };
 
@@ -103,10 +103,10 @@ hv_resolver_get_warning (HvResolver *self)
   return self->info != NULL ? hv_debug_info_get_warning (self->info) : NULL;
 }
 
-static HvPlace
+static HvDebugPlace
 find_place (HvResolver *self, guint64 address)
 {
-  return self->info != NULL ? hv_debug_info_find (self->info, address) : (HvPlace){0};
+  return self->info != NULL ? hv_debug_info_find (self->info, address) : (HvDebugPlace){0};
 }
 
 static void
@@ -152,10 +152,10 @@ complete_function (HvResolver *self, HvSite *site, guint64 entry)
     site->name = hv_source_names_keep (self->names, name);
   }
   if (site->file == NULL || site->line == 0) {
-    HvPlace place = find_place (self, entry);
+    HvDebugPlace place = find_place (self, entry);
     const HvSite *call = NULL;
 
-    for (HvScope *scope = place.scope; scope != NULL && scope->parent != NULL; scope = scope->parent)
+    for (HvDebugScope *scope = place.scope; scope != NULL && scope->parent != NULL; scope = scope->parent)
       call = hv_debug_info_get_site (self->info, scope);
     site->file = call != NULL ? call->call_file : place.file;
     site->line = call != NULL ? call->call_line : place.line;
@@ -165,7 +165,7 @@ complete_function (HvResolver *self, HvSite *site, guint64 entry)
 
 /* Of `scope` if there is one, and else of `symbol`. */
 static Function *
-make_function (HvResolver *self, HvScope *scope, const HvSymbol *symbol)
+make_function (HvResolver *self, HvDebugScope *scope, const HvSymbol *symbol)
 {
   Function *function = g_new0 (Function, 1);
   g_autoptr (GArray) ranges = NULL;
@@ -189,7 +189,7 @@ make_function (HvResolver *self, HvScope *scope, const HvSymbol *symbol)
 }
 
 static Function *
-find_function (HvResolver *self, HvScope *scope, guint64 address)
+find_function (HvResolver *self, HvDebugScope *scope, guint64 address)
 {
   while (scope != NULL && scope->parent != NULL)
     scope = scope->parent;
@@ -206,7 +206,7 @@ find_function (HvResolver *self, HvScope *scope, guint64 address)
 }
 
 static void
-add_inlined (HvResolver *self, HvScope *scope)
+add_inlined (HvResolver *self, HvDebugScope *scope)
 {
   HvSite site = *hv_debug_info_get_site (self->info, scope);
 
@@ -220,7 +220,7 @@ add_inlined (HvResolver *self, HvScope *scope)
  * instruction that was moved into an inlined loop from outside its call keeps its own chain of calls, and so
  * skips that loop. */
 static const HvSourceLoop *
-add_loops (HvResolver *self, const HvSourceLoop *loop, const HvScope *scope)
+add_loops (HvResolver *self, const HvSourceLoop *loop, const HvDebugScope *scope)
 {
   for (; loop != NULL; loop = loop->parent) {
     HvSite site = {.kind = HV_SITE_LOOP, .file = loop->file, .line = loop->line};
@@ -249,7 +249,7 @@ reverse_sites (GArray *array)
 const HvSite *
 hv_resolver_find (HvResolver *self, guint64 address, guint *n_sites)
 {
-  HvPlace place = find_place (self, address);
+  HvDebugPlace place = find_place (self, address);
   Function *function = find_function (self, place.scope, address);
 
   g_array_set_size (self->sites, 0);
@@ -260,7 +260,7 @@ hv_resolver_find (HvResolver *self, guint64 address, guint *n_sites)
 
     if (place.line > 0)
       g_array_append_val (self->sites, line);
-    for (HvScope *scope = place.scope; scope != NULL && scope->parent != NULL; scope = scope->parent) {
+    for (HvDebugScope *scope = place.scope; scope != NULL && scope->parent != NULL; scope = scope->parent) {
       loop = add_loops (self, loop, scope);
       add_inlined (self, scope);
     }

@@ -31,7 +31,7 @@ typedef struct {
   guint32 loop; /* the innermost */
   const HvInstruction *instruction;
   gboolean is_test;
-  HvPlace place; /* with no scope for the function itself */
+  HvDebugPlace place; /* with no scope for the function itself */
 } Member;
 
 typedef struct {
@@ -44,21 +44,21 @@ typedef struct {
 } Placer;
 
 static guint
-get_depth (const HvScope *scope)
+get_depth (const HvDebugScope *scope)
 {
   return scope != NULL ? scope->depth : 0;
 }
 
-static HvScope *
-climb_to (HvScope *scope, guint depth)
+static HvDebugScope *
+climb_to (HvDebugScope *scope, guint depth)
 {
   while (get_depth (scope) > depth)
     scope = scope->parent;
   return get_depth (scope) > 0 ? scope : NULL;
 }
 
-static HvScope *
-find_common_scope (HvScope *a, HvScope *b)
+static HvDebugScope *
+find_common_scope (HvDebugScope *a, HvDebugScope *b)
 {
   a = climb_to (a, get_depth (b));
   b = climb_to (b, get_depth (a));
@@ -70,7 +70,7 @@ find_common_scope (HvScope *a, HvScope *b)
 }
 
 static void
-list_members (Placer *self, const HvCode *code, const HvControlFlow *flow)
+list_members (Placer *self, const HvMachineCode *code, const HvControlFlow *flow)
 {
   const HvLoopNest *nest = self->nest;
   g_autofree gboolean *decides = g_new0 (gboolean, flow->n_blocks);
@@ -98,7 +98,7 @@ list_members (Placer *self, const HvCode *code, const HvControlFlow *flow)
 }
 
 static void
-widen_scope (Placer *self, guint32 loop, HvScope *scope)
+widen_scope (Placer *self, guint32 loop, HvDebugScope *scope)
 {
   Evidence *evidence = &self->evidence[loop];
 
@@ -132,7 +132,7 @@ span_most_code (Placer *self)
   for (guint i = 0; i < self->members->len; i++) {
     const Member *member = &g_array_index (self->members, Member, i);
     Evidence *evidence = &self->evidence[member->loop];
-    HvScope *scope = self->loops[member->loop].scope;
+    HvDebugScope *scope = self->loops[member->loop].scope;
     guint depth = get_depth (find_common_scope (scope, member->place.scope));
 
     if (scope == NULL || member->place.line == 0 || member->instruction->kind == HV_INSTRUCTION_NOP)
@@ -173,7 +173,7 @@ offer_line (Placer *self, const Member *member)
   Evidence *evidence = &self->evidence[member->loop];
   const HvSite *owner =
       loop->scope != NULL ? hv_debug_info_get_site (self->info, loop->scope) : self->function;
-  HvPlace place = member->place;
+  HvDebugPlace place = member->place;
 
   if (place.line == 0 || climb_to (place.scope, get_depth (loop->scope)) != loop->scope)
     return;
@@ -228,7 +228,7 @@ map_members (GArray *members)
 }
 
 static HvSourceLoops *
-place_loops (HvDebugInfo *info, const HvSite *function, const HvCode *code, const HvControlFlow *flow,
+place_loops (HvDebugInfo *info, const HvSite *function, const HvMachineCode *code, const HvControlFlow *flow,
              const HvLoopNest *nest)
 {
   HvSourceLoops *self = g_new (HvSourceLoops, 1);
@@ -262,7 +262,7 @@ is_too_large (GArray *ranges)
 }
 
 static gboolean
-may_go_back (const HvCode *code)
+may_go_back (const HvMachineCode *code)
 {
   for (guint i = 0; i < code->instructions->len; i++) {
     const HvInstruction *instruction = &g_array_index (code->instructions, HvInstruction, i);
@@ -281,7 +281,7 @@ hv_source_loops_new (const HvLoopContext *context, const HvSite *function, GArra
     return NULL;
 
   const HvAddressRange *first = &g_array_index (ranges, HvAddressRange, 0);
-  g_autoptr (HvCode) code = hv_disassembler_read (context->disassembler, first, ranges->len);
+  g_autoptr (HvMachineCode) code = hv_disassembler_read (context->disassembler, first, ranges->len);
 
   if (!may_go_back (code))
     return NULL;

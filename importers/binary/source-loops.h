@@ -6,7 +6,7 @@
 typedef struct _HvSourceLoop HvSourceLoop;
 struct _HvSourceLoop {
   const HvSourceLoop *parent; /* whose `scope` is this one's, or lies around it */
-  HvScope *scope;             /* the inlined call that the loop is written in; NULL for the function itself */
+  HvDebugScope *scope;        /* the inlined call that the loop is written in; NULL for the function itself */
   const char *file;
   guint32 line; /* 0 if it is not to be shown: it has none, or is part of its parent */
 };

@@ -3,7 +3,7 @@
 #include "importers/hpcrun/placeholders.h"
 
 void
-hv_call_paths_init (HvCallPaths *self)
+hv_hpcrun_paths_init (HvHpcrunPaths *self)
 {
   hv_step_set_init (&self->tree);
   hv_step_set_add (&self->tree, (HvStep){HV_PLACEHOLDER_ROOT, HV_NONE, HV_MODULE_PLACEHOLDER});
@@ -14,7 +14,7 @@ hv_call_paths_init (HvCallPaths *self)
 }
 
 void
-hv_call_paths_clear (HvCallPaths *self)
+hv_hpcrun_paths_clear (HvHpcrunPaths *self)
 {
   hv_step_set_clear (&self->tree);
   g_hash_table_unref (self->module_numbers);
@@ -24,7 +24,7 @@ hv_call_paths_clear (HvCallPaths *self)
 
 /* The tree's number for each of the profile's modules, or HV_NONE. */
 static guint32 *
-find_modules (const HvCallPaths *self, const HvProfileFile *profile)
+find_modules (const HvHpcrunPaths *self, const HvProfileFile *profile)
 {
   guint32 *numbers = g_new (guint32, profile->modules->len);
 
@@ -41,7 +41,7 @@ find_modules (const HvCallPaths *self, const HvProfileFile *profile)
 /* Threads mostly have the same paths in the same order, so the step after the last one found is tried before
  * the hash table. */
 gboolean
-hv_call_paths_find (const HvCallPaths *self, const HvProfileFile *profile, GArray *numbers)
+hv_hpcrun_paths_find (const HvHpcrunPaths *self, const HvProfileFile *profile, GArray *numbers)
 {
   g_autofree guint32 *modules = find_modules (self, profile);
   guint32 *found = (guint32 *) (gpointer) g_array_set_size (numbers, profile->n_steps)->data;
@@ -67,7 +67,7 @@ hv_call_paths_find (const HvCallPaths *self, const HvProfileFile *profile, GArra
 }
 
 static guint32
-add_module (HvCallPaths *self, const char *path)
+add_module (HvHpcrunPaths *self, const char *path)
 {
   guint32 number = GPOINTER_TO_UINT (g_hash_table_lookup (self->module_numbers, path));
 
@@ -80,7 +80,7 @@ add_module (HvCallPaths *self, const char *path)
 }
 
 static void
-add_missing (HvCallPaths *self, const HvProfileFile *profile, guint32 *found)
+add_missing (HvHpcrunPaths *self, const HvProfileFile *profile, guint32 *found)
 {
   g_autofree guint32 *modules = find_modules (self, profile);
 
@@ -97,10 +97,10 @@ add_missing (HvCallPaths *self, const HvProfileFile *profile, guint32 *found)
 }
 
 void
-hv_call_paths_merge (HvCallPaths *self, const HvProfileFile *profile, GArray *numbers)
+hv_hpcrun_paths_merge (HvHpcrunPaths *self, const HvProfileFile *profile, GArray *numbers)
 {
   g_rw_lock_reader_lock (&self->lock);
-  gboolean complete = hv_call_paths_find (self, profile, numbers);
+  gboolean complete = hv_hpcrun_paths_find (self, profile, numbers);
   g_rw_lock_reader_unlock (&self->lock);
 
   if (!complete) {

@@ -9,12 +9,12 @@ typedef struct {
   GPtrArray *modules; /* paths, from HV_MODULE_FIRST_FILE; only those that a step is in */
   GHashTable *module_numbers;
   GRWLock lock;
-} HvCallPaths;
+} HvHpcrunPaths;
 
-void hv_call_paths_init (HvCallPaths *self);
-void hv_call_paths_clear (HvCallPaths *self);
+void hv_hpcrun_paths_init (HvHpcrunPaths *self);
+void hv_hpcrun_paths_clear (HvHpcrunPaths *self);
 
 /* Any thread may call these. `numbers` (guint32) gets the tree's number for each of the profile's steps. */
-void hv_call_paths_merge (HvCallPaths *self, const HvProfileFile *profile, GArray *numbers);
+void hv_hpcrun_paths_merge (HvHpcrunPaths *self, const HvProfileFile *profile, GArray *numbers);
 /* Once the merging has ended. FALSE when the tree lacks a step. */
-gboolean hv_call_paths_find (const HvCallPaths *self, const HvProfileFile *profile, GArray *numbers);
+gboolean hv_hpcrun_paths_find (const HvHpcrunPaths *self, const HvProfileFile *profile, GArray *numbers);

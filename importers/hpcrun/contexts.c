@@ -1,7 +1,7 @@
 #include "importers/hpcrun/contexts.h"
 
 void
-hv_contexts_init (HvContexts *self, const HvCallPaths *paths, const HvPoints *points, HvWriter *writer)
+hv_contexts_init (HvContexts *self, const HvHpcrunPaths *paths, const HvPoints *points, HvWriter *writer)
 {
   self->writer = writer;
   self->paths = paths;
@@ -19,7 +19,7 @@ hv_contexts_clear (HvContexts *self)
   g_mutex_clear (&self->lock);
 }
 
-static const HvPoint *
+static const HvResolvedPoint *
 get_point (const HvContexts *self, guint32 step)
 {
   return &self->points->points[self->points->point_of[step]];
@@ -37,7 +37,7 @@ get_caller (const HvContexts *self, guint32 step)
 static void
 make_step (HvContexts *self, guint32 step)
 {
-  const HvPoint *point = get_point (self, step);
+  const HvResolvedPoint *point = get_point (self, step);
   guint32 caller = get_caller (self, step);
   HvStepContexts *made = &self->steps[step];
   HvContextId context = caller != HV_NONE ? self->steps[caller].holder : HV_ROOT;
@@ -78,7 +78,7 @@ get_made (HvContexts *self, guint32 step)
 HvContextId
 hv_contexts_make_cost (HvContexts *self, guint32 step)
 {
-  const HvPoint *point = get_point (self, step);
+  const HvResolvedPoint *point = get_point (self, step);
   HvContextId context = get_made (self, step)->holder;
   HvContextSpec line = {.parent = context, .kind = HV_CONTEXT_LINE, .file = point->file, .line = point->line};
 

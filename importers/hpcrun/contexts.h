@@ -16,14 +16,15 @@ typedef struct {
 
 typedef struct {
   HvWriter *writer;
-  const HvCallPaths *paths;
+  const HvHpcrunPaths *paths;
   const HvPoints *points;
   HvStepContexts *steps;
   GMutex lock;
   GArray *pending;
 } HvContexts;
 
-void hv_contexts_init (HvContexts *self, const HvCallPaths *paths, const HvPoints *points, HvWriter *writer);
+void hv_contexts_init (HvContexts *self, const HvHpcrunPaths *paths, const HvPoints *points,
+                       HvWriter *writer);
 void hv_contexts_clear (HvContexts *self);
 
 HvContextId hv_contexts_make_cost (HvContexts *self, guint32 step);

@@ -15,7 +15,7 @@ typedef struct {
   double end_time; /* in seconds since 1970 */
   HvThread thread;
   HvMetricTable *metrics;
-} HvMember;
+} HvHpcrunMember;
 
 /* One thread's. */
 typedef struct {
@@ -32,12 +32,12 @@ typedef struct {
   GPtrArray *traces; /* paths */
   HvWorkspace *workspaces;
   HvMetricTables *metrics;
-  HvCallPaths paths;
+  HvHpcrunPaths paths;
   HvContexts contexts;
 } HvMeasurement;
 
 /* Reads a profile into the worker's space once more, after the call paths are complete. */
-HvWorkspace *hv_measurement_read_again (HvMeasurement *self, const HvMember *member, guint worker,
+HvWorkspace *hv_measurement_read_again (HvMeasurement *self, const HvHpcrunMember *member, guint worker,
                                         GError **error);
 gboolean hv_measurement_add_traces (HvMeasurement *measurement, GError **error);
 

@@ -12,16 +12,16 @@
 /* A trace whose times are before 2001 counts from something other than 1970. */
 #define EARLIEST_DATE 1e9
 
-static HvMember *
+static HvHpcrunMember *
 get_member (const HvMeasurement *self, gsize index)
 {
-  return &g_array_index (self->members, HvMember, index);
+  return &g_array_index (self->members, HvHpcrunMember, index);
 }
 
 static void
 clear_member (gpointer data)
 {
-  HvMember *member = data;
+  HvHpcrunMember *member = data;
 
   g_free (member->path);
   g_free (member->program);
@@ -48,7 +48,7 @@ clear_measurement (HvMeasurement *self)
     g_clear_pointer (&self->workspaces[i].sink, hv_value_sink_close);
   }
   g_free (self->workspaces);
-  hv_call_paths_clear (&self->paths);
+  hv_hpcrun_paths_clear (&self->paths);
   hv_metric_tables_free (self->metrics);
   g_ptr_array_unref (self->traces);
   g_array_unref (self->members);
@@ -67,7 +67,7 @@ list_members (HvMeasurement *self, const char *const *folders, GError **error)
     if (paths->len == 0)
       return hv_fail_corrupt (error, folders[f], "no .hpcrun file can be listed there");
     for (guint i = 0; i < paths->len; i++)
-      g_array_append_vals (self->members, &(HvMember){.path = paths->pdata[i], .folder = f}, 1);
+      g_array_append_vals (self->members, &(HvHpcrunMember){.path = paths->pdata[i], .folder = f}, 1);
   }
   return TRUE;
 }
@@ -87,11 +87,11 @@ static gboolean
 survey_member (gsize index, guint worker, gpointer data, GError **error)
 {
   HvMeasurement *self = data;
-  HvMember *member = get_member (self, index);
+  HvHpcrunMember *member = get_member (self, index);
   HvWorkspace *space = get_workspace (self, worker);
 
   if (hv_profile_file_read (space->profile, member->path, &member->fault)) {
-    hv_call_paths_merge (&self->paths, space->profile, space->steps);
+    hv_hpcrun_paths_merge (&self->paths, space->profile, space->steps);
     member->version = space->profile->version;
     member->program = g_strdup (space->profile->program);
     member->end_time = find_end_time (member->path, space->profile);
@@ -123,15 +123,15 @@ report_faults (HvMeasurement *self, GError **error)
 }
 
 /* The program is the one with the most threads: a job script's shell is often measured too. */
-static const HvMember *
+static const HvHpcrunMember *
 find_typical_member (const HvMeasurement *self, guint first, guint end)
 {
   g_autoptr (GHashTable) counts = g_hash_table_new (g_str_hash, g_str_equal);
-  const HvMember *best = NULL;
+  const HvHpcrunMember *best = NULL;
   guint most = 0;
 
   for (guint i = first; i < end; i++) {
-    const HvMember *member = get_member (self, i);
+    const HvHpcrunMember *member = get_member (self, i);
 
     if (member->fault != NULL)
       continue;
@@ -150,7 +150,7 @@ find_typical_member (const HvMeasurement *self, guint first, guint end)
 static double
 describe_runs (HvMeasurement *self, const char *const *folders)
 {
-  const HvMember *typical = find_typical_member (self, 0, self->members->len);
+  const HvHpcrunMember *typical = find_typical_member (self, 0, self->members->len);
   g_autofree char *format = g_strdup_printf ("hpcrun 0%u.00", typical->version);
   g_autoptr (GPtrArray) strangers = g_ptr_array_new_with_free_func (g_free);
   double earliest = INFINITY;
@@ -165,7 +165,7 @@ describe_runs (HvMeasurement *self, const char *const *folders)
     for (; end < self->members->len && get_member (self, end)->folder == f; end++)
       ended = MAX (ended, get_member (self, end)->end_time);
 
-    const HvMember *own = find_typical_member (self, first, end);
+    const HvHpcrunMember *own = find_typical_member (self, first, end);
     if (own != NULL)
       earliest = MIN (earliest, ended);
     if (own != NULL && !g_str_equal (own->program, typical->program))
@@ -193,7 +193,7 @@ mark_old_streams (HvMeasurement *self)
     if (get_member (self, i)->thread.thread == FIRST_GPU_THREAD - 1)
       g_hash_table_add (crowded, dup_process_key (&get_member (self, i)->thread));
   for (guint i = 0; i < self->members->len; i++) {
-    HvMember *member = get_member (self, i);
+    HvHpcrunMember *member = get_member (self, i);
 
     if (member->version < 4 && member->thread.thread >= FIRST_GPU_THREAD) {
       g_autofree char *key = dup_process_key (&member->thread);
@@ -221,14 +221,14 @@ define_locations_and_metrics (HvMeasurement *self)
 }
 
 HvWorkspace *
-hv_measurement_read_again (HvMeasurement *self, const HvMember *member, guint worker, GError **error)
+hv_measurement_read_again (HvMeasurement *self, const HvHpcrunMember *member, guint worker, GError **error)
 {
   HvWorkspace *space = get_workspace (self, worker);
 
   if (!hv_profile_file_read (space->profile, member->path, error))
     return NULL;
   if (space->profile->metrics->len == member->metrics->n &&
-      hv_call_paths_find (&self->paths, space->profile, space->steps))
+      hv_hpcrun_paths_find (&self->paths, space->profile, space->steps))
     return space;
   hv_fail_corrupt (error, member->path, "changed while it was read");
   return NULL;
@@ -238,7 +238,7 @@ static gboolean
 add_member_values (gsize index, guint worker, gpointer data, GError **error)
 {
   HvMeasurement *self = data;
-  const HvMember *member = get_member (self, index);
+  const HvHpcrunMember *member = get_member (self, index);
 
   hv_job_advance (self->job, 1);
   if (member->fault != NULL)
@@ -282,14 +282,14 @@ hv_measurement_import (const HvImportRequest *request, HvWriter *writer, GError 
   g_auto (HvMeasurement) self = {
       .writer = writer,
       .job = job,
-      .members = g_array_new (FALSE, FALSE, sizeof (HvMember)),
+      .members = g_array_new (FALSE, FALSE, sizeof (HvHpcrunMember)),
       .traces = g_ptr_array_new_with_free_func (g_free),
       .workspaces = g_new0 (HvWorkspace, hv_job_get_n_threads (job)),
       .metrics = hv_metric_tables_new (writer),
   };
   HvPoints points = {0};
 
-  hv_call_paths_init (&self.paths);
+  hv_hpcrun_paths_init (&self.paths);
   if (!list_members (&self, request->paths, error) || !hv_measurement_check_same (&self, error))
     return FALSE;
   self.share = hv_team_divide (hv_writer_get_team (writer), self.members->len, NULL);

@@ -31,7 +31,7 @@ compare_instructions (const void *a, const void *b)
 
 /* The kernel may be entered from any instruction. */
 static void
-mark_callers (const HvPoints *self, const HvCallPaths *paths, GArray *instructions)
+mark_callers (const HvPoints *self, const HvHpcrunPaths *paths, GArray *instructions)
 {
   g_autofree gboolean *is_called = g_new0 (gboolean, paths->modules->len);
 
@@ -44,7 +44,7 @@ mark_callers (const HvPoints *self, const HvCallPaths *paths, GArray *instructio
 
 /* Sets `point_of`. */
 static GArray *
-sort_instructions (HvPoints *self, const HvCallPaths *paths)
+sort_instructions (HvPoints *self, const HvHpcrunPaths *paths)
 {
   GArray *sorted = g_array_new (FALSE, FALSE, sizeof (Instruction));
   g_auto (HvStepSet) distinct;
@@ -72,17 +72,17 @@ sort_instructions (HvPoints *self, const HvCallPaths *paths)
   return sorted;
 }
 
-static HvPoint
-make_frame (HvPoints *self, HvProcedure procedure)
+static HvResolvedPoint
+make_frame (HvPoints *self, HvHpcProcedure procedure)
 {
   HvContextSpec spec = {.kind = procedure.pseudo ? HV_CONTEXT_OTHER : HV_CONTEXT_FUNCTION,
                         .function = procedure.function};
 
   g_array_append_val (self->specs, spec);
-  return (HvPoint){.first_spec = self->specs->len - 1, .n_specs = 1, .idle = procedure.idle};
+  return (HvResolvedPoint){.first_spec = self->specs->len - 1, .n_specs = 1, .idle = procedure.idle};
 }
 
-static HvProcedure
+static HvHpcProcedure
 define_without_module (HvWriter *writer, const Instruction *instruction)
 {
   guint64 address = instruction->address;
@@ -90,18 +90,18 @@ define_without_module (HvWriter *writer, const Instruction *instruction)
   if (instruction->module == HV_MODULE_UNKNOWN) {
     g_autofree char *name = g_strdup_printf (HV_UNKNOWN_PROCEDURE " 0x%" G_GINT64_MODIFIER "x", address);
 
-    return hv_procedure_define (writer, name, 0, 0, 0);
+    return hv_hpc_procedure_define (writer, name, 0, 0, 0);
   }
   if (address == HV_PLACEHOLDER_ROOT)
-    return hv_procedure_define_pseudo (writer, HV_UNATTRIBUTED);
+    return hv_hpc_procedure_define_pseudo (writer, HV_UNATTRIBUTED);
 
   g_autofree char *name = hv_placeholder_dup_name (address);
-  return hv_placeholder_is_entry (address) ? hv_procedure_define_pseudo (writer, name)
-                                           : hv_procedure_define (writer, name, 0, 0, 0);
+  return hv_placeholder_is_entry (address) ? hv_hpc_procedure_define_pseudo (writer, name)
+                                           : hv_hpc_procedure_define (writer, name, 0, 0, 0);
 }
 
 static void
-add_site (HvPoints *self, HvWriter *writer, HvPoint *point, const HvSite *site, HvStringId module)
+add_site (HvPoints *self, HvWriter *writer, HvResolvedPoint *point, const HvSite *site, HvStringId module)
 {
   HvStringId file = hv_writer_intern (writer, site->file);
   HvContextSpec spec = {.kind = HV_CONTEXT_LOOP, .file = file, .line = site->line};
@@ -116,7 +116,7 @@ add_site (HvPoints *self, HvWriter *writer, HvPoint *point, const HvSite *site, 
     spec = (HvContextSpec){
         .kind = site->kind == HV_SITE_INLINED ? HV_CONTEXT_INLINED : HV_CONTEXT_FUNCTION,
         .function =
-            hv_procedure_define (writer, site->name != NULL ? site->name : "", file, site->line, module)
+            hv_hpc_procedure_define (writer, site->name != NULL ? site->name : "", file, site->line, module)
                 .function,
         .file = hv_writer_intern (writer, site->call_file),
         .line = site->call_line,
@@ -125,27 +125,27 @@ add_site (HvPoints *self, HvWriter *writer, HvPoint *point, const HvSite *site, 
   point->n_specs++;
 }
 
-static HvPoint
+static HvResolvedPoint
 define_code (HvPoints *self, HvWriter *writer, const HvAttribution *module, guint32 index)
 {
   HvSiteRange range = module->ranges[index];
 
   if (range.n == 0) {
     HvStringId path = hv_writer_intern (writer, module->module);
-    g_autofree char *name = hv_procedure_dup_address_name (module->module, module->addresses[index]);
+    g_autofree char *name = hv_hpc_procedure_dup_address_name (module->module, module->addresses[index]);
 
-    return make_frame (self, hv_procedure_define (writer, name, 0, 0, path));
+    return make_frame (self, hv_hpc_procedure_define (writer, name, 0, 0, path));
   }
 
   const HvSite *sites = &g_array_index (module->sites, HvSite, range.first);
   const char *placeholder = sites->name != NULL ? hv_placeholder_name_function (sites->name) : NULL;
   if (placeholder != NULL)
-    return make_frame (self, hv_procedure_define (writer, placeholder, 0, 0, 0));
+    return make_frame (self, hv_hpc_procedure_define (writer, placeholder, 0, 0, 0));
 
   /* Each host's kernel is a module of its own, but their functions are the same. */
   HvStringId path =
       hv_writer_intern (writer, hv_kernel_is_module (module->module) ? HV_KERNEL_MODULE : module->module);
-  HvPoint point = {.first_spec = self->specs->len};
+  HvResolvedPoint point = {.first_spec = self->specs->len};
 
   for (guint32 i = 0; i < range.n; i++)
     add_site (self, writer, &point, &sites[i], path);
@@ -176,7 +176,7 @@ split_into_modules (const GArray *sorted, guint64 *addresses)
 }
 
 gboolean
-hv_points_init (HvPoints *self, const HvCallPaths *paths, const HvImportRequest *request, double measured,
+hv_points_init (HvPoints *self, const HvHpcrunPaths *paths, const HvImportRequest *request, double measured,
                 HvWriter *writer, GError **error)
 {
   g_autoptr (GArray) sorted = sort_instructions (self, paths);
@@ -185,7 +185,7 @@ hv_points_init (HvPoints *self, const HvCallPaths *paths, const HvImportRequest 
   HvTeam *team = hv_writer_get_team (writer);
   guint32 n = 0;
 
-  self->points = g_new (HvPoint, sorted->len);
+  self->points = g_new (HvResolvedPoint, sorted->len);
   self->specs = g_array_new (FALSE, FALSE, sizeof (HvContextSpec));
   /* Other machines may have other libraries, or none. */
   if (hv_team_leads (team) && !hv_attribute_modules (request, (HvAttribution *) (gpointer) modules->data,

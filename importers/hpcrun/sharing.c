@@ -6,7 +6,7 @@ hv_measurement_check_same (HvMeasurement *self, GError **error)
   guint64 sum = self->members->len;
 
   for (guint i = 0; i < self->members->len; i++)
-    sum = sum * 1000003 + g_str_hash (g_array_index (self->members, HvMember, i).path);
+    sum = sum * 1000003 + g_str_hash (g_array_index (self->members, HvHpcrunMember, i).path);
   for (guint i = 0; i < self->traces->len; i++)
     sum = sum * 1000003 + g_str_hash (self->traces->pdata[i]);
   return hv_team_check_same (hv_writer_get_team (self->writer), sum, error);
@@ -58,7 +58,7 @@ pack_members (GByteArray *parcel, gpointer data)
 
   HV_PUT (parcel, self->share);
   for (gsize i = self->share.first; i < self->share.end; i++) {
-    const HvMember *member = &g_array_index (self->members, HvMember, i);
+    const HvHpcrunMember *member = &g_array_index (self->members, HvHpcrunMember, i);
 
     hv_parcel_put_error (parcel, member->fault);
     if (member->fault != NULL)
@@ -85,7 +85,7 @@ unpack_members (HvCursor *parcel, G_GNUC_UNUSED guint from, gpointer data)
 
   HV_TAKE (parcel, share);
   for (gsize i = share.first; i < share.end; i++) {
-    HvMember *member = &g_array_index (self->members, HvMember, i);
+    HvHpcrunMember *member = &g_array_index (self->members, HvHpcrunMember, i);
     gsize holder;
 
     member->fault = hv_parcel_take_error (parcel);
@@ -97,14 +97,14 @@ unpack_members (HvCursor *parcel, G_GNUC_UNUSED guint from, gpointer data)
     member->program = g_strdup (hv_parcel_take_string (parcel));
     HV_TAKE (parcel, holder);
     member->metrics = holder == i ? unpack_table (parcel, self->metrics)
-                                  : g_array_index (self->members, HvMember, holder).metrics;
+                                  : g_array_index (self->members, HvHpcrunMember, holder).metrics;
   }
 }
 
 static void
 pack_paths (GByteArray *parcel, gpointer data)
 {
-  const HvCallPaths *paths = data;
+  const HvHpcrunPaths *paths = data;
 
   HV_PUT (parcel, paths->tree.n);
   hv_parcel_put (parcel, paths->tree.steps, paths->tree.n * sizeof (HvStep));
@@ -126,7 +126,7 @@ unpack_paths (HvCursor *parcel, G_GNUC_UNUSED guint from, gpointer paths)
   hv_cursor_copy (parcel, steps, n * sizeof *steps);
   while (hv_cursor_get_remaining (parcel) > 0)
     g_ptr_array_add (modules, (gpointer) hv_parcel_take_string (parcel));
-  hv_call_paths_merge (paths, &(HvProfileFile){.modules = modules, .steps = steps, .n_steps = n}, numbers);
+  hv_hpcrun_paths_merge (paths, &(HvProfileFile){.modules = modules, .steps = steps, .n_steps = n}, numbers);
 }
 
 gboolean

@@ -9,7 +9,7 @@
 #define NANOSECONDS 1000000000
 
 typedef struct {
-  const HvMember *member;
+  const HvHpcrunMember *member;
   HvSampleLine line;
   gboolean names_functions;
   GError *fault;
@@ -126,7 +126,7 @@ pair_with_profiles (Reading *self)
   g_autoptr (GHashTable) members = g_hash_table_new (g_str_hash, g_str_equal);
 
   for (guint i = 0; i < measurement->members->len; i++) {
-    HvMember *member = &g_array_index (measurement->members, HvMember, i);
+    HvHpcrunMember *member = &g_array_index (measurement->members, HvHpcrunMember, i);
 
     g_hash_table_insert (members, member->path, member);
   }

@@ -18,8 +18,8 @@ guess_group (const char *name, const char *module)
   return hv_group_guess (bare, module, NULL, NULL);
 }
 
-HvProcedure
-hv_procedure_define (HvWriter *writer, const char *name, HvStringId file, guint32 line, HvStringId module)
+HvHpcProcedure
+hv_hpc_procedure_define (HvWriter *writer, const char *name, HvStringId file, guint32 line, HvStringId module)
 {
   static const char *const pseudo_names[] = {
       "<program root>",
@@ -32,7 +32,7 @@ hv_procedure_define (HvWriter *writer, const char *name, HvStringId file, guint3
   };
 
   if (g_strv_contains (pseudo_names, name))
-    return hv_procedure_define_pseudo (writer, name);
+    return hv_hpc_procedure_define_pseudo (writer, name);
 
   HvFunction function = {
       .name = hv_writer_intern (writer, *name != '\0' ? name : HV_UNKNOWN_PROCEDURE),
@@ -41,15 +41,15 @@ hv_procedure_define (HvWriter *writer, const char *name, HvStringId file, guint3
       .module = module,
   };
   function.group = guess_group (name, hv_writer_get_string (writer, module));
-  return (HvProcedure){.function = hv_writer_add_function (writer, &function)};
+  return (HvHpcProcedure){.function = hv_writer_add_function (writer, &function)};
 }
 
-HvProcedure
-hv_procedure_define_pseudo (HvWriter *writer, const char *name)
+HvHpcProcedure
+hv_hpc_procedure_define_pseudo (HvWriter *writer, const char *name)
 {
   HvFunction function = {.name = hv_writer_intern (writer, name), .group = HV_GROUP_MEASUREMENT};
 
-  return (HvProcedure){
+  return (HvHpcProcedure){
       .function = hv_writer_add_function (writer, &function),
       .pseudo = TRUE,
       .idle = g_str_equal (name, "<no activity>"),
@@ -57,7 +57,7 @@ hv_procedure_define_pseudo (HvWriter *writer, const char *name)
 }
 
 char *
-hv_procedure_dup_address_name (const char *module, guint64 address)
+hv_hpc_procedure_dup_address_name (const char *module, guint64 address)
 {
   g_autofree char *name = g_path_get_basename (module);
 

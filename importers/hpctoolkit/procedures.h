@@ -12,11 +12,11 @@ typedef struct {
   HvFunctionId function;
   gboolean pseudo; /* stands for no code, like "<program root>" */
   gboolean idle;   /* "<no activity>" */
-} HvProcedure;
+} HvHpcProcedure;
 
-HvProcedure hv_procedure_define (HvWriter *writer, const char *name, HvStringId file, guint32 line,
-                                 HvStringId module);
-HvProcedure hv_procedure_define_pseudo (HvWriter *writer, const char *name);
+HvHpcProcedure hv_hpc_procedure_define (HvWriter *writer, const char *name, HvStringId file, guint32 line,
+                                        HvStringId module);
+HvHpcProcedure hv_hpc_procedure_define_pseudo (HvWriter *writer, const char *name);
 
 /* For an instruction in no known function: "libc.so.6@0x1a86d". */
-char *hv_procedure_dup_address_name (const char *module, guint64 address);
+char *hv_hpc_procedure_dup_address_name (const char *module, guint64 address);

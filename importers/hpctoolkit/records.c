@@ -5,18 +5,18 @@
 #define BLOCK_SIZE ((gsize) 128 * 1024)
 
 static gsize
-get_block_size (const HvRecords *self)
+get_block_size (const HvRecordReader *self)
 {
   return MIN (self->n_left, MAX (BLOCK_SIZE / self->record_size, 1)) * self->record_size;
 }
 
 gboolean
-hv_records_init (HvRecords *self, const HvFile *file, guint64 offset, guint64 n, gsize record_size,
-                 gboolean big_endian, GError **error)
+hv_record_reader_init (HvRecordReader *self, const HvFile *file, guint64 offset, guint64 n, gsize record_size,
+                       gboolean big_endian, GError **error)
 {
   guint64 size = hv_file_get_size (file);
 
-  *self = (HvRecords){
+  *self = (HvRecordReader){
       .file = file, .offset = offset, .n_left = n, .record_size = record_size, .big_endian = big_endian};
   if (n > 0 && (offset > size || n > (size - offset) / record_size))
     return hv_fail_corrupt (error, hv_file_get_path (file),
@@ -28,13 +28,13 @@ hv_records_init (HvRecords *self, const HvFile *file, guint64 offset, guint64 n,
 }
 
 void
-hv_records_clear (HvRecords *self)
+hv_record_reader_clear (HvRecordReader *self)
 {
   g_clear_pointer (&self->buffer, g_free);
 }
 
 gboolean
-hv_records_read_block (HvRecords *self, GError **error)
+hv_record_reader_read_block (HvRecordReader *self, GError **error)
 {
   gsize size = get_block_size (self);
 

@@ -69,7 +69,7 @@ HvContextId
 hv_sample_scopes_find_frame (guint32 id, G_GNUC_UNUSED guint worker, gpointer data)
 {
   const HvSampleScopes *self = data;
-  HvScope scope = hv_id_map_get (self->ids, id);
+  HvScopeId scope = hv_id_map_get (self->ids, id);
 
   return scope != HV_NONE ? hv_scopes_get_frame (self->scopes, scope) : HV_NONE;
 }
@@ -84,13 +84,13 @@ static inline gboolean
 read_line (const Trace *self, const HvSampleLine *line, SampleFunc func, gpointer data, GError **error)
 {
   g_autoptr (HvFile) file = hv_file_open (line->path, error);
-  g_auto (HvRecords) records = {0};
+  g_auto (HvRecordReader) records = {0};
 
-  if (file == NULL || !hv_records_init (&records, file, line->offset, line->n_samples, line->record_size,
-                                        self->samples->big_endian, error))
+  if (file == NULL || !hv_record_reader_init (&records, file, line->offset, line->n_samples,
+                                              line->record_size, self->samples->big_endian, error))
     return FALSE;
   while (records.n_left > 0) {
-    if (!hv_writer_check (self->writer, error) || !hv_records_read_block (&records, error))
+    if (!hv_writer_check (self->writer, error) || !hv_record_reader_read_block (&records, error))
       return FALSE;
     for (HvCursor block = records.block; hv_cursor_get_remaining (&block) > 0;) {
       Sample sample = {.time = hv_cursor_read_u64 (&block) * line->tick};

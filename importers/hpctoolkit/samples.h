@@ -38,7 +38,7 @@ typedef struct {
 
 /* In a database, all lines share their ids. */
 typedef struct {
-  const HvIdMap *ids; /* to HvScope */
+  const HvIdMap *ids; /* to HvScopeId */
   const HvScopes *scopes;
 } HvSampleScopes;
 

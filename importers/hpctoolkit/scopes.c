@@ -12,12 +12,12 @@ struct _HvScopes {
 };
 
 static Scope *
-get_scope (const HvScopes *self, HvScope scope)
+get_scope (const HvScopes *self, HvScopeId scope)
 {
   return &g_array_index (self->scopes, Scope, scope);
 }
 
-static HvScope
+static HvScopeId
 append (HvScopes *self, const Scope *scope)
 {
   g_array_append_vals (self->scopes, scope, 1);
@@ -33,7 +33,7 @@ hv_scopes_new (HvWriter *writer)
   self->scopes = g_array_new (FALSE, FALSE, sizeof (Scope));
 
   /* The root holds nothing but frames, so whatever else is put there goes into this one. */
-  HvFunctionId unattributed = hv_procedure_define_pseudo (writer, HV_UNATTRIBUTED).function;
+  HvFunctionId unattributed = hv_hpc_procedure_define_pseudo (writer, HV_UNATTRIBUTED).function;
   append (
       self,
       &(Scope){{.parent = HV_ROOT, .kind = HV_CONTEXT_OTHER, .function = unattributed}, HV_NONE, HV_ROOT});
@@ -48,7 +48,7 @@ hv_scopes_free (HvScopes *self)
 }
 
 HvContextId
-hv_scopes_get_cost_context (HvScopes *self, HvScope scope)
+hv_scopes_get_cost_context (HvScopes *self, HvScopeId scope)
 {
   Scope *found = get_scope (self, scope);
   HvContextId context = (HvContextId) g_atomic_int_get ((gint *) &found->context);
@@ -61,22 +61,22 @@ hv_scopes_get_cost_context (HvScopes *self, HvScope scope)
 }
 
 HvContextId
-hv_scopes_get_frame (const HvScopes *self, HvScope scope)
+hv_scopes_get_frame (const HvScopes *self, HvScopeId scope)
 {
   return get_scope (self, scope)->frame;
 }
 
 /* The frame or loop that the scope's children hang from. */
 static HvContextId
-get_holder (HvScopes *self, HvScope scope)
+get_holder (HvScopes *self, HvScopeId scope)
 {
   const Scope *found = get_scope (self, scope);
 
   return found->spec.kind == HV_CONTEXT_LINE ? found->spec.parent : hv_scopes_get_cost_context (self, scope);
 }
 
-HvScope
-hv_scopes_add_frame (HvScopes *self, HvScope parent, const HvProcedure *procedure, gboolean inlined)
+HvScopeId
+hv_scopes_add_frame (HvScopes *self, HvScopeId parent, const HvHpcProcedure *procedure, gboolean inlined)
 {
   Scope scope = {
       .spec.parent = parent == HV_SCOPE_ROOT ? HV_ROOT : get_holder (self, parent),
@@ -99,7 +99,7 @@ hv_scopes_add_frame (HvScopes *self, HvScope parent, const HvProcedure *procedur
 }
 
 static Scope
-make_inner_scope (HvScopes *self, HvScope parent, HvContextKind kind, HvStringId file, guint32 line)
+make_inner_scope (HvScopes *self, HvScopeId parent, HvContextKind kind, HvStringId file, guint32 line)
 {
   return (Scope){
       .spec = {.parent = get_holder (self, parent), .kind = kind, .file = file, .line = line},
@@ -108,8 +108,8 @@ make_inner_scope (HvScopes *self, HvScope parent, HvContextKind kind, HvStringId
   };
 }
 
-HvScope
-hv_scopes_add_loop (HvScopes *self, HvScope parent, HvStringId file, guint32 line)
+HvScopeId
+hv_scopes_add_loop (HvScopes *self, HvScopeId parent, HvStringId file, guint32 line)
 {
   Scope scope = make_inner_scope (self, parent, HV_CONTEXT_LOOP, file, line);
 
@@ -117,8 +117,8 @@ hv_scopes_add_loop (HvScopes *self, HvScope parent, HvStringId file, guint32 lin
   return append (self, &scope);
 }
 
-HvScope
-hv_scopes_add_line (HvScopes *self, HvScope parent, HvStringId file, guint32 line)
+HvScopeId
+hv_scopes_add_line (HvScopes *self, HvScopeId parent, HvStringId file, guint32 line)
 {
   /* The root and "<no activity>" have no code, and a line must not make them appear. */
   if (hv_scopes_get_frame (self, parent) == HV_ROOT)

@@ -8,22 +8,23 @@
 #include "importers/hpctoolkit/procedures.h"
 
 typedef struct _HvScopes HvScopes;
-typedef guint32 HvScope;
+typedef guint32 HvScopeId;
 
-#define HV_SCOPE_ROOT ((HvScope) 0)
+#define HV_SCOPE_ROOT ((HvScopeId) 0)
 
 HvScopes *hv_scopes_new (HvWriter *writer);
 void hv_scopes_free (HvScopes *self);
 
-HvScope hv_scopes_add_frame (HvScopes *self, HvScope parent, const HvProcedure *procedure, gboolean inlined);
-HvScope hv_scopes_add_loop (HvScopes *self, HvScope parent, HvStringId file, guint32 line);
-HvScope hv_scopes_add_line (HvScopes *self, HvScope parent, HvStringId file, guint32 line);
+HvScopeId hv_scopes_add_frame (HvScopes *self, HvScopeId parent, const HvHpcProcedure *procedure,
+                               gboolean inlined);
+HvScopeId hv_scopes_add_loop (HvScopes *self, HvScopeId parent, HvStringId file, guint32 line);
+HvScopeId hv_scopes_add_line (HvScopes *self, HvScopeId parent, HvStringId file, guint32 line);
 
 /* The two below may be called from any thread once the adding has ended. */
 
 /* Where the scope's own cost goes; never the root. */
-HvContextId hv_scopes_get_cost_context (HvScopes *self, HvScope scope);
+HvContextId hv_scopes_get_cost_context (HvScopes *self, HvScopeId scope);
 /* The frame that a sample in the scope names, or HV_ROOT when it means idle. */
-HvContextId hv_scopes_get_frame (const HvScopes *self, HvScope scope);
+HvContextId hv_scopes_get_frame (const HvScopes *self, HvScopeId scope);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvScopes, hv_scopes_free)

@@ -105,7 +105,7 @@ parse_task (HvPerfHeading *self, const Word *words, guint n)
       end++;
   }
   if (end > 0)
-    self->command = (HvPiece){words[0].start, (gsize) (words[end - 1].end - words[0].start)};
+    self->command = (HvLinePiece){words[0].start, (gsize) (words[end - 1].end - words[0].start)};
 }
 
 static void
@@ -118,7 +118,7 @@ take_period (HvPerfHeading *self, Word word)
 static void
 take_event (HvPerfHeading *self, Word word)
 {
-  self->event = (HvPiece){word.start, (gsize) (word.end - word.start) - (word.end[-1] == ':')};
+  self->event = (HvLinePiece){word.start, (gsize) (word.end - word.start) - (word.end[-1] == ':')};
   self->rest = word.end;
 }
 
@@ -223,14 +223,14 @@ hv_perf_heading_is_record (const HvPerfHeading *self)
 }
 
 static gboolean
-piece_is (HvPiece piece, const char *text)
+piece_is (HvLinePiece piece, const char *text)
 {
   return piece.length == strlen (text) && memcmp (piece.start, text, piece.length) == 0;
 }
 
 /* Takes "+0x1f" off its end. */
 static gboolean
-cut_offset (HvPiece *piece, guint64 *offset)
+cut_offset (HvLinePiece *piece, guint64 *offset)
 {
   const char *plus = memrchr (piece->start, '+', piece->length);
   const char *at = plus != NULL ? plus + 1 : "";
@@ -287,8 +287,9 @@ hv_perf_frame_line_parse (const char *line, HvPerfFrameLine *frame)
   const char *module = find_module (at, end);
   const char *symbol = MIN (hv_skip_blanks (at), module);
 
-  frame->symbol = (HvPiece){symbol, (gsize) (module - symbol)};
-  frame->module = module < end ? (HvPiece){module + 2, (gsize) (end - module) - 3} : (HvPiece){end, 0};
+  frame->symbol = (HvLinePiece){symbol, (gsize) (module - symbol)};
+  frame->module =
+      module < end ? (HvLinePiece){module + 2, (gsize) (end - module) - 3} : (HvLinePiece){end, 0};
   frame->has_offset = cut_offset (&frame->symbol, &frame->offset);
   cut_offset (&frame->module, &module_offset);
   frame->is_inlined = piece_is (frame->module, "inlined");

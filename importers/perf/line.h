@@ -8,12 +8,12 @@
 typedef struct {
   const char *start;
   gsize length;
-} HvPiece;
+} HvLinePiece;
 
 /* "[COMMAND] [PID/][TID] [[CPU]] [SECONDS:] [PERIOD] [EVENT:] [...] [FRAME]" */
 typedef struct {
-  HvPiece command;
-  HvPiece event; /* also the "PERF_RECORD_..." of a line that is no sample */
+  HvLinePiece command;
+  HvLinePiece event; /* also the "PERF_RECORD_..." of a line that is no sample */
   gboolean has_pid, has_tid, has_time, has_period;
   gint64 pid, tid;
   gint64 time; /* in nanoseconds */
@@ -28,8 +28,8 @@ gboolean hv_perf_heading_is_record (const HvPerfHeading *self);
 /* "ADDRESS [SYMBOL[+0xOFFSET]] [(MODULE)]" */
 typedef struct {
   guint64 address;
-  HvPiece symbol; /* both are empty when unknown */
-  HvPiece module;
+  HvLinePiece symbol; /* both are empty when unknown */
+  HvLinePiece module;
   gboolean has_offset;
   guint64 offset;
   gboolean is_inlined;
@@ -41,7 +41,7 @@ gboolean hv_perf_line_is_loose_frame (const char *line);
 
 /* "FILE:LINE [(inlined)]", below its frame. */
 typedef struct {
-  HvPiece file; /* empty when unknown */
+  HvLinePiece file; /* empty when unknown */
   guint32 line;
   gboolean is_inlined;
 } HvPerfPlaceLine;

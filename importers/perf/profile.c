@@ -92,7 +92,7 @@ hv_perf_profile_get_input (HvPerfProfile *self)
 
 /* Equal texts give one pointer, and an empty one NULL. */
 static const char *
-keep (HvPerfProfile *self, HvPiece piece)
+keep (HvPerfProfile *self, HvLinePiece piece)
 {
   if (piece.length == 0)
     return NULL;
@@ -101,7 +101,7 @@ keep (HvPerfProfile *self, HvPiece piece)
 }
 
 static HvPerfModule *
-find_module (HvPerfProfile *self, HvPiece piece)
+find_module (HvPerfProfile *self, HvLinePiece piece)
 {
   const char *path = keep (self, piece);
   HvPerfModule *module = g_hash_table_lookup (self->modules_by_path, path);
@@ -121,10 +121,10 @@ hv_perf_profile_add_build_id (HvPerfProfile *self, const char *line)
 {
   gsize length = strspn (line, "0123456789abcdef");
   const char *path = line + length + strspn (line + length, " ");
-  HvPerfModule *module = find_module (self, (HvPiece){path, strlen (path)});
+  HvPerfModule *module = find_module (self, (HvLinePiece){path, strlen (path)});
 
   if (module != NULL)
-    module->build_id = keep (self, (HvPiece){line, length});
+    module->build_id = keep (self, (HvLinePiece){line, length});
 }
 
 guint32

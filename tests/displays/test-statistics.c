@@ -50,7 +50,7 @@ assert_rows (const HvListing *listing, const char *expected)
   g_autoptr (GString) text = g_string_new (NULL);
 
   for (guint i = 0; i < listing->n_rows; i++) {
-    g_autoptr (GArray) bar = g_array_new (FALSE, FALSE, sizeof (HvBarPart));
+    g_autoptr (GArray) bar = g_array_new (FALSE, FALSE, sizeof (HvListingPart));
     HvListingRow row = {.bar = bar};
 
     listing->kind->fill_row (listing, i, hv_theme_get (FALSE), HV_NO_MARKS, &row);
@@ -60,7 +60,7 @@ assert_rows (const HvListing *listing, const char *expected)
       g_free (row.cells[k]);
     }
     for (guint k = 0; k < bar->len; k++)
-      g_string_append_printf (text, " %.0f", 100 * g_array_index (bar, HvBarPart, k).share);
+      g_string_append_printf (text, " %.0f", 100 * g_array_index (bar, HvListingPart, k).share);
     g_string_append (text, row.is_notable ? "!\n" : "\n");
     g_free (row.name);
   }

@@ -100,7 +100,7 @@ draw_head (const ListingChart *self, HvCanvas *canvas)
 }
 
 static void
-draw_part_name (HvCanvas *canvas, const HvBarPart *part, HvRect rect)
+draw_part_name (HvCanvas *canvas, const HvListingPart *part, HvRect rect)
 {
   if (part->name == NULL || rect.width < 48 || rect.height < 14)
     return;
@@ -118,7 +118,7 @@ draw_bar (const Layout *layout, HvCanvas *canvas, const GArray *parts, double y)
   double reached = 0;
 
   for (guint i = 0; i < parts->len; i++) {
-    const HvBarPart *part = &g_array_index (parts, HvBarPart, i);
+    const HvListingPart *part = &g_array_index (parts, HvListingPart, i);
 
     reached = fmin (reached + part->share, 1);
     rect.x += rect.width;
@@ -184,7 +184,7 @@ draw (const HvChart *chart, HvCanvas *canvas)
   draw_head (self, canvas);
   hv_chart_clip_body (chart, canvas);
   for (guint i = 0; i < chart->items->len; i++) {
-    g_autoptr (GArray) bar = g_array_new (FALSE, FALSE, sizeof (HvBarPart));
+    g_autoptr (GArray) bar = g_array_new (FALSE, FALSE, sizeof (HvListingPart));
     HvListingRow row = {.bar = bar};
 
     self->listing->kind->fill_row (self->listing, get_row (chart, i), canvas->theme, self->marks, &row);

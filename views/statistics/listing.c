@@ -101,7 +101,7 @@ hv_listing_fit_name (HvListing *self, const char *name)
 void
 hv_listing_row_add_part (HvListingRow *self, double share, HvColor color, const char *name)
 {
-  HvBarPart part = {share > 0 ? fmin (share, 1) : 0, color, name};
+  HvListingPart part = {share > 0 ? fmin (share, 1) : 0, color, name};
 
   g_array_append_val (self->bar, part);
 }

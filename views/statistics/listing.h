@@ -43,13 +43,13 @@ typedef struct {
   double share; /* of the longest bar */
   HvColor color;
   const char *name; /* borrowed, and written inside where it fits; may be NULL */
-} HvBarPart;
+} HvListingPart;
 
 /* It comes as zeros, but for `bar`. */
 typedef struct {
   char *name;
   char *cells[HV_LISTING_MAX_COLUMNS];
-  GArray *bar; /* HvBarPart */
+  GArray *bar; /* HvListingPart */
   gboolean has_swatch;
   HvColor swatch;
   guint indent;

@@ -69,14 +69,14 @@ read_tuple (const HvV4Meta *meta, const HvFile *file, guint64 offset, HvThread *
 static gboolean
 read_profiles (const HvV4Meta *meta, const HvFile *file, GArray *profiles, GArray *threads, GError **error)
 {
-  g_auto (HvRecords) records = {0};
+  g_auto (HvRecordReader) records = {0};
   HvV4Array array;
 
   if (!hv_v4_read_main_array (file, PROFILE_SIZE, &array, error) ||
-      !hv_records_init (&records, file, array.offset, array.n, array.stride, FALSE, error))
+      !hv_record_reader_init (&records, file, array.offset, array.n, array.stride, FALSE, error))
     return FALSE;
   for (guint32 i = 0; i < array.n; i++) {
-    if (!hv_records_fill (&records, error))
+    if (!hv_record_reader_fill (&records, error))
       return FALSE;
 
     HvCursor cursor = hv_cursor_le (hv_cursor_take (&records.block, array.stride), array.stride);
@@ -123,14 +123,14 @@ read_trace_lines (const HvFile *file, const GArray *profiles, GArray *lines, GEr
 {
   const char *path = hv_file_get_path (file);
   g_autofree gboolean *traced = g_new0 (gboolean, profiles->len);
-  g_auto (HvRecords) records = {0};
+  g_auto (HvRecordReader) records = {0};
   HvV4Array array;
 
   if (!hv_v4_read_main_array (file, TRACE_LINE_SIZE, &array, error) ||
-      !hv_records_init (&records, file, array.offset, array.n, array.stride, FALSE, error))
+      !hv_record_reader_init (&records, file, array.offset, array.n, array.stride, FALSE, error))
     return FALSE;
   for (guint32 i = 0; i < array.n; i++) {
-    if (!hv_records_fill (&records, error))
+    if (!hv_record_reader_fill (&records, error))
       return FALSE;
 
     HvCursor cursor = hv_cursor_le (hv_cursor_take (&records.block, array.stride), array.stride);

@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
   guint32 parent; /* an index, or HV_NONE */
-  HvScope scope;
+  HvScopeId scope;
   gboolean called;
 } HvV4Context;
 

@@ -43,7 +43,7 @@ typedef struct {
 typedef struct {
   guint32 id;
   guint8 relation, type;
-  const HvProcedure *procedure;
+  const HvHpcProcedure *procedure;
   HvStringId file, module;
   guint32 line;
   guint64 address;
@@ -53,7 +53,7 @@ typedef struct {
   HvV4Image *image;
   HvV4Meta *meta;
   Table modules, files; /* HvStringId */
-  Table functions;      /* HvProcedure */
+  Table functions;      /* HvHpcProcedure */
   GArray *pending;      /* Children */
 } Tree;
 
@@ -107,7 +107,7 @@ read_paths (HvV4Image *image, HvV4Section section, Table *table)
 static char *
 dup_address_name (const Tree *self, HvStringId module, guint64 address)
 {
-  return hv_procedure_dup_address_name (hv_writer_get_string (self->image->writer, module), address);
+  return hv_hpc_procedure_dup_address_name (hv_writer_get_string (self->image->writer, module), address);
 }
 
 static void
@@ -131,7 +131,7 @@ read_functions (Tree *self)
       name = made_name = g_strconcat (HV_UNKNOWN_PROCEDURE " ", place, NULL);
     }
 
-    HvProcedure procedure = hv_procedure_define (image->writer, name, file, line, module);
+    HvHpcProcedure procedure = hv_hpc_procedure_define (image->writer, name, file, line, module);
     g_array_append_val (self->functions.items, procedure);
   }
 }
@@ -167,8 +167,8 @@ read_record (Tree *self, guint64 at, Record *record)
   return end;
 }
 
-static HvScope
-add_frame (Tree *self, HvScope parent, const Record *record)
+static HvScopeId
+add_frame (Tree *self, HvScopeId parent, const Record *record)
 {
   HvScopes *scopes = self->meta->scopes;
   gboolean inlined = record->relation == RELATION_INLINED;
@@ -179,14 +179,15 @@ add_frame (Tree *self, HvScope parent, const Record *record)
   g_autofree char *name = record->type == TYPE_INSTRUCTION
                               ? dup_address_name (self, record->module, record->address)
                               : g_strdup (HV_UNKNOWN_PROCEDURE);
-  HvProcedure procedure = hv_procedure_define (self->image->writer, name, record->file, 0, record->module);
+  HvHpcProcedure procedure =
+      hv_hpc_procedure_define (self->image->writer, name, record->file, 0, record->module);
   return hv_scopes_add_frame (scopes, parent, &procedure, inlined);
 }
 
 /* Whatever is called is in a frame of its own, even a bare line. An instruction inside a line or function, or
  * a type from a later version, counts as its parent. */
-static HvScope
-add_scope (Tree *self, HvScope scope, const Record *record)
+static HvScopeId
+add_scope (Tree *self, HvScopeId scope, const Record *record)
 {
   if (record->type == TYPE_FUNCTION || record->relation != RELATION_INSIDE)
     scope = add_frame (self, scope, record);
@@ -268,8 +269,9 @@ read_entry_points (Tree *self, guint64 section, GError **error)
   for (guint64 i = 0; i < n; i++) {
     guint64 at = array + i * stride;
     const char *name = hv_v4_string_at (image, at + 0x18);
-    HvProcedure entry = hv_procedure_define_pseudo (image->writer, *name != '\0' ? name : "unknown entry");
-    HvScope scope = hv_scopes_add_frame (self->meta->scopes, HV_SCOPE_ROOT, &entry, FALSE);
+    HvHpcProcedure entry =
+        hv_hpc_procedure_define_pseudo (image->writer, *name != '\0' ? name : "unknown entry");
+    HvScopeId scope = hv_scopes_add_frame (self->meta->scopes, HV_SCOPE_ROOT, &entry, FALSE);
 
     add_context (self, at, hv_cursor_read_u32 (hv_v4_at (image, at + 0x10)),
                  &(HvV4Context){HV_NONE, scope, TRUE});
@@ -301,7 +303,7 @@ hv_v4_read_tree (HvV4Image *image, HvV4Meta *meta, GError **error)
   g_autofree char *folder = g_path_get_dirname (image->path);
   g_autoptr (GArray) modules = g_array_new (FALSE, FALSE, sizeof (HvStringId));
   g_autoptr (GArray) files = g_array_new (FALSE, FALSE, sizeof (HvStringId));
-  g_autoptr (GArray) functions = g_array_new (FALSE, FALSE, sizeof (HvProcedure));
+  g_autoptr (GArray) functions = g_array_new (FALSE, FALSE, sizeof (HvHpcProcedure));
   g_autoptr (GArray) pending = g_array_new (FALSE, FALSE, sizeof (Children));
   Tree self = {image, meta, {.items = modules}, {.items = files}, {.items = functions}, pending};
 

@@ -74,14 +74,14 @@ append_cell (Worker *worker, guint32 context, guint32 metric, double value)
 }
 
 static gboolean
-read_context (const Pass *self, HvRecords *records, guint32 id, guint64 n, GError **error)
+read_context (const Pass *self, HvRecordReader *records, guint32 id, guint64 n, GError **error)
 {
   const Values *values = self->values;
   guint32 context = hv_id_map_get (&values->meta->context_ids, id);
   gint32 previous = -1;
 
   for (guint64 i = 0; i < n; i++) {
-    if (!hv_records_fill (records, error))
+    if (!hv_record_reader_fill (records, error))
       return FALSE;
 
     guint16 metric_id = hv_cursor_read_u16 (&records->block);
@@ -107,17 +107,17 @@ read_cells (const Pass *self, GError **error)
 {
   const HvV4Profile *profile = self->profile;
   const HvFile *file = self->values->file;
-  g_auto (HvRecords) index = {0};
-  g_auto (HvRecords) values = {0};
+  g_auto (HvRecordReader) index = {0};
+  g_auto (HvRecordReader) values = {0};
   guint32 id = 0;
   guint64 start = 0;
 
-  if (!hv_records_init (&index, file, profile->index, profile->n_contexts, INDEX_SIZE, FALSE, error) ||
-      !hv_records_init (&values, file, profile->values, profile->n_values, VALUE_SIZE, FALSE, error))
+  if (!hv_record_reader_init (&index, file, profile->index, profile->n_contexts, INDEX_SIZE, FALSE, error) ||
+      !hv_record_reader_init (&values, file, profile->values, profile->n_values, VALUE_SIZE, FALSE, error))
     return FALSE;
   /* A context's values end where those of the next one start. */
   for (guint32 i = 0; i < profile->n_contexts; i++) {
-    if (!hv_records_fill (&index, error) ||
+    if (!hv_record_reader_fill (&index, error) ||
         (i % CHECK_INTERVAL == 0 && !hv_writer_check (self->values->writer, error)))
       return FALSE;
 
@@ -173,7 +173,7 @@ subtract_children (const Pass *self)
 }
 
 static void
-book (const Pass *self, guint32 metric, HvScope scope, double value)
+book (const Pass *self, guint32 metric, HvScopeId scope, double value)
 {
   hv_value_sink_add (self->worker->sink, self->values->metrics[metric].metric,
                      hv_scopes_get_cost_context (self->values->meta->scopes, scope), self->profile->location,

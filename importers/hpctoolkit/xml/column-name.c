@@ -12,24 +12,24 @@ cut_suffix (char *name, const char *suffix)
   return found;
 }
 
-static HvStatistic
+static HvXmlStatistic
 cut_statistic (char *name)
 {
   static const struct {
     const char *suffix;
-    HvStatistic statistic;
+    HvXmlStatistic statistic;
   } statistics[] = {
-      {":Sum", HV_STATISTIC_SUM},         {":Mean", HV_STATISTIC_FROM_SUM},
-      {":StdDev", HV_STATISTIC_FROM_SUM}, {":CfVar", HV_STATISTIC_FROM_SUM},
-      {":%CfVar", HV_STATISTIC_FROM_SUM}, {":Min", HV_STATISTIC_OTHER},
-      {":Max", HV_STATISTIC_OTHER},
+      {":Sum", HV_XML_STATISTIC_SUM},         {":Mean", HV_XML_STATISTIC_FROM_SUM},
+      {":StdDev", HV_XML_STATISTIC_FROM_SUM}, {":CfVar", HV_XML_STATISTIC_FROM_SUM},
+      {":%CfVar", HV_XML_STATISTIC_FROM_SUM}, {":Min", HV_XML_STATISTIC_OTHER},
+      {":Max", HV_XML_STATISTIC_OTHER},
   };
   gboolean accumulator = cut_suffix (name, ":num-src") || cut_suffix (name, ":accum2");
 
   for (gsize i = 0; i < G_N_ELEMENTS (statistics); i++)
     if (cut_suffix (name, statistics[i].suffix))
-      return accumulator ? HV_STATISTIC_OTHER : statistics[i].statistic;
-  return accumulator ? HV_STATISTIC_OTHER : HV_STATISTIC_SUM;
+      return accumulator ? HV_XML_STATISTIC_OTHER : statistics[i].statistic;
+  return accumulator ? HV_XML_STATISTIC_OTHER : HV_XML_STATISTIC_SUM;
 }
 
 /* -1 when there is none. */
@@ -68,7 +68,8 @@ cut_thread (HvColumnName *self)
 HvColumnName
 hv_column_name_parse (const char *name, gboolean summary)
 {
-  HvColumnName self = {.metric = g_strdup (name), .statistic = HV_STATISTIC_SUM, .rank = -1, .thread = -1};
+  HvColumnName self = {
+      .metric = g_strdup (name), .statistic = HV_XML_STATISTIC_SUM, .rank = -1, .thread = -1};
 
   if (cut_suffix (self.metric, " (I)"))
     self.flavour = 'I';

@@ -5,15 +5,15 @@
 
 /* From least to most fit to give a metric's values. */
 typedef enum {
-  HV_STATISTIC_OTHER,    /* a minimum, a maximum, a count of threads, a sum of squares */
-  HV_STATISTIC_FROM_SUM, /* a mean or a deviation, whose column holds the sum until it is shown */
-  HV_STATISTIC_SUM,
-} HvStatistic;
+  HV_XML_STATISTIC_OTHER,    /* a minimum, a maximum, a count of threads, a sum of squares */
+  HV_XML_STATISTIC_FROM_SUM, /* a mean or a deviation, whose column holds the sum until it is shown */
+  HV_XML_STATISTIC_SUM,
+} HvXmlStatistic;
 
 typedef struct {
   char *metric; /* the name without any of the below */
   char flavour; /* 'I', 'E' or 0 */
-  HvStatistic statistic;
+  HvXmlStatistic statistic;
   gint32 rank, thread; /* -1 when it is not one thread's */
 } HvColumnName;
 

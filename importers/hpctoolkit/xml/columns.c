@@ -20,7 +20,7 @@ typedef struct {
 } Metric;
 
 typedef struct {
-  HvColumn column;
+  HvXmlColumn column;
   Metric *metric;
   HvColumnName name; /* without `metric` */
   gboolean raw;
@@ -149,11 +149,11 @@ read_metric (HvXmlColumns *self, const HvXmlElement *element, GError **error)
   if (column.metric == NULL)
     return FALSE;
   /* In any other kind of column, the mean has been formed already. */
-  if (column.name.statistic == HV_STATISTIC_FROM_SUM && g_strcmp0 (kind, "derived-incr") != 0)
-    column.name.statistic = HV_STATISTIC_OTHER;
+  if (column.name.statistic == HV_XML_STATISTIC_FROM_SUM && g_strcmp0 (kind, "derived-incr") != 0)
+    column.name.statistic = HV_XML_STATISTIC_OTHER;
   if (column.metric->description == NULL)
     column.metric->description = dup_description (hv_xml_get (element, "md"));
-  if (column.name.statistic == HV_STATISTIC_SUM)
+  if (column.name.statistic == HV_XML_STATISTIC_SUM)
     column.metric->hidden = g_strcmp0 (hv_xml_get (element, "show"), INVISIBLE) == 0;
 
   hv_id_map_add (&self->ids, (guint32) id, self->columns->len);
@@ -170,7 +170,7 @@ read_formula (HvXmlColumns *self, const HvXmlElement *element)
     return;
 
   const Column *column = &g_array_index (self->columns, Column, self->columns->len - 1);
-  if (column->name.statistic == HV_STATISTIC_SUM && column->metric->formula == NULL)
+  if (column->name.statistic == HV_XML_STATISTIC_SUM && column->metric->formula == NULL)
     column->metric->formula = g_strdup (hv_xml_get (element, "frm"));
 }
 
@@ -233,7 +233,7 @@ append_reference (const HvXmlColumns *self, GString *out, char sign, guint64 num
   g_autofree char *name = hv_formula_quote (metric->name);
 
   g_string_append_printf (out, sign == '@' ? "total(%s)" : "%s", name);
-  return defined && column->name.statistic == HV_STATISTIC_SUM;
+  return defined && column->name.statistic == HV_XML_STATISTIC_SUM;
 }
 
 static char *
@@ -325,7 +325,7 @@ add_series (HvXmlColumns *self, Column *const *columns, guint n)
     HvColumnUse use = get_natural_use (columns[i]);
 
     if (use == HV_COLUMN_OWN || (!taken[HV_COLUMN_OWN] && !taken[use])) {
-      columns[i]->column = (HvColumn){use, self->series->len};
+      columns[i]->column = (HvXmlColumn){use, self->series->len};
       taken[use] = TRUE;
     }
   }
@@ -348,7 +348,7 @@ choose_columns (HvXmlColumns *self)
   for (guint i = 0; i < self->columns->len; i++) {
     Column *column = &g_array_index (self->columns, Column, i);
 
-    if (takes_values (column->metric) && column->name.statistic != HV_STATISTIC_OTHER)
+    if (takes_values (column->metric) && column->name.statistic != HV_XML_STATISTIC_OTHER)
       g_ptr_array_add (sorted, column);
   }
   g_ptr_array_sort (sorted, compare_columns);
@@ -387,7 +387,7 @@ hv_xml_columns_define (HvXmlColumns *self, HvWriter *writer, GError **error)
   for (guint i = 0; i < self->columns->len; i++) {
     const Column *column = &g_array_index (self->columns, Column, i);
 
-    column->metric->stored |= column->name.statistic != HV_STATISTIC_OTHER;
+    column->metric->stored |= column->name.statistic != HV_XML_STATISTIC_OTHER;
   }
   for (guint i = 0; i < self->db_columns->len; i++)
     g_array_index (self->db_columns, DbColumn, i).metric->stored = TRUE;
@@ -400,7 +400,7 @@ hv_xml_columns_define (HvXmlColumns *self, HvWriter *writer, GError **error)
   return TRUE;
 }
 
-const HvColumn *
+const HvXmlColumn *
 hv_xml_columns_find (const HvXmlColumns *self, guint32 id)
 {
   guint32 index = hv_id_map_get (&self->ids, id);

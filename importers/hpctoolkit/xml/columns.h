@@ -16,7 +16,7 @@ typedef enum {
 typedef struct {
   HvColumnUse use;
   guint32 series;
-} HvColumn;
+} HvXmlColumn;
 
 /* The values of one metric on one thread, or summed over all. */
 typedef struct {
@@ -44,7 +44,7 @@ gboolean hv_xml_columns_read (HvXmlColumns *self, const HvXmlElement *element, G
 gboolean hv_xml_columns_define (HvXmlColumns *self, HvWriter *writer, GError **error);
 
 /* NULL for an id that was not declared. */
-const HvColumn *hv_xml_columns_find (const HvXmlColumns *self, guint32 id);
+const HvXmlColumn *hv_xml_columns_find (const HvXmlColumns *self, guint32 id);
 /* HvSeries, whose locations are the caller's to set. */
 GArray *hv_xml_columns_get_series (HvXmlColumns *self);
 /* HvMetricDb */

@@ -17,8 +17,8 @@ typedef struct {
 
 typedef struct {
   HvElementKind kind;
-  HvScope scope;
-  HvScope pruned; /* HV_NONE until it is needed */
+  HvScopeId scope;
+  HvScopeId pruned; /* HV_NONE until it is needed */
   guint first_account;
   gboolean has_children;
 } Element;
@@ -71,7 +71,7 @@ get_element (const HvXmlCosts *self)
 }
 
 void
-hv_xml_costs_enter (HvXmlCosts *self, HvElementKind kind, HvScope scope)
+hv_xml_costs_enter (HvXmlCosts *self, HvElementKind kind, HvScopeId scope)
 {
   Element element = {kind, scope, HV_NONE, self->accounts->len, FALSE};
 
@@ -81,7 +81,7 @@ hv_xml_costs_enter (HvXmlCosts *self, HvElementKind kind, HvScope scope)
 }
 
 static void
-book (HvXmlCosts *self, guint32 series, HvScope scope, double value)
+book (HvXmlCosts *self, guint32 series, HvScopeId scope, double value)
 {
   if (value != 0)
     hv_value_sink_add (self->sink, self->series[series].metric,
@@ -104,7 +104,7 @@ get_account (HvXmlCosts *self, const Element *element, guint32 series)
 }
 
 void
-hv_xml_costs_add (HvXmlCosts *self, const HvColumn *column, double value)
+hv_xml_costs_add (HvXmlCosts *self, const HvXmlColumn *column, double value)
 {
   const Element *element = get_element (self);
 
@@ -134,7 +134,7 @@ static void
 book_pruned (HvXmlCosts *self, Element *element, Account *account, double value)
 {
   if (element->pruned == HV_NONE) {
-    HvProcedure pruned = hv_procedure_define_pseudo (self->writer, "<pruned>");
+    HvHpcProcedure pruned = hv_hpc_procedure_define_pseudo (self->writer, "<pruned>");
 
     element->pruned = hv_scopes_add_frame (self->scopes, element->scope, &pruned, FALSE);
     self->n_pruned++;

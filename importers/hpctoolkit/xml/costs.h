@@ -23,7 +23,7 @@ typedef struct _HvXmlCosts HvXmlCosts;
 HvXmlCosts *hv_xml_costs_new (HvWriter *writer, HvScopes *scopes, const GArray *series);
 void hv_xml_costs_free (HvXmlCosts *self);
 
-void hv_xml_costs_enter (HvXmlCosts *self, HvElementKind kind, HvScope scope);
+void hv_xml_costs_enter (HvXmlCosts *self, HvElementKind kind, HvScopeId scope);
 /* A value of the innermost element. */
-void hv_xml_costs_add (HvXmlCosts *self, const HvColumn *column, double value);
+void hv_xml_costs_add (HvXmlCosts *self, const HvXmlColumn *column, double value);
 void hv_xml_costs_leave (HvXmlCosts *self);

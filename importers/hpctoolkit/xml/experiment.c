@@ -21,7 +21,7 @@ typedef struct {
   /* Of a procedure, once it was called: */
   gboolean called;
   HvStringId file, module;
-  HvProcedure procedure;
+  HvHpcProcedure procedure;
 } Entry;
 
 typedef struct {
@@ -31,7 +31,7 @@ typedef struct {
 
 /* An open element of the tree. */
 typedef struct {
-  HvScope scope;
+  HvScopeId scope;
   HvStringId file, module; /* inherited by children that name none */
   gboolean inlining;       /* the call site of an inlined call */
 } Level;
@@ -207,11 +207,11 @@ read_line (const HvXmlElement *element, guint32 *line, GError **error)
   return TRUE;
 }
 
-static HvProcedure
+static HvHpcProcedure
 define_procedure (Experiment *self, HvStringId name, const Level *level, guint32 line)
 {
-  return hv_procedure_define (self->writer, hv_writer_get_string (self->writer, name), level->file, line,
-                              level->module);
+  return hv_hpc_procedure_define (self->writer, hv_writer_get_string (self->writer, name), level->file, line,
+                                  level->module);
 }
 
 /* Without program structure, the line of a frame is wherever it was hit. It is one function all the same. */
@@ -250,7 +250,7 @@ open_alien (Experiment *self, const HvXmlElement *element, Level *level, guint32
   gboolean is_frame =
       level->inlining && name != 0 && !g_str_equal (hv_writer_get_string (self->writer, name), "<inline>");
   if (is_frame) {
-    HvProcedure procedure = define_procedure (self, name, level, line);
+    HvHpcProcedure procedure = define_procedure (self, name, level, line);
 
     level->scope = hv_scopes_add_frame (self->scopes, level->scope, &procedure, TRUE);
   } else {
@@ -295,7 +295,7 @@ read_value (Experiment *self, const HvXmlElement *element, GError **error)
   if (!hv_xml_require_uint (element, "n", G_MAXUINT32, &id, error))
     return FALSE;
 
-  const HvColumn *column = hv_xml_columns_find (self->columns, (guint32) id);
+  const HvXmlColumn *column = hv_xml_columns_find (self->columns, (guint32) id);
   if (column == NULL)
     return hv_fail (error, HV_ERROR_CORRUPT, "n=\"%u\" of <M> is not declared", (guint) id);
   if (column->use == HV_COLUMN_UNUSED)

@@ -186,7 +186,7 @@ hv_per_thread_free (HvPerThread *self)
 
 /* A row for each element, from the root's id 1, and in each row a double for each column. */
 static gboolean
-open_rows (const Values *values, const Claim *claim, const HvFile *file, guint64 size, HvRecords *rows,
+open_rows (const Values *values, const Claim *claim, const HvFile *file, guint64 size, HvRecordReader *rows,
            GError **error)
 {
   const GArray *statements = values->statements;
@@ -206,11 +206,12 @@ open_rows (const Values *values, const Claim *claim, const HvFile *file, guint64
     return hv_fail_corrupt (error, claim->file->path, "its rows and columns do not match the XML file's");
   if (size < sizeof header || n_rows > (size - sizeof header) / row_size)
     return hv_fail_corrupt (error, claim->file->path, "truncated: it has fewer than its %u rows", n_rows);
-  return hv_records_init (rows, file, claim->file->offset + sizeof header, n_rows, row_size, TRUE, error);
+  return hv_record_reader_init (rows, file, claim->file->offset + sizeof header, n_rows, row_size, TRUE,
+                                error);
 }
 
 static void
-book_row (const Values *values, const Claim *claim, HvValueSink *sink, HvCursor row, HvScope scope)
+book_row (const Values *values, const Claim *claim, HvValueSink *sink, HvCursor row, HvScopeId scope)
 {
   for (guint i = 0; i < claim->db->metrics->len; i++) {
     HvIdPair column = g_array_index (claim->db->metrics, HvIdPair, i);
@@ -228,7 +229,7 @@ read_metric_db (const Values *values, const Claim *claim, HvValueSink *sink, GEr
 {
   guint64 size = 0;
   g_autoptr (HvFile) file = hv_side_file_open (claim->file, HV_METRIC_DB_MAGIC, &size, error);
-  g_auto (HvRecords) rows = {0};
+  g_auto (HvRecordReader) rows = {0};
   guint64 first_id = 1, end_id = 1; /* of the rows in the block */
 
   if (file == NULL || !open_rows (values, claim, file, size, &rows, error))
@@ -237,7 +238,7 @@ read_metric_db (const Values *values, const Claim *claim, HvValueSink *sink, GEr
     HvIdPair statement = g_array_index (values->statements, HvIdPair, i);
 
     while (statement.id >= end_id) {
-      if (!hv_writer_check (values->self->writer, error) || !hv_records_read_block (&rows, error))
+      if (!hv_writer_check (values->self->writer, error) || !hv_record_reader_read_block (&rows, error))
         return FALSE;
       first_id = end_id;
       end_id += rows.block.size / rows.record_size;

@@ -12,9 +12,9 @@ HvPerThread *hv_per_thread_new (HvWriter *writer, const char *folder, HvXmlColum
                                 const char *trace_glob, GError **error);
 void hv_per_thread_free (HvPerThread *self);
 
-/* `statements` maps the `i` of each statement to its HvScope. */
+/* `statements` maps the `i` of each statement to its HvScopeId. */
 gboolean hv_per_thread_add_values (HvPerThread *self, HvScopes *scopes, const HvIdMap *statements,
                                    GError **error);
-/* `trace_ids` maps each `it` to its HvScope. */
+/* `trace_ids` maps each `it` to its HvScopeId. */
 gboolean hv_per_thread_add_traces (HvPerThread *self, const HvScopes *scopes, const HvIdMap *trace_ids,
                                    guint64 ticks_per_second, GError **error);

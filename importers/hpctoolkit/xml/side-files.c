@@ -113,7 +113,7 @@ read_merged_index (const HvFile *file, GArray *files, GError **error)
 {
   const char *path = hv_file_get_path (file);
   guint64 end = hv_file_get_size (file) - END_MARK_SIZE;
-  g_auto (HvRecords) records = {0};
+  g_auto (HvRecordReader) records = {0};
   guint32 n, mark;
 
   if (!read_number (file, MERGED_HEADER_SIZE - sizeof n, &n, error) ||
@@ -121,11 +121,11 @@ read_merged_index (const HvFile *file, GArray *files, GError **error)
     return FALSE;
   if (mark != END_MARK)
     return hv_fail_corrupt (error, path, "truncated: the end mark is missing");
-  if (!hv_records_init (&records, file, MERGED_HEADER_SIZE, n, MERGED_ENTRY_SIZE, TRUE, error))
+  if (!hv_record_reader_init (&records, file, MERGED_HEADER_SIZE, n, MERGED_ENTRY_SIZE, TRUE, error))
     return FALSE;
 
   for (guint32 i = 0; i < n; i++) {
-    if (!hv_records_fill (&records, error))
+    if (!hv_record_reader_fill (&records, error))
       return FALSE;
 
     HvSideFile part = {.host = -1};

@@ -221,7 +221,7 @@ hv_tree_header_update (HvTreeHeader *self, HvTreeOrder order)
 {
   HvColumns *columns = self->layout->columns;
   const HvMetric *metrics = hv_db_get_metrics (hv_run_get_db (self->layout->run), NULL);
-  HvSorted sorted = order.descending ? HV_SORTED_DESCENDING : HV_SORTED_ASCENDING;
+  HvSortMark sorted = order.descending ? HV_SORTED_DESCENDING : HV_SORTED_ASCENDING;
 
   set_n_cells (self, hv_columns_get_n (columns) + 1);
   hv_tree_heading_set (self->cells->pdata[0], "Scope", NULL,

@@ -10,7 +10,7 @@ struct _HvTreeHeading {
   GtkWidget parent;
   char *title;
   char *qualifier;
-  HvSorted sorted;
+  HvSortMark sorted;
 };
 
 G_DEFINE_FINAL_TYPE (HvTreeHeading, hv_tree_heading, GTK_TYPE_WIDGET)
@@ -135,7 +135,7 @@ hv_tree_heading_init (HvTreeHeading *self)
 }
 
 void
-hv_tree_heading_set (HvTreeHeading *self, const char *title, const char *qualifier, HvSorted sorted)
+hv_tree_heading_set (HvTreeHeading *self, const char *title, const char *qualifier, HvSortMark sorted)
 {
   static const char *const descriptions[] = {
       [HV_UNSORTED] = "",

@@ -10,7 +10,7 @@ typedef enum {
   HV_UNSORTED,
   HV_SORTED_ASCENDING,
   HV_SORTED_DESCENDING,
-} HvSorted;
+} HvSortMark;
 
 /* `qualifier` is the second line, or NULL for the names. All headings ask for the same height. */
-void hv_tree_heading_set (HvTreeHeading *self, const char *title, const char *qualifier, HvSorted sorted);
+void hv_tree_heading_set (HvTreeHeading *self, const char *title, const char *qualifier, HvSortMark sorted);
