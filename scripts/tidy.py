@@ -13,6 +13,7 @@ VERSION = "-22" if shutil.which("clang-tidy-22") and shutil.which("clang-22") el
 # Clang 14 takes a variable that is there for its cleanup, such as a locker, for unused. GCC checks this.
 EXTRA_FLAGS = ("-Wno-unused-variable", "-Wno-unknown-warning-option")
 OUTPUT_FLAGS = ("-o", "-c", "-MQ", "-MF", "-include")  # each with a value
+BATCH = 10  # files for one process, whose start takes a fifth of a small file's time
 
 Flags = tuple[str, ...]
 
@@ -54,11 +55,15 @@ def check(build: Path, sources: list[Path], n_jobs: int) -> bool:
     # For the files that this build leaves out, such as the MPI program that a test compiles.
     plain = tuple(dict.fromkeys(flag for own in flags.values() for flag in own if flag.startswith(("-isystem", "-I..", "-D_GNU"))))
 
-    def check_file(path: Path) -> bool:
-        own = flags.get(path.resolve())
+    def check_batch(batch: tuple[Flags | None, list[Path]]) -> bool:
+        own, paths = batch
         chosen = plain if own is None else (*own, *headers[without_own_folders(own)])
-        return run(build, f"clang-tidy{VERSION}", "--quiet", path.resolve(), "--", *chosen)
+        return run(build, f"clang-tidy{VERSION}", "--quiet", *paths, "--", *chosen)
 
+    alike: dict[Flags | None, list[Path]] = {}
+    for path in sources:
+        alike.setdefault(flags.get(path.resolve()), []).append(path.resolve())
+    batches = [(own, paths[i:i + BATCH]) for own, paths in alike.items() for i in range(0, len(paths), BATCH)]
     with ThreadPoolExecutor(n_jobs) as pool:
         headers = dict(zip(kinds, pool.map(precompile, [build] * len(kinds), range(len(kinds)), kinds)))
-        return all(list(pool.map(check_file, sources)))
+        return all(list(pool.map(check_batch, batches)))
