@@ -16,6 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
 
+import layers
 import tidy
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -148,7 +149,11 @@ def find_sources(*suffixes: str) -> list[Path]:
 
 
 def lint() -> Iterator[Outcome]:
-    """clang-format, mypy and clang-tidy"""
+    """the layers, clang-format, mypy and clang-tidy"""
+    faults = list(layers.find_faults(ROOT, find_sources(".c", ".h")))
+    if faults:
+        print("\n".join(faults), flush=True)
+        yield "layers", False
     if not run("clang-format", "--dry-run", "--Werror", *find_sources(".c", ".h")):
         yield "clang-format", False
     scripts = [path for path in find_sources(".py") if path.parts[0] != "tests"]
