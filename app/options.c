@@ -1,5 +1,6 @@
 #include "app/options.h"
 
+#include "app/environment.h"
 #include "app/panes.h"
 #include "base/error.h"
 
@@ -63,6 +64,7 @@ hv_window_options_parse (char **argv, GError **error)
   options.load.structure_files = (const char *const *) structure_files;
   options.load.include_dirs = (const char *const *) include_dirs;
   options.load.replacements = (const char *const *) replacements;
+  options.load.child_program = hv_environment_find_command ();
   options.n_threads = n_threads;
   options.ssh = ssh;
   options.remote_program = remote_program;

@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include "base/error.h"
+#include "base/guard.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -30,6 +31,7 @@ hv_file_open (const char *path, GError **error)
     return NULL;
   }
   self->size = (guint64) status.st_size;
+  hv_guard_count_input (self->size);
   return g_steal_pointer (&self);
 }
 

@@ -2,6 +2,7 @@ base_lib = static_library('hv-base',
   files(
     'error.c',
     'file.c',
+    'guard.c',
     'job.c',
     'names.c',
     'numbering.c',

@@ -2,6 +2,7 @@
 
 #include "analysis/trace/plan.h"
 #include "base/error.h"
+#include "base/guard.h"
 #include "cli/progress.h"
 #include "cli/terminal.h"
 #include "db/trace/trace.h"
@@ -207,6 +208,8 @@ load (HvInput *self, const char *const *paths, const char *output, GError **erro
   g_auto (GStrv) others = NULL;
   HvDb *db = NULL;
 
+  if (!hv_path_is_remote (path))
+    hv_guard_start (path, hv_job_get_n_threads (job));
   if (hv_path_is_remote (path) && self->takes_remote)
     db = hv_load_remote (path, &options, job, &others, error);
   else if (hv_path_is_remote (path))
@@ -216,6 +219,7 @@ load (HvInput *self, const char *const *paths, const char *output, GError **erro
     db = hv_load (path, &options.load, job, &others, error);
   else if (hv_import (paths, output, &options.load, job, &others, error))
     db = hv_db_open (output, error);
+  hv_guard_stop ();
   hv_progress_stop (progress);
 
   if (db != NULL && hv_link_get_for_db (db) != NULL && hv_link_get_warning (hv_link_get_for_db (db)) != NULL)

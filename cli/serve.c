@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/procedures.h"
+#include "loader/child.h"
 #include "remote/server.h"
 
 #include <fcntl.h>
@@ -9,6 +10,8 @@
 #include <gio/gunixoutputstream.h>
 #include <glib-unix.h>
 #include <unistd.h>
+
+#define THIS_PROGRAM "/proc/self/exe"
 
 /* Whatever a library prints from now on goes to stderr, and cannot get into the stream. */
 static GIOStream *
@@ -31,8 +34,10 @@ static gboolean
 run (HvParser *parser, GCancellable *cancellable, GError **error)
 {
   gboolean on_stdio = FALSE;
+  const char *output = NULL;
   const HvOption options[] = {
       {"stdio", 0, NULL, hv_option_flag, &on_stdio, "talk on standard input and output (required)"},
+      {HV_CHILD_OPTION, 0, "FILE", hv_option_text, &output, "only import, as the window's child process"},
       {NULL},
   };
 
@@ -46,7 +51,14 @@ run (HvParser *parser, GCancellable *cancellable, GError **error)
                           "'hpcview ssh://HOST/PATH' runs this on the host, with --stdio; it opens no port");
 
   HvRemoteOptions given = hv_input_get_options (input);
+  if (output != NULL) {
+    g_autoptr (HvJob) job = hv_job_new (given.n_threads, cancellable);
+
+    return hv_child_answer (operands[0], output, &given.load, job, error);
+  }
+
   g_autoptr (GIOStream) stream = take_stdio (error);
+  given.load.child_program = access (THIS_PROGRAM, X_OK) == 0 ? THIS_PROGRAM : NULL;
   return stream != NULL && hv_serve (stream, &(HvServerSetup){operands[0], given.load, given.n_threads},
                                      hv_procedures, cancellable, error);
 }

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/guard.h"
 #include "importers/cube/archive.h"
 
 #include <archive.h>
@@ -155,6 +156,7 @@ hv_archive_reader_open (const char *path, HvPacking packing, HvJob *job, GError 
     self->block = g_malloc (BLOCK_SIZE);
   }
   choose_formats (self->archive, packing);
+  HV_GUARD_LIBRARY ("libarchive", self->path);
   if ((self->gzip != NULL ? archive_read_open (self->archive, self, NULL, read_gzip, NULL)
                           : archive_read_open_filename (self->archive, path, BLOCK_SIZE)) != ARCHIVE_OK) {
     fail (self, "", error);
@@ -210,6 +212,7 @@ describe_member (HvArchiveReader *self, struct archive_entry *entry)
 gboolean
 hv_archive_reader_next (HvArchiveReader *self, const HvArchiveMember **member, GError **error)
 {
+  HV_GUARD_LIBRARY ("libarchive", self->path);
   /* libarchive turns names into the thread's character set, and drops those that do not fit. */
   locale_t before = uselocale (self->utf8);
   struct archive_entry *entry;
@@ -231,6 +234,7 @@ hv_archive_reader_next (HvArchiveReader *self, const HvArchiveMember **member, G
 gssize
 hv_archive_reader_read (HvArchiveReader *self, void *out, gsize size, GError **error)
 {
+  HV_GUARD_LIBRARY ("libarchive", self->path);
   gssize n_read = archive_read_data (self->archive, out, size);
 
   if (n_read < 0 ? !fail (self, "in", error) : !report_progress (self, error))

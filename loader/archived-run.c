@@ -1,6 +1,7 @@
 #include "loader/archived-run.h"
 
 #include "base/error.h"
+#include "base/guard.h"
 #include "base/scratch.h"
 #include "db/scratch.h"
 #include "importers/discovery.h"
@@ -165,6 +166,7 @@ unpack (HvArchive *self, HvJob *job, GError **error)
     return FALSE;
   if (hv_packing_recognise (self->given) == HV_PACKING_COMPRESSED)
     self->top = descend (self->top);
+  hv_guard_rename_folder (self->top, self->given);
   return TRUE;
 }
 

@@ -1,10 +1,15 @@
 #include "loader/helpers.h"
 
 #include "base/error.h"
+#include "base/guard.h"
 #include "db/sharing.h"
 #include "importers/registry.h"
 
 #include <unistd.h>
+
+/* A rank holds definitions from files that only the others have opened, so those that it opens say nothing
+ * about the memory that it needs. */
+#define TEAM_INPUT_SIZE ((guint64) 1 << 40)
 
 typedef struct {
   guint32 importer; /* its place in the registry; HV_NONE dismisses */
@@ -71,6 +76,7 @@ hv_summon_helpers (const HvImporter *importer, const HvImportRequest *request, c
 
   while (hv_get_importers ()[order.importer] != importer)
     order.importer++;
+  hv_guard_count_input (TEAM_INPUT_SIZE);
   hv_writer_set_team (writer, options->team);
   return hv_team_broadcast (options->team, pack_order, unpack_order, &order, error);
 }
@@ -97,7 +103,12 @@ obey (const Order *order, HvTeam *team, GCancellable *cancellable, GError **erro
   if (writer == NULL)
     return FALSE;
   hv_writer_set_team (writer, team);
-  return hv_importer_run (importer, &request, writer, error) && hv_writer_hand_over (writer, error);
+  hv_guard_start (order->paths[0], order->n_threads);
+  hv_guard_count_input (TEAM_INPUT_SIZE);
+
+  gboolean ok = hv_importer_run (importer, &request, writer, error) && hv_writer_hand_over (writer, error);
+  hv_guard_stop ();
+  return ok;
 }
 
 gboolean

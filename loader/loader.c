@@ -10,6 +10,7 @@
 #include "loader/analyser.h"
 #include "loader/archived-run.h"
 #include "loader/cache.h"
+#include "loader/child.h"
 #include "loader/comparison.h"
 #include "loader/helpers.h"
 #include "loader/output.h"
@@ -21,6 +22,7 @@
 
 /* What the user's paths lead to. */
 typedef struct {
+  const char *for_child; /* NULL, or the path, when a child process is to look into it and import it */
   HvFoundRun *run;
   GStrv merged;        /* NULL, or the main files of `run` and of those to merge with it */
   GPtrArray *archives; /* those that are unpacked for it */
@@ -51,6 +53,12 @@ discover (Input *input, const char *path, HvJob *job, GStrv *others, GError **er
     return hv_discover_run (path, others, hv_job_get_cancellable (job), error);
   g_ptr_array_add (input->archives, archive);
   return hv_archive_discover_run (archive, job, others, error);
+}
+
+static const char *
+get_path_for_child (const char *path, const HvLoadOptions *options)
+{
+  return options != NULL && options->child_program != NULL ? path : NULL;
 }
 
 static void
@@ -150,6 +158,8 @@ static gboolean
 write_database (const Input *input, const char *path, const HvLoadOptions *options, HvJob *job,
                 GPtrArray *consulted, GError **error)
 {
+  if (input->for_child != NULL)
+    return hv_child_import (input->for_child, path, options, job, consulted, error);
   if (input->run->importer == NULL && options != NULL && options->analyse)
     return hv_fail (error, HV_ERROR_UNSUPPORTED,
                     "%s: is a database already; to store an analysis, import the trace that it was made from",
@@ -198,13 +208,16 @@ load_archive (const HvArchive *archive, const char *path, const HvLoadOptions *o
     return NULL;
 
   HvDb *db = hv_cache_open (entry);
-  if (db != NULL) {
-    if (others != NULL)
-      *others = hv_archive_list_other_runs (archive, db);
-    return db;
-  }
-
   g_auto (Input) input = input_init ();
+
+  input.for_child = get_path_for_child (path, options);
+  if (db == NULL && input.for_child != NULL)
+    db = import_into_cache (&input, entry, options, job, error);
+  if (db != NULL && others != NULL)
+    *others = hv_archive_list_other_runs (archive, db);
+  if (db != NULL || input.for_child != NULL)
+    return db;
+
   input.run = discover (&input, path, job, others, error);
   db = input.run != NULL ? import_into_cache (&input, entry, options, job, error) : NULL;
   name_members (&input, error);
@@ -219,6 +232,7 @@ open_run (const char *path, const HvLoadOptions *options, HvJob *job, GStrv *oth
     return load_archive (archive, path, options, job, others, error);
 
   g_auto (Input) input = input_init ();
+  input.for_child = get_path_for_child (path, options);
   input.run = hv_discover_run (path, others, hv_job_get_cancellable (job), error);
   if (input.run == NULL)
     return NULL;
@@ -311,6 +325,19 @@ hv_import (const char *const *paths, const char *output, const HvLoadOptions *op
 
   gboolean ok = input.merged != NULL && hv_check_database_output (input.run->main_file, output, error) &&
                 write_database (&input, output, options, job, consulted, error);
+  name_members (&input, error);
+  return ok;
+}
+
+gboolean
+hv_import_unchecked (const char *path, const char *output, const HvLoadOptions *options, HvJob *job,
+                     GPtrArray *consulted, GError **error)
+{
+  g_auto (Input) input = input_init ();
+
+  input.run = discover (&input, path, job, NULL, error);
+
+  gboolean ok = input.run != NULL && write_database (&input, output, options, job, consulted, error);
   name_members (&input, error);
   return ok;
 }

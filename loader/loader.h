@@ -14,6 +14,8 @@ typedef struct {
   HvTeam *team;        /* NULL, or those who help hv_import(); see helpers.h */
   const char *scratch; /* NULL, or the folder for their scratch files */
   gboolean analyse;    /* hv_import() stores the analysis of a trace */
+
+  const char *child_program; /* NULL, or the `hpcview` that imports into the cache for us; see child.h */
 } HvLoadOptions;
 
 /* Opens a database as it is; anything else is imported into the cache, unless it is there already. When the
@@ -29,3 +31,6 @@ gboolean hv_check_database_output (const char *input_path, const char *output, G
  * one run, or to several of a format that merges; `others` is about the first. */
 gboolean hv_import (const char *const *paths, const char *output, const HvLoadOptions *options, HvJob *job,
                     GStrv *others, GError **error);
+/* Imports one run over whatever `output` is. `consulted` gets the other files that the result depends on. */
+gboolean hv_import_unchecked (const char *path, const char *output, const HvLoadOptions *options, HvJob *job,
+                              GPtrArray *consulted, GError **error);

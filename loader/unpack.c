@@ -13,6 +13,9 @@
 #include <unistd.h>
 
 #define DEFAULT_MEGABYTES 32000
+/* Beyond this much, an archive may expand by the factor at most, which is all that gzip can do. */
+#define FREE_MEGABYTES 500
+#define MAX_EXPANSION 1000
 #define BLOCK_SIZE (1 << 18)
 /* What a file or folder takes on a disk, however empty it is. */
 #define ENTRY_SIZE 4096
@@ -29,7 +32,6 @@ typedef struct {
   const char *folder;
   HvUnpackTally *tally;
   HvArchiveReader *reader;
-  double limit;
   char *block;
   GPtrArray *links;
 } Unpacker;
@@ -46,10 +48,10 @@ link_free (gpointer data)
 }
 
 static double
-get_limit (void)
+get_limit (guint64 packed_size)
 {
   const char *text = g_getenv ("HPCVIEW_UNPACK_MB");
-  guint64 megabytes = DEFAULT_MEGABYTES;
+  guint64 megabytes = MIN (FREE_MEGABYTES + packed_size / (1000000 / MAX_EXPANSION), DEFAULT_MEGABYTES);
 
   if (text != NULL)
     g_ascii_string_to_unsigned (text, 10, 0, G_MAXUINT64, &megabytes, NULL);
@@ -60,10 +62,10 @@ static gboolean
 count_bytes (Unpacker *self, guint64 size, GError **error)
 {
   self->tally->size += size;
-  return (double) self->tally->size <= self->limit ||
+  return (double) self->tally->size <= self->tally->limit ||
          hv_fail (error, HV_ERROR_UNSUPPORTED,
                   "%s: unpacks to more than the limit of %s; raise HPCVIEW_UNPACK_MB, or unpack it yourself",
-                  self->path, hv_format_value (self->limit, "bytes").text);
+                  self->path, hv_format_value (self->tally->limit, "bytes").text);
 }
 
 static void
@@ -193,8 +195,10 @@ hv_unpack (const char *path, const char *folder, HvUnpackTally *tally, HvJob *jo
 
   g_autofree char *block = g_malloc (BLOCK_SIZE);
   g_autoptr (GPtrArray) links = g_ptr_array_new_with_free_func (link_free);
-  Unpacker self = {path, folder, tally, reader, get_limit (), block, links};
+  Unpacker self = {path, folder, tally, reader, block, links};
 
+  if (tally->limit == 0)
+    tally->limit = get_limit (hv_file_get_size (file));
   hv_job_begin (job, "Unpacking", hv_file_get_size (file));
   for (const HvArchiveMember *member; hv_archive_reader_next (reader, &member, error);) {
     if (member == NULL)

@@ -9,6 +9,7 @@ typedef struct {
   guint64 size;
   guint64 n_skipped; /* members with a name or link that leads outside, devices, pipes */
   char *first_skipped;
+  double limit; /* on `size`; the first archive sets it, for those within it too */
 } HvUnpackTally;
 
 /* `folder` exists, and holds no link. */

@@ -1,6 +1,7 @@
 #include "importers/hpcrun/modules.h"
 
 #include "base/error.h"
+#include "base/guard.h"
 #include "importers/folder.h"
 #include "importers/hpcrun/file-notes.h"
 #include "importers/hpcrun/kernel.h"
@@ -97,6 +98,7 @@ resolve (const Work *self, const char *path, HvAttribution *module, Outcome *out
     guint n_sites = 0;
     const HvSite *sites = hv_resolver_find (resolver, module->addresses[i], &n_sites);
 
+    hv_guard_renew ();
     module->ranges[i] = hv_attribution_keep (module, sites, n_sites);
   }
   if (resolver != NULL)
@@ -110,6 +112,7 @@ attribute_by_binary (const Work *self, HvAttribution *module, Outcome *outcome)
   const char *copy = find_copy (self, module->module, outcome);
   const char *path = copy != NULL ? copy : find_binary (self, module->module, outcome);
   g_autoptr (GError) fault = NULL;
+  HV_GUARD_LIBRARY ("libdw", path != NULL ? path : module->module);
 
   /* The entries of cpubins are links to the binaries, which may have changed like any other. */
   if (path == NULL)

@@ -1,6 +1,7 @@
 #include "importers/otf2/archive.h"
 
 #include "base/error.h"
+#include "base/guard.h"
 #include "importers/otf2/decoder.h"
 
 #include <errno.h>
@@ -8,6 +9,8 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (OTF2_DefReaderCallbacks, OTF2_DefReaderCallbacks_Delete)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (OTF2_EvtReaderCallbacks, OTF2_EvtReaderCallbacks_Delete)
+
+#define LIBRARY "libotf2"
 
 enum {
   BATCH = 65536,
@@ -46,6 +49,8 @@ fail_endless (GError **error, const char *path)
 static OTF2_Reader *
 open_reader (const char *anchor, GError **error)
 {
+  HV_GUARD_LIBRARY (LIBRARY, anchor);
+
   complaint[0] = '\0';
 
   g_autoptr (OTF2_Reader) reader = OTF2_Reader_Open (anchor);
@@ -183,6 +188,7 @@ read_records (const Records *records, HvJob *job, GError **error)
   for (guint64 total = 0; n_read == RECORD_BATCH; total += n_read) {
     OTF2_ErrorCode status = read_some_records (records, &n_read);
 
+    hv_guard_renew ();
     if (status == OTF2_ERROR_INTERRUPTED_BY_CALLBACK || total > records->max_records)
       return fail_endless (error, records->path);
     if (status != OTF2_SUCCESS)
@@ -199,6 +205,7 @@ hv_otf2_archive_read_definitions (HvOtf2Archive *self, const OTF2_GlobalDefReade
 {
   g_autofree char *path = hv_otf2_archive_dup_path (self, "def");
   Records records = {.path = path, .reader = self->reader};
+  HV_GUARD_LIBRARY (LIBRARY, path);
 
   if (!hv_otf2_check_whole (path, &records.max_records, error))
     return FALSE;
@@ -220,6 +227,7 @@ hv_otf2_archive_read_markers (HvOtf2Archive *self, const OTF2_MarkerReaderCallba
 {
   g_autofree char *path = hv_otf2_archive_dup_path (self, "marker");
   Records records = {.path = path, .reader = self->reader};
+  HV_GUARD_LIBRARY (LIBRARY, path);
 
   if (is_absent (path))
     return TRUE;
@@ -256,6 +264,7 @@ read_local_definitions (const HvOtf2Archive *self, OTF2_Reader *reader, const Hv
 {
   g_autofree char *path = hv_otf2_archive_dup_location_path (self, files->location, "def");
   Records records = {.path = path, .max_records = files->definitions_size / 2, .reader = reader};
+  HV_GUARD_LIBRARY (LIBRARY, path);
 
   OTF2_Reader_OpenDefFiles (reader);
   records.local = OTF2_Reader_GetDefReader (reader, files->location);
@@ -334,6 +343,7 @@ read_all_events (const Events *events, guint64 n_events, const HvOtf2Listener *l
   for (guint64 n_read = BATCH; n_read == BATCH;) {
     if (!read_some_events (events, MIN (BATCH, n_events - total + 1), &n_read, error))
       return FALSE;
+    hv_guard_renew ();
     total += n_read;
     if (total > n_events)
       return fail_endless (error, events->path);
@@ -368,6 +378,7 @@ hv_otf2_archive_read_events (const HvOtf2Archive *self, const HvOtf2Files *files
            read_all_events (&events, files->events.n, listener, self->job, error);
   }
 
+  HV_GUARD_LIBRARY (LIBRARY, path);
   g_autoptr (OTF2_EvtReaderCallbacks) callbacks = OTF2_EvtReaderCallbacks_New ();
   g_autoptr (OTF2_Reader) reader = open_location (self, files, path, &events.library, error);
   if (reader == NULL)

@@ -10,6 +10,8 @@ PROGRAM = Path(os.environ.get("HPCVIEW", CHECKOUT / "build/cli/hpcview")).resolv
 XDG_FOLDERS = ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME")
 # A sanitizer's report must not pass for the exit status 1 of a refused input.
 SANITIZER_STATUS = 86
+# Nor must a crash of our own code, which an import reports with that status too.
+OWN_FAULT = "a fault in hpcview"
 
 
 class Hpcview:
@@ -37,6 +39,7 @@ class Hpcview:
             finally:
                 process.kill()
         assert process.returncode in ((0, 1, 2) if status is None else (status,)), (process.returncode, stderr)
+        assert OWN_FAULT not in (stderr or ""), stderr
         return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
 
     def json(self, *arguments):
