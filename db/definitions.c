@@ -6,6 +6,8 @@
 #include "db/waits/analysed-private.h"
 
 #define MAX_DIMENSIONS 64
+/* In all topologies together, counting a byte of their chunks as one too. */
+#define MAX_COORDINATES ((gsize) 1 << 27)
 
 /* The value of an enum from its name in the file, or `n` when it is none of the first `n`. */
 #define PARSE_ENUM(text, name_of, n, out)                                                                    \
@@ -172,7 +174,7 @@ clear_topology (gpointer data)
 }
 
 static gboolean
-unpack_topology (HvDefinitions *self, HvUnpacker *unpacker, HvTopology *topology)
+unpack_topology (HvDefinitions *self, HvUnpacker *unpacker, HvTopology *topology, gsize *room)
 {
   guint32 n_dimensions = (guint32) hv_unpacker_read_count (unpacker, MAX_DIMENSIONS);
   HvDimension *dimensions = g_new (HvDimension, n_dimensions);
@@ -188,6 +190,13 @@ unpack_topology (HvDefinitions *self, HvUnpacker *unpacker, HvTopology *topology
   guint32 n_points = (guint32) hv_unpacker_read_count (unpacker, cursor->size + self->locations->len +
                                                                      hv_unpacker_get_noise (unpacker)->size);
   gsize n_coordinates = (gsize) n_points * n_dimensions;
+  gsize size = cursor->size + n_points + n_coordinates;
+
+  cursor->overrun |= size > *room;
+  if (cursor->overrun)
+    n_coordinates = n_points = 0;
+  *room -= MIN (size, *room);
+
   HvLocationId *locations = g_new (HvLocationId, n_points);
   guint32 *coordinates = g_new (guint32, n_coordinates);
 
@@ -206,13 +215,14 @@ read_topologies (Loader *loader, HvStatement *rows)
 {
   HvDefinitions *self = loader->definitions;
   g_autoptr (HvUnpacker) unpacker = hv_unpacker_new ();
+  gsize room = MAX_COORDINATES;
   const char *name;
   HvBlob blob;
 
   while (hv_statement_next (rows, "sb", &name, &blob)) {
     HvTopology topology = {.name = keep_text (self, name)};
-    gboolean sound =
-        hv_unpacker_load (unpacker, loader->store, blob, NULL) && unpack_topology (self, unpacker, &topology);
+    gboolean sound = hv_unpacker_load (unpacker, loader->store, blob, NULL) &&
+                     unpack_topology (self, unpacker, &topology, &room);
 
     g_array_append_val (self->topologies, topology);
     if (!sound)

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "db/db-private.h"
+#include "db/distrust.h"
 #include "db/store/store-private.h"
 #include "db/trace/counters.h"
 
@@ -179,5 +180,7 @@ hv_db_open_skeleton (GBytes *skeleton, const char *name, GError **error)
 {
   g_autoptr (HvStore) store = hv_store_open_bytes (skeleton, name, error);
 
-  return store != NULL ? hv_db_new_for_store (store, error) : NULL;
+  return store != NULL && hv_distrust_store (store, g_bytes_get_size (skeleton), error)
+             ? hv_db_new_for_store (store, error)
+             : NULL;
 }

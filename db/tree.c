@@ -4,6 +4,10 @@
 
 #include "db/store/codec.h"
 
+/* A context takes 29 bytes of memory, and none in a chunk whose columns are all alike. */
+#define FREE_CONTEXTS (1 << 24)
+#define MAX_CONTEXTS_PER_BYTE 64
+
 HvTree *
 hv_tree_new (guint32 n)
 {
@@ -97,6 +101,11 @@ hv_tree_load (HvStore *store, HvBlob blob, guint32 n_functions, guint32 n_string
 
   HvCursor *cursor = hv_unpacker_get_cursor (unpacker);
   guint32 n = (guint32) hv_unpacker_read_count (unpacker, hv_cursor_get_remaining (cursor));
+  if (n > FREE_CONTEXTS + MAX_CONTEXTS_PER_BYTE * blob.size) {
+    hv_store_fail_damaged (store, "it declares more contexts than the limit for its size", error);
+    return NULL;
+  }
+
   g_autoptr (HvTree) self = hv_tree_new (n);
 
   if (n > 0)

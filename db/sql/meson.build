@@ -5,4 +5,5 @@ db_sources += files(
   'query.c',
   'table.c',
   'tables.c',
+  'views.c',
 )

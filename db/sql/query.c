@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "db/sql/tables.h"
+#include "db/sql/views.h"
 #include "db/store/store-private.h"
 #include "db/trace/hooks-private.h"
 
@@ -99,6 +100,17 @@ prepare (HvQuery *self, const char *sql, GError **error)
   return TRUE;
 }
 
+/* A view of the file could be anything. Those in `temp` are not affected, and hide them. */
+static int
+replace_views (sqlite3 *connection)
+{
+  g_autofree char *sql = hv_views_dup_sql ("temp");
+
+  sqlite3_db_config (connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+  sqlite3_db_config (connection, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+  return sqlite3_exec (connection, sql, NULL, NULL, NULL);
+}
+
 HvQuery *
 hv_query_new (HvDb *db, const char *sql, GCancellable *cancellable, GError **error)
 {
@@ -110,7 +122,8 @@ hv_query_new (HvDb *db, const char *sql, GCancellable *cancellable, GError **err
   self->connection = hv_store_take_connection (hv_db_get_store (db), error);
   if (self->connection == NULL)
     return NULL;
-  if (hv_tables_add (self->connection, db, self->cancellable) != SQLITE_OK) {
+  if (replace_views (self->connection) != SQLITE_OK ||
+      hv_tables_add (self->connection, db, self->cancellable) != SQLITE_OK) {
     fail (self, error);
     return NULL;
   }

@@ -2,6 +2,7 @@
 #include "db/write/writer-private.h"
 
 #include "base/error.h"
+#include "db/sql/views.h"
 #include "db/store/codec.h"
 
 static const char tables[] =
@@ -26,32 +27,14 @@ static const char tables[] =
     "CREATE TABLE sources (file_id INTEGER PRIMARY KEY, offset INTEGER, size INTEGER);\n"
     "CREATE TABLE notes (severity TEXT, name TEXT, count INTEGER, message TEXT);\n";
 
-/* Kinds 3 and 4 are loops and lines. The `substr` leaves what follows a path's last slash. */
-static const char views[] =
-    "CREATE VIEW locations AS\n"
-    "  SELECT id, name, node, rank, thread, kind, parent_id FROM location_defs WHERE has_data;\n"
-    "CREATE VIEW contexts AS SELECT c.id AS id, c.parent_id AS parent_id, c.depth AS depth,\n"
-    "  CASE c.kind WHEN 0 THEN 'root' WHEN 1 THEN 'function' WHEN 2 THEN 'inlined' WHEN 3 THEN 'loop'\n"
-    "    WHEN 4 THEN 'line' ELSE 'other' END AS kind,\n"
-    "  CASE WHEN c.kind IN (3, 4) THEN CASE c.kind WHEN 3 THEN 'loop at ' ELSE '' END ||\n"
-    "    coalesce(substr(site.text, length(rtrim(site.text, replace(site.text, '/', ''))) + 1), '?') ||\n"
-    "    ':' || c.line ELSE coalesce(fn.text, '') END AS name,\n"
-    "  CASE WHEN c.kind IN (3, 4) THEN site.text ELSE home.text END AS file,\n"
-    "  nullif(CASE WHEN c.kind IN (3, 4) THEN c.line ELSE f.line END, 0) AS line,\n"
-    "  (SELECT text FROM strings WHERE id = f.module_id) AS module,\n"
-    "  CASE WHEN c.kind NOT IN (3, 4) THEN site.text END AS call_file,\n"
-    "  CASE WHEN c.kind NOT IN (3, 4) THEN nullif(c.line, 0) END AS call_line,\n"
-    "  (SELECT text FROM strings WHERE id = c.label_id) AS parameters,\n"
-    "  c.function_id AS function_id, f.function_group AS function_group, c.last_id AS last_id\n"
-    "  FROM context_defs c LEFT JOIN function_defs f ON f.id = c.function_id\n"
-    "  LEFT JOIN strings fn ON fn.id = f.name_id LEFT JOIN strings home ON home.id = f.file_id\n"
-    "  LEFT JOIN strings site ON site.id = c.file_id;\n";
-
 gboolean
 hv_writer_create_tables (HvWriter *self, GError **error)
 {
-  return hv_store_execute (self->store, tables, error) && hv_store_execute (self->store, views, error) &&
-         hv_store_execute (self->store, hv_trace_schema, error);
+  g_autofree char *views = hv_views_dup_sql ("main");
+
+  return hv_store_execute (self->store, tables, error) &&
+         hv_store_execute (self->store, hv_trace_schema, error) &&
+         hv_store_execute (self->store, views, error);
 }
 
 static gboolean

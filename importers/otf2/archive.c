@@ -1,5 +1,6 @@
 #include "importers/otf2/archive.h"
 
+#include "base/cursor.h"
 #include "base/error.h"
 #include "base/guard.h"
 #include "importers/otf2/decoder.h"
@@ -15,6 +16,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (OTF2_EvtReaderCallbacks, OTF2_EvtReaderCallbacks_
 enum {
   BATCH = 65536,
   RECORD_BATCH = 256,
+  ANCHOR_VERSION_OFFSET = 7,
+  ANCHOR_TEXTS_OFFSET = 46,
+  FIRST_WITH_PROPERTIES = 2,
 };
 
 /* The library reports one fault several times on its way out; the first report has the cause. */
@@ -77,6 +81,36 @@ hv_otf2_is_anchor (const guint8 *head, gsize size)
          memcmp (head + 2, "OTF2", 5) == 0;
 }
 
+/* After the fixed fields come three texts, and the number of properties, each of which is two texts. */
+static gboolean
+has_room_for_properties (HvCursor *anchor)
+{
+  hv_cursor_seek (anchor, ANCHOR_TEXTS_OFFSET);
+  for (guint i = 0; i < 3; i++)
+    hv_cursor_read_string (anchor);
+
+  guint32 n = hv_cursor_read_u32 (anchor);
+  return !anchor->overrun && n <= hv_cursor_get_remaining (anchor) / 2;
+}
+
+/* The library takes seconds to free as many properties as a damaged count declares. */
+static gboolean
+check_properties (const char *path, guint64 size, GError **error)
+{
+  g_autoptr (HvFile) file = hv_file_open (path, error);
+  g_autoptr (GBytes) bytes =
+      file != NULL ? hv_file_read_bytes (file, 0, MIN (size, OTF2_CHUNK_SIZE_MAX), error) : NULL;
+  if (bytes == NULL)
+    return FALSE;
+
+  const guint8 *data = g_bytes_get_data (bytes, NULL);
+  HvCursor anchor = {
+      .data = data, .size = g_bytes_get_size (bytes), .big_endian = data[1] == HV_OTF2_BIG_ENDIAN};
+
+  return data[ANCHOR_VERSION_OFFSET] < FIRST_WITH_PROPERTIES || has_room_for_properties (&anchor) ||
+         hv_fail_corrupt (error, path, "the file is damaged: it counts more properties than it holds");
+}
+
 static gboolean
 check_anchor (const char *path, GError **error)
 {
@@ -86,7 +120,7 @@ check_anchor (const char *path, GError **error)
 
   if (n_read == sizeof head && !hv_otf2_is_anchor (head, n_read))
     return hv_fail_corrupt (error, path, "the file is damaged, or is no OTF2 anchor file");
-  return hv_otf2_check_whole (path, &size, error);
+  return hv_otf2_check_whole (path, &size, error) && check_properties (path, size, error);
 }
 
 /* Whether the library must decode the events. The variable is there to compare the two decoders. */

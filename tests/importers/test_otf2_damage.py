@@ -106,6 +106,12 @@ def test_an_anchor_that_is_something_else(hpcview, folder):
     assert_refused(hpcview, folder, "traces.otf2", "damaged")
 
 
+def test_an_anchor_that_counts_too_many_properties(hpcview, folder):
+    anchor = folder / "traces.otf2"
+    patch(anchor, anchor.read_bytes().index(b"a written run\0") + len(b"a written run\0"), b"\xff\xff\xff\x7f")
+    assert_refused(hpcview, folder, "traces.otf2", "more properties than")
+
+
 def test_a_renamed_anchor(hpcview, folder):
     assert "must end in .otf2" in hpcview.refusal((folder / "traces.otf2").rename(folder / "anchor"))
 

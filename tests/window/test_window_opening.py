@@ -2,7 +2,6 @@
 
 import gzip
 import shutil
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -10,6 +9,7 @@ from support.cube import Call, Metric, Report
 from support.desktop import TIMEOUT, eventually
 from support.otf2_fixture import Trace
 from support.profiles import write_stacks
+from support.unruly import list_open_files
 
 
 def state_files(hpcview):
@@ -71,10 +71,7 @@ def test_error_names_the_file_and_a_mended_one_opens(open_window, tmp_path):
 
 def test_an_import_is_stopped_by_cancel_and_by_quitting(open_window, hpcview, tmp_path):
     def is_reading():
-        links = Path(f"/proc/{window.process.pid}/fd").iterdir()
-        with suppress(FileNotFoundError):  # one was closed meanwhile, so there is no answer this time
-            return slow.resolve() in [link.readlink() for link in links]
-        return None
+        return slow.resolve() in list_open_files(hpcview)
 
     slow = tmp_path / "slow.cube.gz"  # 16 GB of comments, which take minutes to read
     slow.write_bytes(gzip.compress(b'<cube version="3.0">') + gzip.compress(b"<!---->\n" * (1 << 20)) * 2000)
@@ -89,6 +86,7 @@ def test_an_import_is_stopped_by_cancel_and_by_quitting(open_window, hpcview, tm
     window.answer_chooser("Open File", slow)
     eventually(is_reading)
     window.close()
+    eventually(is_reading, False)
     assert not [path for path in hpcview.cache.rglob("*") if path.is_file()]
 
 
