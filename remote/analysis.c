@@ -21,7 +21,7 @@ run (gpointer data, G_GNUC_UNUSED GCancellable *cancellable, GError **error)
 {
   AnalysisCall *call = data;
 
-  call->analysed = hv_db_analyse (call->db, call->job, error);
+  call->analysed = hv_db_analyse_in_background (call->db, call->job, error);
   return call->analysed != NULL;
 }
 

@@ -1,8 +1,15 @@
 #include "db/waits/analysed-private.h"
 
 #include "base/error.h"
+#include "db/trace/trace.h"
+
+#include <sched.h>
+#include <unistd.h>
 
 #define POLL_MICROSECONDS 20000
+/* A smaller trace takes about a second, which a busy machine should not stretch. */
+#define MIN_BACKGROUND_CHANGES 4000000
+#define BACKGROUND_NICENESS 14
 
 void
 hv_analysis_state_init (HvAnalysisState *self)
@@ -157,6 +164,36 @@ hv_db_analyse_quietly (HvDb *self, GCancellable *cancellable, GError **error)
   g_autoptr (HvJob) job = hv_job_new (hv_db_get_analysis_state (self)->n_threads, cancellable);
 
   return hv_db_analyse (self, job, error);
+}
+
+typedef struct {
+  HvDb *db;
+  HvJob *job;
+  GError **error;
+} Background;
+
+/* On Linux both settings are the thread's own, and those of the threads that it starts. */
+static gpointer
+analyse_nicely (gpointer data)
+{
+  const Background *self = data;
+
+  if (sched_setscheduler (0, SCHED_BATCH, &(struct sched_param){0}) != 0 || nice (BACKGROUND_NICENESS) == -1)
+    g_debug ("the analysis keeps its priority");
+  return hv_db_analyse (self->db, self->job, self->error);
+}
+
+/* A thread cannot take its priority back, so the caller's will not do. */
+HvDb *
+hv_db_analyse_in_background (HvDb *self, HvJob *job, GError **error)
+{
+  Background background = {self, job, error};
+  HvTraceInfo trace;
+  GThread *thread = hv_trace_get_info (self, &trace, NULL) && trace.n_changes >= MIN_BACKGROUND_CHANGES
+                        ? g_thread_try_new ("hv-analysis", analyse_nicely, &background, NULL)
+                        : NULL;
+
+  return thread != NULL ? g_thread_join (thread) : hv_db_analyse (self, job, error);
 }
 
 HvWriter *

@@ -10,6 +10,8 @@
 HvDb *hv_db_analyse (HvDb *self, HvJob *job, GError **error);
 /* The same where there is no progress to show. */
 HvDb *hv_db_analyse_quietly (HvDb *self, GCancellable *cancellable, GError **error);
+/* The same where nobody waits for it: that of a large trace gives way to all other threads. */
+HvDb *hv_db_analyse_in_background (HvDb *self, HvJob *job, GError **error);
 /* Whether any metric is pending. */
 gboolean hv_db_needs_analysis (HvDb *self);
 

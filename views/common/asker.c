@@ -1,5 +1,10 @@
 #include "views/common/asker.h"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
+#define WORKER_NICENESS 5
+
 typedef struct {
   HvAsker *asker; /* NULL once that is freed */
   const HvQuestionKind *kind;
@@ -14,7 +19,7 @@ struct _HvAsker {
   GQueue waiting;
 };
 
-static guint n_running;
+static guint n_running, n_in_background;
 
 static void
 request_free (Request *request)
@@ -25,13 +30,23 @@ request_free (Request *request)
   g_free (request);
 }
 
+/* With more workers than cores, a frame would otherwise wait for them. On Linux the priority is the thread's
+ * own, and that of the threads that it starts. */
+static void
+give_way_to_main_thread (void)
+{
+  setpriority (PRIO_PROCESS, 0, getpriority (PRIO_PROCESS, (id_t) getpid ()) + WORKER_NICENESS);
+}
+
 static void
 answer_in_thread (GTask *task, G_GNUC_UNUSED gpointer source, gpointer data, GCancellable *cancellable)
 {
   Request *request = data;
   GError *error = NULL;
-  gpointer answer = request->kind->answer (request->question, cancellable, &error);
 
+  give_way_to_main_thread ();
+
+  gpointer answer = request->kind->answer (request->question, cancellable, &error);
   if (error != NULL)
     g_task_return_error (task, error);
   else
@@ -49,6 +64,7 @@ on_answered (G_GNUC_UNUSED GObject *source, GAsyncResult *result, gpointer data)
   gpointer answer = g_task_propagate_pointer (G_TASK (result), &error);
 
   n_running--;
+  n_in_background -= request->kind->in_background;
   if (self != NULL) {
     self->running = NULL;
     start_next (self);
@@ -68,6 +84,7 @@ start_next (HvAsker *self)
 
   self->running = g_queue_pop_head (&self->waiting);
   n_running++;
+  n_in_background += self->running->kind->in_background;
 
   g_autoptr (GTask) task = g_task_new (NULL, self->running->cancellable, on_answered, self->running);
   g_task_set_check_cancellable (task, FALSE);
@@ -152,7 +169,7 @@ hv_asker_is_busy (HvAsker *self)
 guint
 hv_asker_count_running (void)
 {
-  return n_running;
+  return n_running - n_in_background;
 }
 
 void

@@ -27,6 +27,8 @@ typedef struct {
   /* For a serial asker; may be NULL. Returns whether it has made the last waiting question stand for `next`
    * too. */
   gboolean (*merge) (gpointer waiting, gconstpointer next);
+  /* It may take minutes, and the window counts as idle meanwhile. */
+  gboolean in_background;
 } HvQuestionKind;
 
 typedef struct _HvAsker HvAsker;
@@ -46,7 +48,7 @@ void hv_asker_cancel (HvAsker *self);
 /* Whether an answer is still to be delivered. */
 gboolean hv_asker_is_busy (HvAsker *self);
 
-/* How many questions of all askers are being worked on. */
+/* How many questions of all askers are being worked on, but for those in the background. */
 guint hv_asker_count_running (void);
 /* Runs the main loop until all workers are back, so that none is cut off in the middle of a file at exit. */
 void hv_asker_wait_for_all (void);

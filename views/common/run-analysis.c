@@ -4,13 +4,27 @@
 #include "base/error.h"
 #include "db/waits/analysed.h"
 
-/* One core is left to the window. */
-static gpointer
-analyse (gpointer db, GCancellable *cancellable, GError **error)
-{
-  g_autoptr (HvJob) job = hv_job_new (MAX (g_get_num_processors (), 2) - 1, cancellable);
+typedef struct {
+  HvDb *db;
+  HvJob *job;
+} Question;
 
-  return hv_db_analyse (db, job, error);
+static void
+question_free (gpointer data)
+{
+  Question *question = data;
+
+  hv_db_unref (question->db);
+  hv_job_unref (question->job);
+  g_free (question);
+}
+
+static gpointer
+analyse (gpointer data, G_GNUC_UNUSED GCancellable *cancellable, GError **error)
+{
+  const Question *question = data;
+
+  return hv_db_analyse_in_background (question->db, question->job, error);
 }
 
 static void
@@ -18,7 +32,10 @@ adopt (gpointer owner, gpointer analysed, const GError *error)
 {
   HvRun *self = owner;
 
+  g_clear_pointer (&self->analysis, hv_job_unref);
   if (analysed == NULL) {
+    self->analysis_error = g_error_copy (error);
+    g_signal_emit_by_name (self, "analysis-ended");
     if (!g_error_matches (error, HV_ERROR, HV_ERROR_UNSUPPORTED))
       hv_run_report_error (self, error);
     return;
@@ -29,14 +46,50 @@ adopt (gpointer owner, gpointer analysed, const GError *error)
     self->metric_to_select = g_steal_pointer (&self->awaited_metric);
   self->metrics_stale = TRUE;
   hv_run_remake_profile (self);
+  g_signal_emit_by_name (self, "analysis-ended");
 }
 
 void
 hv_run_start_analysis (HvRun *self)
 {
-  static const HvQuestionKind kind = {analyse, adopt, (GDestroyNotify) hv_db_unref,
-                                      (GDestroyNotify) hv_db_unref};
+  static const HvQuestionKind kind = {analyse, adopt, question_free, (GDestroyNotify) hv_db_unref,
+                                      .in_background = TRUE};
 
-  if (hv_db_needs_analysis (self->base))
-    hv_asker_ask (self->analyser, &kind, hv_db_ref (self->base));
+  if (!hv_run_is_analysing (self) || self->analysis != NULL)
+    return;
+
+  Question *question = g_new (Question, 1);
+  /* One core is left to the window. */
+  self->analysis = hv_job_new (MAX (g_get_num_processors (), 2) - 1, NULL);
+  *question = (Question){hv_db_ref (self->base), hv_job_ref (self->analysis)};
+  hv_asker_ask (self->analyser, &kind, question);
+}
+
+void
+hv_run_clear_analysis (HvRun *self)
+{
+  if (self->analysis != NULL)
+    g_cancellable_cancel (hv_job_get_cancellable (self->analysis));
+  g_clear_pointer (&self->analysis, hv_job_unref);
+  g_clear_error (&self->analysis_error);
+  hv_asker_free (self->analyser);
+}
+
+gboolean
+hv_run_is_analysing (HvRun *self)
+{
+  return self->analysis_error == NULL && hv_db_needs_analysis (self->base);
+}
+
+double
+hv_run_get_analysis_progress (HvRun *self, const char **phase)
+{
+  *phase = "Starting";
+  return self->analysis != NULL ? hv_job_get_progress (self->analysis, phase) : -1;
+}
+
+const GError *
+hv_run_get_analysis_error (HvRun *self)
+{
+  return self->analysis_error;
 }

@@ -20,6 +20,8 @@ struct _HvRun {
   char *metric_to_select;
   char *awaited_metric; /* to select once the trace is analysed */
   HvAsker *asker, *analyser;
+  HvJob *analysis; /* NULL unless it is under way */
+  GError *analysis_error;
   GPtrArray *problems; /* not yet reported */
 
   HvTraceInfo trace;
@@ -41,3 +43,4 @@ struct _HvRun {
 /* Starts on the profile for `wanted`. */
 void hv_run_remake_profile (HvRun *self);
 void hv_run_start_analysis (HvRun *self);
+void hv_run_clear_analysis (HvRun *self);

@@ -187,7 +187,7 @@ hv_run_finalize (GObject *object)
 
   g_clear_handle_id (&self->range_pause, g_source_remove);
   hv_asker_free (self->asker);
-  hv_asker_free (self->analyser);
+  hv_run_clear_analysis (self);
   g_free (self->awaited_metric);
   g_clear_pointer (&self->target, hv_target_unref);
   g_clear_pointer (&self->profile, hv_profile_unref);
@@ -219,6 +219,7 @@ hv_run_class_init (HvRunClass *class)
   add_signal ("cursor-changed", 0, 0, 0);
   add_signal ("grouping-changed", 0, 0, 0);
   add_signal ("metrics-changed", 0, 0, 0);
+  add_signal ("analysis-ended", 0, 0, 0);
   add_signal ("profile-changed", 0, 0, 0);
   add_signal ("measure-changed", 0, 0, 0);
   add_signal ("target-changed", 0, 0, 0);

@@ -10,6 +10,7 @@
  *   "grouping-changed"
  *   "metrics-changed"        there is a new database, in which the ids of derived metrics may differ
  *   "profile-changed"        there is a new profile: ask again. It follows every "metrics-changed"
+ *   "analysis-ended"         well or not; if well, "metrics-changed" follows
  *   "measure-changed"
  *   "target-changed"
  *   "search-changed"         the text
@@ -53,6 +54,13 @@ HvDb *hv_run_get_db (HvRun *self);
 HvProfile *hv_run_get_profile (HvRun *self);
 /* Whether a new profile is being made. */
 gboolean hv_run_is_busy (HvRun *self);
+
+/* A trace is analysed in the background once the run is shown. Whether that is yet to end: */
+gboolean hv_run_is_analysing (HvRun *self);
+/* As hv_job_get_progress(). */
+double hv_run_get_analysis_progress (HvRun *self, const char **phase);
+/* NULL unless it has failed. */
+const GError *hv_run_get_analysis_error (HvRun *self);
 
 /* Adds a derived metric, or changes the user's metric of that name, and selects it once it is there. `unit`
  * may be NULL. A bad formula is reported as a message; a dialog tries it first with hv_db_derive(). */

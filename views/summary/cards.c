@@ -331,11 +331,17 @@ hv_findings_card_new (HvRun *run, const HvSummary *summary)
 }
 
 GtkWidget *
-hv_pending_card_new (const GError *error)
+hv_pending_card_new (const GError *error, GtkWidget *progress)
 {
-  if (error == NULL)
-    return create_notice (g_object_new (GTK_TYPE_SPINNER, "spinning", TRUE, NULL),
-                          "Analysing the run. The other pages can be used meanwhile.");
+  if (error == NULL) {
+    GtkWidget *sign = progress != NULL ? create_sign ("dialog-information-symbolic", "dim-label")
+                                       : g_object_new (GTK_TYPE_SPINNER, "spinning", TRUE, NULL);
+    GtkWidget *card = create_notice (sign, "Analysing the run. The other pages can be used meanwhile.");
+
+    if (progress != NULL)
+      gtk_box_append (GTK_BOX (card), progress);
+    return card;
+  }
 
   g_autofree char *message = g_utf8_make_valid (error->message, -1);
   return create_notice (create_sign ("dialog-warning-symbolic", "error"), message);

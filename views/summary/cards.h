@@ -8,6 +8,7 @@
 
 GtkWidget *hv_summary_card_new (HvRun *run, const HvSummaryCard *card);
 GtkWidget *hv_findings_card_new (HvRun *run, const HvSummary *summary);
-/* In place of the findings. With `error` NULL, they are being worked out. */
-GtkWidget *hv_pending_card_new (const GError *error);
+/* In place of the findings. With `error` NULL, they are being worked out, and `progress`, which may be NULL,
+ * shows how far that is. */
+GtkWidget *hv_pending_card_new (const GError *error, GtkWidget *progress);
 GtkWidget *hv_remarks_card_new (const HvSummary *summary);

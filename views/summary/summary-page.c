@@ -1,10 +1,10 @@
 #include "views/summary/summary-page.h"
 
-#include "db/waits/analysed.h"
 #include "views/common/asker.h"
 #include "views/common/widgets.h"
 #include "views/summary/cards.h"
 #include "views/summary/pieces.h"
+#include "views/summary/progress.h"
 #include "views/summary/summary-query.h"
 
 #define MAX_WIDTH 1480
@@ -19,7 +19,7 @@ struct _HvSummaryPage {
   HvRun *run;
   HvAsker *asker;
   HvSummary *summary; /* NULL until the first answer */
-  gboolean has_asked;
+  gboolean has_glanced, has_asked;
   GtkWidget *scroller;
   GtkBox *sheet;
 };
@@ -83,6 +83,13 @@ replace_summary (HvSummaryPage *self, HvSummary *summary)
   }
 }
 
+static GtkWidget *
+create_pending_card (HvSummaryPage *self)
+{
+  return hv_pending_card_new (NULL,
+                              hv_run_is_analysing (self->run) ? hv_analysis_progress_new (self->run) : NULL);
+}
+
 static gpointer
 glance (gpointer db, GCancellable *cancellable, GError **error)
 {
@@ -93,7 +100,7 @@ static void
 show_glance (gpointer owner, gpointer summary, G_GNUC_UNUSED const GError *error)
 {
   replace_summary (owner, summary);
-  fill_sheet (owner, hv_pending_card_new (NULL));
+  fill_sheet (owner, create_pending_card (owner));
 }
 
 static gpointer
@@ -108,27 +115,49 @@ show_summary (gpointer owner, gpointer summary, const GError *error)
   HvSummaryPage *self = owner;
 
   replace_summary (self, summary);
-  fill_sheet (self,
-              summary != NULL ? hv_findings_card_new (self->run, summary) : hv_pending_card_new (error));
+  fill_sheet (self, summary != NULL ? hv_findings_card_new (self->run, summary)
+                                    : hv_pending_card_new (error, NULL));
 }
 
+static gpointer
+repeat_error (gpointer cause, G_GNUC_UNUSED GCancellable *cancellable, GError **error)
+{
+  g_propagate_error (error, g_error_copy (cause));
+  return NULL;
+}
+
+/* The findings wait for the run's own analysis, which leaves the processors to the other pages. Its error
+ * goes through the asker, so that it is shown after the glance. */
 static void
-hv_summary_page_map (GtkWidget *widget)
+ask (HvSummaryPage *self)
 {
   static const HvQuestionKind glancing = {glance, show_glance, (GDestroyNotify) hv_db_unref,
                                           (GDestroyNotify) hv_summary_free};
   static const HvQuestionKind summarising = {summarise, show_summary, (GDestroyNotify) hv_db_unref,
                                              (GDestroyNotify) hv_summary_free};
-  HvSummaryPage *self = HV_SUMMARY_PAGE (widget);
-  HvDb *db = hv_run_get_db (self->run);
+  static const HvQuestionKind failing = {repeat_error, show_summary, (GDestroyNotify) g_error_free};
 
-  GTK_WIDGET_CLASS (hv_summary_page_parent_class)->map (widget);
-  if (self->has_asked)
+  if (self->has_asked || !gtk_widget_get_mapped (GTK_WIDGET (self)))
     return;
-  self->has_asked = TRUE;
-  if (hv_db_needs_analysis (db) || hv_db_get_tree (db)->n > MANY_CONTEXTS)
+
+  HvDb *db = hv_run_get_db (self->run);
+  const GError *failure = hv_run_get_analysis_error (self->run);
+  gboolean waits = hv_run_is_analysing (self->run);
+  if (!self->has_glanced && (waits || failure != NULL || hv_db_get_tree (db)->n > MANY_CONTEXTS))
     hv_asker_ask (self->asker, &glancing, hv_db_ref (db));
-  hv_asker_ask (self->asker, &summarising, hv_db_ref (db));
+  self->has_glanced = TRUE;
+  self->has_asked = !waits;
+  if (failure != NULL)
+    hv_asker_ask (self->asker, &failing, g_error_copy (failure));
+  else if (!waits)
+    hv_asker_ask (self->asker, &summarising, hv_db_ref (db));
+}
+
+static void
+hv_summary_page_map (GtkWidget *widget)
+{
+  GTK_WIDGET_CLASS (hv_summary_page_parent_class)->map (widget);
+  ask (HV_SUMMARY_PAGE (widget));
 }
 
 static gboolean
@@ -176,6 +205,7 @@ hv_summary_page_new (HvRun *run)
   HvSummaryPage *self = g_object_new (HV_TYPE_SUMMARY_PAGE, NULL);
 
   self->run = g_object_ref (run);
-  fill_sheet (self, hv_pending_card_new (NULL));
+  fill_sheet (self, create_pending_card (self));
+  g_signal_connect_object (run, "analysis-ended", G_CALLBACK (ask), self, G_CONNECT_SWAPPED);
   return GTK_WIDGET (self);
 }
