@@ -6,12 +6,16 @@
 #include "db/charts/flame.h"
 #include "db/charts/spread.h"
 #include "db/outline/outline.h"
-#include "db/statistics/functions.h"
 #include "db/statistics/matrix.h"
 #include "db/statistics/messages.h"
 #include "db/statistics/processes.h"
 #include "db/statistics/stacks.h"
 #include "remote/procedures.h"
+
+/* What the answers about a remote run keep within. */
+#define HV_MAX_SENT_ROWS 4096
+#define HV_MAX_SENT_BARS 512
+#define HV_MAX_EXACT_ENTRIES 16384
 
 /* --- costs.c --- */
 
@@ -34,16 +38,14 @@ HvFlame *hv_fetch_flame (HvProfile *profile, const HvFlameQuestion *question, GC
 /* hv_butterfly_read() */
 HvButterfly *hv_fetch_butterfly (HvProfile *profile, const HvButterflyQuestion *question,
                                  GCancellable *cancellable, GError **error);
-/* hv_spread_read(), for a target's instances */
+/* hv_spread_read(), for a target's instances. Of a remote run with more than HV_MAX_EXACT_ENTRIES, all but
+ * the top have four digits. */
 HvSpread *hv_fetch_spread (HvProfile *profile, HvMeasure measure, const HvTarget *target, HvValueMode mode,
                            GCancellable *cancellable, GError **error);
 
 /* --- summaries.c --- */
 
-/* hv_summarise_functions() */
-GArray *hv_fetch_function_summary (HvProfile *profile, HvMetricId metric, HvGrouping *grouping,
-                                   GCancellable *cancellable, GError **error);
-/* hv_summarise_processes() */
+/* hv_summarise_processes(). Of a remote run, neighbours share a row beyond HV_MAX_SENT_BARS. */
 HvProcessSummary *hv_fetch_process_summary (HvProfile *profile, const HvProcessQuestion *question,
                                             GCancellable *cancellable, GError **error);
 
@@ -64,6 +66,8 @@ GArray *hv_fetch_messages (HvDb *db, const HvMessageFilter *filter, gboolean slo
 /* hv_list_open_messages() */
 GArray *hv_fetch_open_messages (HvDb *db, const HvLocationSet *locations, gint64 time, guint limit,
                                 gint64 *n_open, GCancellable *cancellable, GError **error);
-/* hv_summarise_messages() */
-GArray *hv_fetch_message_summary (HvDb *db, const HvMessageFilter *filter, HvMessageKey by,
+/* hv_summarise_messages(), which has `n_keys` classes. Of a remote run, each row is the sum of
+ * hv_count_keys_per_row() of them, under the first's key. */
+GArray *hv_fetch_message_summary (HvDb *db, const HvMessageFilter *filter, HvMessageKey by, guint32 *n_keys,
                                   GCancellable *cancellable, GError **error);
+guint32 hv_count_keys_per_row (guint32 n_keys);

@@ -1,6 +1,7 @@
 #include "remote/queries.h"
 
 #include "remote/wire-outline.h"
+#include "remote/wire-rough.h"
 
 #define MAX_FLAME_LEVELS 4096
 #define MIN_FLAME_WIDTH 1e-5
@@ -236,12 +237,18 @@ wire_spread (HvWire *wire, gpointer data)
   SpreadCall *call = data;
   const HvSpread *sent = call->spread;
   guint32 n = sent != NULL ? sent->n_entries : 0;
-  g_autofree double *values = g_new (double, n);
   double whole = sent != NULL ? sent->whole : 0;
 
-  for (guint32 i = 0; i < n; i++)
+  hv_wire_count (wire, &n, sizeof (double));
+
+  g_autofree double *values = g_new0 (double, n);
+  guint32 n_exact = n <= HV_MAX_EXACT_ENTRIES ? n : 1;
+  for (guint32 i = 0; sent != NULL && i < n; i++)
     values[i] = sent->entries[i].absolute;
-  HV_WIRE_ITEMS (wire, &values, &n, hv_wire_double_item);
+  for (guint32 i = 0; i < n_exact; i++)
+    hv_wire_double (wire, &values[i]);
+  if (n_exact < n)
+    hv_wire_rough_values (wire, values + n_exact, n - n_exact);
   hv_wire_double (wire, &whole);
   if (hv_wire_has_read (wire))
     call->spread = hv_spread_new_from_values (call->profile, call->measure, call->mode, values, n, whole);

@@ -131,6 +131,7 @@ typedef struct {
   HvMessageKey by;
   GArray *rows;
   gint64 n_open;
+  guint32 n_keys;
 } ListCall;
 
 static void
@@ -174,6 +175,7 @@ read_summary (gpointer data, GCancellable *cancellable, GError **error)
   ListCall *call = data;
 
   call->rows = hv_summarise_messages (call->db, &call->filter, call->by, cancellable, error);
+  call->n_keys = call->rows != NULL ? call->rows->len : 0;
   return call->rows != NULL;
 }
 
@@ -216,10 +218,37 @@ wire_class (HvWire *wire, gpointer data)
   wire_flow (wire, &class->flow);
 }
 
+guint32
+hv_count_keys_per_row (guint32 n_keys)
+{
+  return n_keys > HV_MAX_SENT_ROWS ? (n_keys - 1) / HV_MAX_SENT_ROWS + 1 : 1;
+}
+
+static void
+merge_classes (GArray *rows, guint32 step)
+{
+  HvMessageClass *classes = (HvMessageClass *) (gpointer) rows->data;
+
+  for (guint i = 0; i < rows->len; i++)
+    if (i % step == 0)
+      classes[i / step] = classes[i];
+    else
+      hv_flow_add (&classes[i / step].flow, &classes[i].flow);
+  g_array_set_size (rows, (rows->len + step - 1) / step);
+}
+
 static void
 wire_summary (HvWire *wire, gpointer data)
 {
-  hv_wire_array (wire, &((ListCall *) data)->rows, sizeof (HvMessageClass), wire_class);
+  ListCall *call = data;
+
+  hv_wire_uint (wire, &call->n_keys);
+
+  guint32 step = hv_count_keys_per_row (call->n_keys);
+  if (!hv_wire_is_reading (wire))
+    merge_classes (call->rows, step);
+  hv_wire_array (wire, &call->rows, sizeof (HvMessageClass), wire_class);
+  hv_wire_require (wire, call->rows->len == ((guint64) call->n_keys + step - 1) / step);
 }
 
 static void
@@ -257,11 +286,12 @@ hv_fetch_open_messages (HvDb *db, const HvLocationSet *locations, gint64 time, g
 }
 
 GArray *
-hv_fetch_message_summary (HvDb *db, const HvMessageFilter *filter, HvMessageKey by, GCancellable *cancellable,
-                          GError **error)
+hv_fetch_message_summary (HvDb *db, const HvMessageFilter *filter, HvMessageKey by, guint32 *n_keys,
+                          GCancellable *cancellable, GError **error)
 {
   ListCall call = {db, *filter, .by = by};
 
   hv_procedure_run (&hv_message_summary_procedure, db, &call, cancellable, error);
+  *n_keys = call.n_keys;
   return call.rows;
 }

@@ -1,9 +1,12 @@
 #include "remote/queries.h"
 
+#include "remote/ranking.h"
+
 typedef struct {
   HvProfile *profile;
   HvProcessQuestion question; /* for functions, only its metric and grouping */
-  GArray *functions;
+  HvFunctionOrder order;
+  HvRanking functions;
   HvProcessSummary *processes;
 } SummaryCall;
 
@@ -19,6 +22,7 @@ ask_summary (HvWire *wire, gpointer data)
   HV_WIRE_ENUM (wire, &question->level, HV_BY_NODE);
   hv_wire_uint (wire, &question->max_columns);
   hv_wire_uint (wire, &question->max_rows);
+  HV_WIRE_ENUM (wire, &call->order, HV_ORDER_CALLS);
 }
 
 static void
@@ -26,7 +30,7 @@ clear_summary (gpointer data)
 {
   SummaryCall *call = data;
 
-  g_clear_pointer (&call->functions, g_array_unref);
+  g_clear_pointer (&call->functions.costs, g_array_unref);
   g_clear_pointer (&call->processes, hv_process_summary_free);
 }
 
@@ -42,14 +46,37 @@ count_subjects (const SummaryCall *call)
 
 /* --- Functions --- */
 
+double
+hv_function_cost_get (const HvFunctionCost *self, HvFunctionOrder figure)
+{
+  return figure == HV_ORDER_CALLS       ? self->calls
+         : figure == HV_ORDER_INCLUSIVE ? self->inclusive
+                                        : self->exclusive;
+}
+
+static int
+compare_costs (gconstpointer a, gconstpointer b, gpointer order)
+{
+  double left = hv_function_cost_get (a, *(HvFunctionOrder *) order);
+  double right = hv_function_cost_get (b, *(HvFunctionOrder *) order);
+
+  return (left < right) - (left > right);
+}
+
 static gboolean
 read_functions (gpointer data, GCancellable *cancellable, GError **error)
 {
   SummaryCall *call = data;
+  GArray *costs = hv_summarise_functions (call->profile, call->question.metric, call->question.grouping,
+                                          cancellable, error);
 
-  call->functions = hv_summarise_functions (call->profile, call->question.metric, call->question.grouping,
-                                            cancellable, error);
-  return call->functions != NULL;
+  if (costs == NULL)
+    return FALSE;
+  g_array_sort_with_data (costs, compare_costs, &call->order);
+  call->functions = (HvRanking){costs, costs->len};
+  for (guint i = 0; i < costs->len; i++)
+    call->functions.total += g_array_index (costs, HvFunctionCost, i).exclusive;
+  return TRUE;
 }
 
 static void
@@ -67,21 +94,27 @@ static void
 wire_functions (HvWire *wire, gpointer data)
 {
   SummaryCall *call = data;
+  HvRanking *ranking = &call->functions;
   guint32 n = count_subjects (call);
 
-  hv_wire_array (wire, &call->functions, sizeof (HvFunctionCost), wire_cost);
-  for (guint i = 0; i < call->functions->len; i++)
-    hv_wire_require (wire, g_array_index (call->functions, HvFunctionCost, i).id < n);
+  if (ranking->costs != NULL && ranking->costs->len > HV_MAX_SENT_ROWS)
+    g_array_set_size (ranking->costs, HV_MAX_SENT_ROWS);
+  hv_wire_array (wire, &ranking->costs, sizeof (HvFunctionCost), wire_cost);
+  hv_wire_uint (wire, &ranking->n_all);
+  hv_wire_double (wire, &ranking->total);
+  hv_wire_require (wire, ranking->costs->len <= ranking->n_all);
+  for (guint i = 0; i < ranking->costs->len; i++)
+    hv_wire_require (wire, g_array_index (ranking->costs, HvFunctionCost, i).id < n);
 }
 
 const HvProcedure hv_function_summary_procedure = {"function-summary", sizeof (SummaryCall), ask_summary,
                                                    read_functions,     wire_functions,       clear_summary};
 
-GArray *
-hv_fetch_function_summary (HvProfile *profile, HvMetricId metric, HvGrouping *grouping,
-                           GCancellable *cancellable, GError **error)
+HvRanking
+hv_fetch_ranking (HvProfile *profile, HvMetricId metric, HvGrouping *grouping, HvFunctionOrder order,
+                  GCancellable *cancellable, GError **error)
 {
-  SummaryCall call = {profile, {metric, grouping}};
+  SummaryCall call = {profile, {metric, grouping}, order};
 
   hv_procedure_run (&hv_function_summary_procedure, hv_profile_get_db (profile), &call, cancellable, error);
   return call.functions;
@@ -113,6 +146,31 @@ wire_process_row (HvWire *wire, gpointer data)
   hv_wire_double (wire, &row->total);
 }
 
+/* Each `step` rows become their mean. Their members lie together already. */
+static void
+merge_rows (HvProcessSummary *self, guint32 step)
+{
+  g_autofree double *sums = g_new (double, self->n_columns + 1);
+  guint32 n = 0;
+
+  for (guint32 first = 0; first < self->n_rows; first += step, n++) {
+    double *costs = self->costs + (gsize) n * self->n_columns;
+    HvProcessRow merged = {self->rows[first].members, 0, costs};
+
+    memset (sums, 0, self->n_columns * sizeof *sums);
+    for (const HvProcessRow *row = &self->rows[first]; row < self->rows + MIN (first + step, self->n_rows);
+         row++) {
+      merged.n_members += row->n_members;
+      for (guint32 i = 0; i < self->n_columns; i++)
+        sums[i] += row->costs[i] * row->n_members;
+    }
+    for (guint32 i = 0; i < self->n_columns; i++)
+      merged.total += costs[i] = sums[i] / merged.n_members;
+    self->rows[n] = merged;
+  }
+  self->n_rows = n;
+}
+
 static void
 wire_processes (HvWire *wire, gpointer data)
 {
@@ -123,6 +181,8 @@ wire_processes (HvWire *wire, gpointer data)
   if (hv_wire_is_reading (wire))
     summary->parties = hv_parties_new (hv_profile_get_db (call->profile),
                                        hv_profile_get_locations (call->profile), call->question.level);
+  else if (summary->n_rows > HV_MAX_SENT_BARS)
+    merge_rows (summary, (summary->n_rows - 1) / HV_MAX_SENT_BARS + 1);
 
   guint32 n_parties = hv_parties_get_n (summary->parties);
   HV_WIRE_ITEMS (wire, &summary->columns, &summary->n_columns, wire_column);

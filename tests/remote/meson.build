@@ -3,3 +3,8 @@ program = executable('test-link', 'test-link.c', view_scenes, '../../cli/procedu
   dependencies: [chart_dep, zstd],
 )
 test('link', program, protocol: 'tap', timeout: 300)
+
+program = executable('test-bounds', 'test-bounds.c', '../trace/fixture.c', '../../cli/procedures.c',
+  dependencies: chart_dep,
+)
+test('bounds', program, protocol: 'tap', timeout: 300)

@@ -14,6 +14,7 @@ static const char *const key_titles[] = {"Size", "Tag", "Communicator"};
 typedef struct {
   HvListing listing;
   GArray *classes; /* HvMessageClass */
+  guint32 n_keys;  /* more than those when neighbours share a row */
   GPtrArray *communicators;
   HvFlowFigure figures[N_COLUMNS];
   double longest;
@@ -28,8 +29,12 @@ get_class (const Summary *self, guint index)
 static char *
 dup_name (const Summary *self, guint index)
 {
-  return hv_message_key_describe (self->listing.question.choices[0], get_class (self, index)->key,
-                                  self->communicators);
+  guint32 step = self->n_keys > self->classes->len ? hv_count_keys_per_row (self->n_keys) : 1;
+  guint32 n_more = MIN (step, self->n_keys - index * step) - 1;
+  g_autofree char *first = hv_message_key_describe (self->listing.question.choices[0],
+                                                    get_class (self, index)->key, self->communicators);
+
+  return n_more > 0 ? g_strdup_printf ("%s and %u more", first, n_more) : g_steal_pointer (&first);
 }
 
 /* The figure of the bars, and then the usual ones. */
@@ -61,7 +66,7 @@ read_summary (HvListing *listing, GCancellable *cancellable, GError **error)
     return FALSE;
   self->communicators = hv_read_communicator_names (listing->db, error);
   if (self->communicators != NULL)
-    self->classes = hv_fetch_message_summary (listing->db, &filter, by, cancellable, error);
+    self->classes = hv_fetch_message_summary (listing->db, &filter, by, &self->n_keys, cancellable, error);
   if (self->classes == NULL)
     return FALSE;
   if (self->classes->len == 0)

@@ -115,6 +115,9 @@ show_text (HvSourcePane *self, const HvSourceAnswer *answer)
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->place), origin);
   gtk_widget_set_sensitive (GTK_WIDGET (self->find_button), TRUE);
   gtk_stack_set_visible_child_name (self->stack, "text");
+  if (answer->n_left_out > 0)
+    hv_run_toast (self->run, "The costs of this file’s %u cheapest lines stay on the host",
+                  answer->n_left_out);
 }
 
 static void

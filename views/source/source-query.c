@@ -3,6 +3,10 @@
 #include "loader/source-text.h"
 #include "remote/link.h"
 
+#include <math.h>
+
+#define MAX_SENT_LINES 16384
+
 void
 hv_source_question_free (gpointer data)
 {
@@ -159,6 +163,31 @@ wire_cost (HvWire *wire, gpointer data)
   hv_wire_id (wire, &cost->context, HV_ID_CONTEXT);
 }
 
+static int
+compare_magnitudes (gconstpointer a, gconstpointer b)
+{
+  double left = fmax (fabs (((const HvLineCost *) a)->value), 0),
+         right = fmax (fabs (((const HvLineCost *) b)->value), 0);
+
+  return (left < right) - (left > right);
+}
+
+static int
+compare_lines (gconstpointer a, gconstpointer b)
+{
+  guint32 left = ((const HvLineCost *) a)->line, right = ((const HvLineCost *) b)->line;
+
+  return (left > right) - (left < right);
+}
+
+static void
+keep_costliest (HvSourceAnswer *answer)
+{
+  answer->n_left_out = answer->costs->len - MAX_SENT_LINES;
+  g_array_sort (answer->costs, compare_magnitudes);
+  g_array_sort (g_array_set_size (answer->costs, MAX_SENT_LINES), compare_lines);
+}
+
 static void
 wire_problem (HvWire *wire, GError **problem)
 {
@@ -182,6 +211,9 @@ wire_answer (HvWire *wire, gpointer data)
   hv_wire_text_or_null (wire, &answer->origin);
   wire_problem (wire, &answer->problem);
   hv_wire_require (wire, (answer->text != NULL) + (answer->problem != NULL) == call->wants_text);
+  if (answer->costs != NULL && answer->costs->len > MAX_SENT_LINES)
+    keep_costliest (answer);
+  hv_wire_uint (wire, &answer->n_left_out);
   if (call->measure.metric != HV_NONE)
     hv_wire_array (wire, &answer->costs, sizeof (HvLineCost), wire_cost);
   hv_wire_double (wire, &answer->total);

@@ -24,7 +24,8 @@ typedef struct {
   char *text;         /* NULL when it is the shown file's, or `problem` is set */
   char *origin;
   GError *problem;
-  GArray *costs; /* HvLineCost */
+  GArray *costs;      /* HvLineCost */
+  guint32 n_left_out; /* of a remote run: the cheapest lines of a file in which very many have costs */
   double total;
 } HvSourceAnswer;
 

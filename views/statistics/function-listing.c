@@ -3,8 +3,6 @@
 
 #include "base/error.h"
 #include "base/names.h"
-#include "db/statistics/functions.h"
-#include "remote/queries.h"
 
 #include <math.h>
 
@@ -16,26 +14,10 @@ typedef struct {
   HvFunctionOrder order;
   gboolean by_group;
   const char *unit;
+  guint32 n_all;
   double total;
   double longest;
 } Functions;
-
-static double
-get_figure (const HvFunctionCost *cost, HvFunctionOrder order)
-{
-  return order == HV_ORDER_CALLS       ? cost->calls
-         : order == HV_ORDER_INCLUSIVE ? cost->inclusive
-                                       : cost->exclusive;
-}
-
-static int
-compare_costs (gconstpointer a, gconstpointer b, gpointer data)
-{
-  const Functions *self = data;
-  double left = get_figure (a, self->order), right = get_figure (b, self->order);
-
-  return (left < right) - (left > right);
-}
 
 static const HvFunctionCost *
 get_cost (const HvListing *listing, guint index)
@@ -60,7 +42,9 @@ add_head (Functions *self, HvMetricId metric, gboolean has_calls)
 
   g_string_printf (listing->heading, "%s by %s", self->order == HV_ORDER_CALLS ? "Calls" : title, noun);
   g_string_printf (listing->subheading, "%s in ", hv_format_value (self->total, self->unit).text);
-  hv_append_count (listing->subheading, listing->n_rows, noun);
+  hv_append_count (listing->subheading, self->n_all, noun);
+  if (listing->n_rows < self->n_all)
+    g_string_append_printf (listing->subheading, " (the first %u are listed)", listing->n_rows);
   hv_append_scope (listing->subheading, listing->question.profile);
   listing->name_title = self->by_group ? "Group" : "Function";
   for (guint i = 0; i < (has_calls ? 3 : 2); i++)
@@ -86,9 +70,13 @@ read_functions (HvListing *listing, GCancellable *cancellable, GError **error)
   self->order = question->choices[0];
   self->by_group = question->choices[1] == HV_ROWS_GROUPS;
   self->unit = hv_db_get_metrics (listing->db, NULL)[metric].unit;
-  self->costs = hv_fetch_function_summary (
-      question->profile, metric, self->by_group ? hv_coloring_get_grouping (question->coloring) : NULL,
-      cancellable, error);
+
+  HvRanking ranking = hv_fetch_ranking (question->profile, metric,
+                                        self->by_group ? hv_coloring_get_grouping (question->coloring) : NULL,
+                                        self->order, cancellable, error);
+  self->costs = ranking.costs;
+  self->n_all = ranking.n_all;
+  self->total = ranking.total;
   if (self->costs == NULL)
     return FALSE;
   if (self->costs->len == 0)
@@ -98,12 +86,9 @@ read_functions (HvListing *listing, GCancellable *cancellable, GError **error)
   if (self->order == HV_ORDER_CALLS && !has_calls)
     return hv_fail (error, HV_ERROR_INVALID,
                     "this run does not count calls, as sampling cannot; measure with Score-P to have them");
-  g_array_sort_with_data (self->costs, compare_costs, self);
   listing->n_rows = self->costs->len;
   listing->has_bars = TRUE;
-  self->longest = get_figure (get_cost (listing, 0), self->order);
-  for (guint i = 0; i < listing->n_rows; i++)
-    self->total += get_cost (listing, i)->exclusive;
+  self->longest = hv_function_cost_get (get_cost (listing, 0), self->order);
   add_head (self, metric, has_calls);
   return TRUE;
 }
@@ -121,9 +106,10 @@ fill_row (const HvListing *listing, guint index, const HvTheme *theme, HvListing
     HvFunctionOrder figure = get_column_figure (self, i);
 
     row->cells[i] = g_strdup (
-        hv_format_value (get_figure (cost, figure), figure == HV_ORDER_CALLS ? NULL : self->unit).text);
+        hv_format_value (hv_function_cost_get (cost, figure), figure == HV_ORDER_CALLS ? NULL : self->unit)
+            .text);
   }
-  hv_listing_row_add_part (row, get_figure (cost, self->order) / self->longest,
+  hv_listing_row_add_part (row, hv_function_cost_get (cost, self->order) / self->longest,
                            hv_listing_get_color (listing, theme, self->by_group, cost->id), NULL);
 }
 

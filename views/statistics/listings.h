@@ -2,16 +2,11 @@
 #pragma once
 
 #include "db/statistics/parties.h"
+#include "remote/ranking.h"
 #include "views/statistics/listing.h"
 
 /* Its options: an HvFunctionOrder, and an HvFunctionRows. */
 extern const HvListingKind hv_function_listing;
-
-typedef enum {
-  HV_ORDER_EXCLUSIVE,
-  HV_ORDER_INCLUSIVE,
-  HV_ORDER_CALLS,
-} HvFunctionOrder;
 
 typedef enum {
   HV_ROWS_FUNCTIONS,

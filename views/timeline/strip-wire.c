@@ -1,5 +1,6 @@
 #include "views/timeline/strip-wire.h"
 
+#include "remote/wire-rough.h"
 #include "views/timeline/lanes.h"
 #include "views/timeline/master.h"
 
@@ -9,8 +10,6 @@
 #define MAX_SIDE 32768
 #define MAX_AREA (1 << 27)
 #define MAX_DISTANCE 1e15
-/* Of a double's 52 bits of mantissa, 13 are left. */
-#define ROUGH_SHIFT 39
 
 void
 hv_wire_coloring (HvWire *wire, HvColoring **coloring)
@@ -79,22 +78,6 @@ hv_wire_call (HvWire *wire, HvCall *call)
   hv_wire_offset (wire, &call->end, call->begin);
 }
 
-/* The leading bits, as a step from those of the value before. */
-static void
-wire_roughly (HvWire *wire, double *value, gint64 *before)
-{
-  guint64 bits;
-
-  memcpy (&bits, value, sizeof bits);
-
-  gint64 leading = (gint64) (bits >> ROUGH_SHIFT);
-  hv_wire_offset (wire, &leading, *before);
-  *before = leading;
-  bits = (guint64) leading << ROUGH_SHIFT;
-  if (hv_wire_is_reading (wire))
-    memcpy (value, &bits, sizeof bits);
-}
-
 void
 hv_wire_curve (HvWire *wire, double *values, guint n, gsize stride, guint thinning)
 {
@@ -105,7 +88,7 @@ hv_wire_curve (HvWire *wire, double *values, guint n, gsize stride, guint thinni
     if (thinning == 1)
       hv_wire_double (wire, &values[i * stride]);
     else if (i % step == 0)
-      wire_roughly (wire, &values[i * stride], &before);
+      hv_wire_roughly (wire, &values[i * stride], &before);
     else if (hv_wire_is_reading (wire))
       values[i * stride] = values[(i - 1) * stride];
 }
