@@ -1,5 +1,7 @@
 #include "app/environment.h"
 
+#include "app/memory.h"
+
 #include <gtk/gtk.h>
 #include <locale.h>
 #include <unistd.h>
@@ -68,6 +70,7 @@ set_locale (void)
 void
 hv_environment_prepare (void)
 {
+  hv_memory_prepare ();
   choose_renderer ();
   do_without_missing_bus ();
   set_locale ();

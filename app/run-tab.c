@@ -45,16 +45,28 @@ show_message (HvRunTab *self, const char *text, gboolean is_error)
   adw_toast_overlay_add_toast (self->toasts, toast);
 }
 
+/* NULL for what is on no page. */
+static const char *
+get_page_around (HvPlace place)
+{
+  if (place == HV_PLACE_PAGE || place == HV_PLACE_TOOL)
+    return NULL;
+  return place == HV_PLACE_TIMELINE_PANEL || place == HV_PLACE_TIMELINE_ABOVE ? "timeline" : "profile";
+}
+
 static void
 show_page_around (HvRunTab *self, const char *name)
 {
-  for (const HvPane *pane = hv_panes; pane->name != NULL; pane++)
-    if (g_str_equal (pane->name, name) && pane->place != HV_PLACE_PAGE && pane->place != HV_PLACE_TOOL &&
-        g_strcmp0 (adw_view_stack_get_visible_child_name (self->pages), "profile") != 0) {
+  for (const HvPane *pane = hv_panes; pane->name != NULL; pane++) {
+    const char *page = get_page_around (pane->place);
+
+    if (g_str_equal (pane->name, name) && page != NULL &&
+        g_strcmp0 (adw_view_stack_get_visible_child_name (self->pages), page) != 0) {
       /* Asked again, since the page may only now have been made and did not hear the first request. */
-      adw_view_stack_set_visible_child_name (self->pages, "profile");
+      adw_view_stack_set_visible_child_name (self->pages, page);
       hv_run_show_view (self->run, name);
     }
+  }
 }
 
 static void

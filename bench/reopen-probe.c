@@ -1,7 +1,9 @@
-/* reopen-probe PATH TIMES: the real window opens a run, shows each of its pages and panes, and closes it, so
- * many times. It prints a line of JSON before the first time, and before and after each closing: the bytes
- * that are resident and that malloc has given out, how many files are open, and the types of the runs,
- * widgets and texts that are alive. */
+/* reopen-probe PATH...: the real window opens each run in turn, shows its pages and panes, and closes it. It
+ * prints a line of JSON at the start, and before and after each closing: the bytes that are resident and that
+ * malloc has given out, how many files are open, and the types of the runs, widgets and texts that are alive.
+ *
+ * A run shows all panes when it is opened for the first or the last time in a row, and otherwise every
+ * fourth. */
 #include "app/application.h"
 #include "app/environment.h"
 #include "app/options.h"
@@ -12,17 +14,17 @@
 
 #include <malloc.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #define TICK_MS 20
 /* Long enough for a view to be laid out and to ask its first question. */
 #define QUIET_TICKS 5
 /* And for the window to tidy up after a run. */
-#define QUIET_TICKS_AFTER_CLOSING 50
+#define QUIET_TICKS_AFTER_CLOSING 30
+#define STRIDE 4
 
 static struct {
-  const char *path;
-  guint n_left;
+  char **paths; /* the program's name stands before them */
+  int n_opened;
   const HvPane *pane; /* the next to show; NULL while no run is open */
   guint n_quiet;
   GHashTable *alive; /* the runs and their widgets */
@@ -53,19 +55,27 @@ list_types (void)
   return g_string_free (types, FALSE);
 }
 
+static gint64
+read_bytes (const char *status, const char *key)
+{
+  const char *line = strstr (status, key);
+
+  return line != NULL ? 1024 * g_ascii_strtoll (line + strlen (key), NULL, 10) : 0;
+}
+
 static void
 report (const char *state)
 {
   g_autofree char *types = list_types ();
-  g_autofree char *pages = NULL;
+  g_autofree char *status = NULL;
   struct mallinfo2 heap = mallinfo2 ();
 
-  if (!g_file_get_contents ("/proc/self/statm", &pages, NULL, NULL))
+  if (!g_file_get_contents ("/proc/self/status", &status, NULL, NULL))
     exit (1);
-  printf ("{\"state\": \"%s\", \"resident\": %" G_GINT64_FORMAT
+  printf ("{\"state\": \"%s\", \"resident\": %" G_GINT64_FORMAT ", \"own\": %" G_GINT64_FORMAT
           ", \"heap\": %zu, \"files\": %u, \"objects\": [%s]}\n",
-          state, g_ascii_strtoll (strchr (pages, ' '), NULL, 10) * sysconf (_SC_PAGESIZE),
-          heap.uordblks + heap.hblkhd, count_entries ("/proc/self/fd"), types);
+          state, read_bytes (status, "VmRSS:"), read_bytes (status, "RssAnon:"), heap.uordblks + heap.hblkhd,
+          count_entries ("/proc/self/fd"), types);
 }
 
 static void
@@ -101,12 +111,21 @@ static void
 open_run (GtkWidget *window)
 {
   report ("closed");
-  if (probe.n_left-- == 0) {
+  if (probe.paths[probe.n_opened] == NULL) {
     gtk_window_destroy (GTK_WINDOW (window));
     return;
   }
-  gtk_widget_activate_action (window, "win.open-path", "^ay", probe.path);
+  gtk_widget_activate_action (window, "win.open-path", "^ay", probe.paths[probe.n_opened++]);
   probe.pane = hv_panes;
+}
+
+static gboolean
+is_due (const HvPane *pane)
+{
+  char **path = &probe.paths[probe.n_opened - 1];
+
+  return g_strcmp0 (path[0], path[-1]) != 0 || g_strcmp0 (path[0], path[1]) != 0 ||
+         (pane - hv_panes + probe.n_opened) % STRIDE == 0;
 }
 
 static void
@@ -116,19 +135,21 @@ show_next_pane (GtkWidget *window)
   HvRun *run = hv_run_tab_get_run (HV_RUN_TAB (tab));
 
   if (run == NULL) {
-    g_printerr ("%s did not open\n", probe.path);
+    g_printerr ("%s did not open\n", probe.paths[probe.n_opened - 1]);
     exit (1);
   }
   watch (run);
   watch_widgets (tab);
+  while (probe.pane->name != NULL && !is_due (probe.pane))
+    probe.pane++;
+  if (hv_run_is_analysing (run))
+    return;
   if (probe.pane->name == NULL) {
     report ("open");
     gtk_widget_activate_action (window, "win.close-run", NULL);
     probe.pane = NULL;
     return;
   }
-  if (probe.pane->place == HV_PLACE_TIMELINE_PANEL || probe.pane->place == HV_PLACE_TIMELINE_ABOVE)
-    hv_run_show_view (run, "timeline");
   hv_run_show_view (run, probe.pane++->name);
 }
 
@@ -151,11 +172,10 @@ step_when_quiet (G_GNUC_UNUSED gpointer data)
 int
 main (int argc, char **argv)
 {
-  if (argc != 3)
+  if (argc < 2)
     return 2;
-  probe.path = argv[1];
+  probe.paths = argv + 1;
   probe.alive = g_hash_table_new (NULL, NULL);
-  probe.n_left = (guint) g_ascii_strtoull (argv[2], NULL, 10);
   g_set_prgname ("hpcview");
   hv_environment_prepare ();
   if (!hv_window_options_parse ((char *[]){argv[0], NULL}, NULL) || !gtk_init_check ())

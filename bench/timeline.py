@@ -58,9 +58,11 @@ def has_moved(before: Scene, after: Scene) -> object:
 
 @contextmanager
 def virtual_screen(bench: Bench) -> Iterator[dict[str, str]]:
-    """Yields the environment for a window on it."""
+    """Yields the environment for a window that fills it."""
     environment = {**os.environ, "GTK_A11Y": "none", "GSETTINGS_BACKEND": "memory", "GDK_BACKEND": "x11",
                    "XDG_STATE_HOME": str(bench.scratch / "state"), "XDG_CACHE_HOME": str(bench.scratch / "cache")}
+    (bench.scratch / "state/hpcview").mkdir(parents=True, exist_ok=True)
+    (bench.scratch / "state/hpcview/window.ini").write_text("[hpcview]\nversion=1\n[window]\nwidth=1920\nheight=1080\n")
     screen = ["Xvfb", "-displayfd", "1", "-screen", "0", "1920x1080x24", "-nolisten", "tcp", "-noreset"]
     with running(screen, environment) as server:
         yield {**environment, "DISPLAY": f":{read_line(server).strip()}"}

@@ -64,7 +64,6 @@ def report_fluidity(bench: Bench, database: Path) -> None:
     check_ranges(bench, database)
     if not has_window(bench):
         return
-    enlarge = Step("shift getwindowfocus windowmove 0 0 windowsize 1920 1080 sleep 1 key Pause")
     pages = {
         "profile": {"scroll the system tree": "shift mousemove 1800 600 click 5"},
         "timeline": {"zoom the timeline of all locations": "w"},
@@ -72,7 +71,7 @@ def report_fluidity(bench: Bench, database: Path) -> None:
     }
     with virtual_screen(bench) as environment:
         for page, moves in pages.items():
-            steps = [enlarge, *(step for name, actions in moves.items() for step in repeat(name, actions))]
+            steps = [step for name, actions in moves.items() for step in repeat(name, actions)]
             if page == "timeline":
                 steps += [Step("plus " * 50), *repeat("scroll the timeline", "shift mousemove 40 600 click 5")]
             timings = work(bench, database, steps, environment, page=page)
