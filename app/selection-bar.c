@@ -13,6 +13,7 @@ struct _HvSelectionBar {
   HvRun *run;
   GtkMenuButton *filter_button;
   GtkBox *chips;
+  GtkWidget *range_button; /* of that chip; NULL when there is none */
   GtkSpinner *spinner;
   GtkBox *tools;
   AdwBin *toolbar_slot;
@@ -51,20 +52,30 @@ remove_recursion_folding (G_GNUC_UNUSED GtkWidget *button, HvSelectionBar *self)
   hv_run_set_fold_recursion (self->run, FALSE);
 }
 
+static void
+name_chip (GtkWidget *button, const char *text)
+{
+  g_autofree char *action = g_strconcat ("Remove ", text, NULL);
+
+  gtk_widget_set_tooltip_text (gtk_widget_get_parent (button), text);
+  g_object_set (gtk_widget_get_prev_sibling (button), "label", text, "width-chars",
+                (int) MIN (g_utf8_strlen (text, -1) / 2, 12), NULL);
+  gtk_widget_set_tooltip_text (button, action);
+  hv_widget_set_label (button, action);
+}
+
 /* Returns its button. */
 static GtkWidget *
 add_chip (HvSelectionBar *self, const char *text, void (*remove) (GtkWidget *, HvSelectionBar *))
 {
-  g_autofree char *action = g_strconcat ("Remove ", text, NULL);
-  GtkWidget *chip = g_object_new (GTK_TYPE_BOX, "valign", GTK_ALIGN_CENTER, "tooltip-text", text, NULL);
-  GtkWidget *button = hv_icon_button_new ("window-close-symbolic", action);
+  GtkWidget *chip = g_object_new (GTK_TYPE_BOX, "valign", GTK_ALIGN_CENTER, NULL);
+  GtkWidget *button = hv_icon_button_new ("window-close-symbolic", "Remove");
 
   gtk_widget_add_css_class (chip, "chip");
-  gtk_box_append (GTK_BOX (chip),
-                  g_object_new (GTK_TYPE_LABEL, "label", text, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
-                                "width-chars", (int) MIN (g_utf8_strlen (text, -1) / 2, 12),
-                                "max-width-chars", 36, NULL));
+  gtk_box_append (GTK_BOX (chip), g_object_new (GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
+                                                "max-width-chars", 36, NULL));
   gtk_box_append (GTK_BOX (chip), button);
+  name_chip (button, text);
   gtk_box_append (self->chips, chip);
   g_signal_connect_swapped (button, "clicked", G_CALLBACK (focus_view), self);
   g_signal_connect (button, "clicked", G_CALLBACK (remove), self);
@@ -91,11 +102,12 @@ update (HvSelectionBar *self)
   gboolean busy = hv_run_is_busy (self->run);
 
   hv_box_clear (self->chips);
+  self->range_button = NULL;
   if (hv_db_count_compared_runs (hv_run_get_db (self->run)) > 0)
     gtk_box_append (self->chips, hv_compared_runs_new (self->run));
   if (!hv_time_range_is_whole (scope.range)) {
     g_autofree char *text = hv_time_range_describe (scope.range);
-    add_chip (self, text, remove_range);
+    self->range_button = add_chip (self, text, remove_range);
   }
   if (scope.locations != NULL) {
     g_autofree char *text = hv_location_set_describe (scope.locations, hv_run_get_db (self->run));
@@ -112,6 +124,19 @@ update (HvSelectionBar *self)
   if (gtk_widget_get_first_child (GTK_WIDGET (self->chips)) == NULL && !busy)
     add_whole_run_label (self);
   gtk_spinner_set_spinning (self->spinner, busy);
+}
+
+/* This runs in every frame of a zoom, which has no time for new widgets. */
+static void
+follow_range (HvSelectionBar *self)
+{
+  if (self->range_button == NULL || !hv_run_has_range (self->run)) {
+    update (self);
+    return;
+  }
+
+  g_autofree char *text = hv_time_range_describe (hv_run_get_range (self->run));
+  name_chip (self->range_button, text);
 }
 
 static GtkWidget *
@@ -168,7 +193,7 @@ hv_selection_bar_new (HvRun *run, GStrv others)
     if (pane->place == HV_PLACE_TOOL)
       gtk_box_append (self->tools, pane->create (run));
 
-  g_signal_connect_object (run, "range-changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (run, "range-changed", G_CALLBACK (follow_range), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (run, "scope-changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (run, "profile-changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
   update (self);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "views/common/exportable.h"
+#include "views/common/picture.h"
 #include "views/common/widgets.h"
 
 #include <math.h>
@@ -103,9 +104,7 @@ make_picture (gpointer data, GCancellable *cancellable, GError **error)
   picture->chart = g_steal_pointer (&chart);
   picture->viewport = request->viewport;
   picture->surface =
-      cairo_image_surface_create (CAIRO_FORMAT_ARGB32, (int) request->viewport.width * request->scale,
-                                  (int) request->viewport.height * request->scale);
-  cairo_surface_set_device_scale (picture->surface, request->scale, request->scale);
+      hv_picture_surface_new ((int) request->viewport.width, (int) request->viewport.height, request->scale);
 
   cairo_t *cr = cairo_create (picture->surface);
   paint (cr, &request->theme, picture);
@@ -180,7 +179,7 @@ show_picture (gpointer owner, gpointer answer, const GError *error G_GNUC_UNUSED
   g_clear_pointer (&self->chart, hv_chart_unref);
   g_clear_pointer (&self->image, gsk_render_node_unref);
   self->chart = g_steal_pointer (&picture->chart);
-  self->image = hv_render_node_new_for_image (picture->surface);
+  self->image = hv_picture_node_new_for_surface (picture->surface);
   self->shown = picture->viewport;
   if (picture->message != NULL) {
     g_autofree char *message = g_utf8_make_valid (picture->message, -1);

@@ -4,6 +4,7 @@ view_sources += files(
   'chart-input.c',
   'code-view.c',
   'exportable.c',
+  'picture.c',
   'recipe.c',
   'run-analysis.c',
   'run-scope.c',

@@ -66,7 +66,12 @@ hv_lanes_dup_default_order (HvDb *db)
                          (guint32) location->thread},
                         i};
   }
-  qsort (places, n, sizeof *places, compare_places);
+  /* Most runs list them in this order. */
+  for (guint32 i = 1; i < n; i++)
+    if (compare_places (&places[i - 1], &places[i]) > 0) {
+      qsort (places, n, sizeof *places, compare_places);
+      break;
+    }
   for (guint32 i = 0; i < n; i++)
     order[i] = places[i].id;
   return order;
@@ -75,9 +80,12 @@ hv_lanes_dup_default_order (HvDb *db)
 static gboolean
 holds (const char *name, const char *folded_part)
 {
-  g_autofree char *folded = g_ascii_strdown (name, -1);
+  gsize length = strlen (folded_part);
 
-  return strstr (folded, folded_part) != NULL;
+  for (; *name != '\0'; name++)
+    if ((*name | 0x20) == (*folded_part | 0x20) && g_ascii_strncasecmp (name, folded_part, length) == 0)
+      return TRUE;
+  return FALSE;
 }
 
 /* For each location, whether it is chosen and passes the filter. */
