@@ -6,6 +6,7 @@ first opens and closes the tiny example run, and that level is what the large ru
 import argparse
 import json
 import subprocess
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -58,7 +59,7 @@ def report_levels(database: Path, lines: list[Line]) -> None:
 
 def run(bench: Bench, options: argparse.Namespace) -> None:
     """The windows mostly wait, so they run side by side."""
-    makers = [lambda: options.database] if options.database else [
+    makers: list[Callable[[], Path]] = [lambda: Path(options.database)] if options.database else [
         lambda: generate(bench, options.contexts), lambda: make_database(bench, options.events, 64)]
 
     def measure(index: int) -> tuple[Path, list[Line]]:
