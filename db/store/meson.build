@@ -2,6 +2,7 @@ db_sources += files(
   'cache.c',
   'codec.c',
   'descriptor.c',
+  'heap-pages.c',
   'heap-parts.c',
   'spill.c',
   'statement.c',

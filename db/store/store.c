@@ -1,6 +1,7 @@
 #include "db/store/store-private.h"
 
 #include "base/error.h"
+#include "db/store/heap-pages.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -8,11 +9,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
-/* The longest BLOB that fits one page without an overflow page. */
-#define HEAP_ROW 8150
 #define ROWS_PER_WRITEBACK 128
 #define CHECKSUM_SIZE 4
-#define LOCK_TRIES 500
 #define MAX_BLOB G_MAXINT32
 
 struct _HvStore {
@@ -23,12 +21,13 @@ struct _HvStore {
   sqlite3 *connection;
   sqlite3 *spare; /* opened with the first, so that queries work after the file is replaced or removed */
   sqlite3_stmt *read_rows;
+  HvHeapPages *pages;      /* or NULL */
   sqlite3_stmt *write_row; /* NULL when the file is only read */
   int fd;                  /* -1 when it is only read */
   gboolean is_part;        /* of another's heap, so that it need not reach the disk */
   guint64 max_blob;
   guint64 heap_size, n_rows_written;
-  guint8 last_row[HEAP_ROW];
+  guint8 last_row[HV_HEAP_ROW];
   GError *error;
 };
 
@@ -129,6 +128,28 @@ hv_store_create (int fd, const char *name, GError **error)
   return g_steal_pointer (&self);
 }
 
+static gboolean
+is_same_file (const struct stat *a, const struct stat *b)
+{
+  return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* Not if another file has taken the name since the connection was made. */
+static void
+open_pages (HvStore *self)
+{
+  g_autoptr (HvStatement) select =
+      hv_statement_new (self, "SELECT rootpage FROM sqlite_schema WHERE type = 'table' AND name = 'heap'");
+  struct stat now;
+  guint32 root;
+  int fd = hv_statement_next (select, "u", &root) ? open (self->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+
+  if (fd >= 0 && fstat (fd, &now) == 0 && is_same_file (&now, &self->identity))
+    self->pages = hv_heap_pages_new (fd, root);
+  else if (fd >= 0)
+    close (fd);
+}
+
 HvStore *
 hv_store_open (const char *path, GError **error)
 {
@@ -146,6 +167,7 @@ hv_store_open (const char *path, GError **error)
   /* The engine reads tables only, and a view in their place could run for ever. */
   sqlite3_db_config (self->connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
   self->max_blob = MIN ((guint64) self->identity.st_size, MAX_BLOB);
+  open_pages (self);
   return g_steal_pointer (&self);
 }
 
@@ -187,6 +209,7 @@ clear_store (gpointer data)
 {
   HvStore *self = data;
 
+  g_clear_pointer (&self->pages, hv_heap_pages_free);
   sqlite3_finalize (self->read_rows);
   sqlite3_finalize (self->write_row);
   sqlite3_close (self->connection);
@@ -236,7 +259,7 @@ hv_store_take_connection (HvStore *self, GError **error)
     hv_fail (error, HV_ERROR_INVALID, "%s: cannot be queried while it is being written", self->name);
     return NULL;
   }
-  if (stat (self->path, &now) != 0 || now.st_ino != self->identity.st_ino) {
+  if (stat (self->path, &now) != 0 || !is_same_file (&now, &self->identity)) {
     hv_fail (error, HV_ERROR_IO, "%s: replaced or removed since it was opened; open it again", self->name);
     return NULL;
   }
@@ -292,15 +315,15 @@ hv_store_write_row (HvStore *self, guint64 id, const void *data, gsize size)
 static void
 write_last_row (HvStore *self)
 {
-  guint64 id = (self->heap_size - 1) / HEAP_ROW;
+  guint64 id = (self->heap_size - 1) / HV_HEAP_ROW;
 
-  hv_store_write_row (self, id, self->last_row, self->heap_size - id * HEAP_ROW);
+  hv_store_write_row (self, id, self->last_row, self->heap_size - id * HV_HEAP_ROW);
 }
 
 void
 hv_store_skip_to_row (HvStore *self, guint64 id)
 {
-  self->heap_size = id * HEAP_ROW;
+  self->heap_size = id * HV_HEAP_ROW;
   self->is_part = TRUE;
 }
 
@@ -308,14 +331,14 @@ static void
 append_bytes (HvStore *self, const guint8 *data, gsize size)
 {
   while (size > 0) {
-    gsize used = self->heap_size % HEAP_ROW;
-    gsize part = MIN (size, HEAP_ROW - used);
+    gsize used = self->heap_size % HV_HEAP_ROW;
+    gsize part = MIN (size, HV_HEAP_ROW - used);
 
     memcpy (self->last_row + used, data, part);
     self->heap_size += part;
     data += part;
     size -= part;
-    if (used + part == HEAP_ROW)
+    if (used + part == HV_HEAP_ROW)
       write_last_row (self);
   }
 }
@@ -335,33 +358,24 @@ hv_store_append (HvStore *self, const void *data, gsize size)
   return blob;
 }
 
-/* Another reader holds the lock for less time than falling asleep and being woken takes. */
-static void
-lock_eagerly (HvStore *self)
-{
-  for (guint i = 0; i < LOCK_TRIES; i++)
-    if (g_rec_mutex_trylock (&self->lock))
-      return;
-  g_rec_mutex_lock (&self->lock);
-}
-
 static gboolean
 copy_rows (HvStore *self, HvBlob blob, guint8 *out, GError **error)
 {
+  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&self->lock);
   guint64 at = blob.offset;
   guint64 end = blob.offset + blob.size;
   int status = SQLITE_ROW;
 
-  sqlite3_bind_int64 (self->read_rows, 1, (gint64) (at / HEAP_ROW));
-  sqlite3_bind_int64 (self->read_rows, 2, (gint64) ((end - 1) / HEAP_ROW));
+  sqlite3_bind_int64 (self->read_rows, 1, (gint64) (at / HV_HEAP_ROW));
+  sqlite3_bind_int64 (self->read_rows, 2, (gint64) ((end - 1) / HV_HEAP_ROW));
   while (at < end && (status = sqlite3_step (self->read_rows)) == SQLITE_ROW) {
     const guint8 *row = sqlite3_column_blob (self->read_rows, 1);
-    gsize part = MIN (end - at, HEAP_ROW - at % HEAP_ROW);
+    gsize part = MIN (end - at, HV_HEAP_ROW - at % HV_HEAP_ROW);
 
-    if ((guint64) sqlite3_column_int64 (self->read_rows, 0) != at / HEAP_ROW ||
-        (gsize) sqlite3_column_bytes (self->read_rows, 1) < at % HEAP_ROW + part)
+    if ((guint64) sqlite3_column_int64 (self->read_rows, 0) != at / HV_HEAP_ROW ||
+        (gsize) sqlite3_column_bytes (self->read_rows, 1) < at % HV_HEAP_ROW + part)
       break;
-    memcpy (out + (at - blob.offset), row + at % HEAP_ROW, part);
+    memcpy (out + (at - blob.offset), row + at % HV_HEAP_ROW, part);
     at += part;
   }
   if (status != SQLITE_ROW && status != SQLITE_DONE)
@@ -381,11 +395,8 @@ hv_store_read (HvStore *self, HvBlob blob, GByteArray *out, GError **error)
     return hv_store_fail_damaged (self, "a chunk lies outside the file", error);
 
   g_byte_array_set_size (out, (guint) blob.size);
-  lock_eagerly (self);
-
-  gboolean ok = copy_rows (self, blob, out->data, error);
-  hv_store_unlock (self);
-  if (!ok)
+  if ((self->pages == NULL || !hv_heap_pages_read (self->pages, blob.offset, blob.size, out->data)) &&
+      !copy_rows (self, blob, out->data, error))
     return FALSE;
   memcpy (&checksum, out->data + blob.size - CHECKSUM_SIZE, CHECKSUM_SIZE);
   g_byte_array_set_size (out, (guint) (blob.size - CHECKSUM_SIZE));
@@ -398,7 +409,7 @@ hv_store_flush (HvStore *self, GError **error)
 {
   g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&self->lock);
 
-  if (self->heap_size % HEAP_ROW != 0)
+  if (self->heap_size % HV_HEAP_ROW != 0)
     write_last_row (self);
   return hv_store_check (self, error);
 }
