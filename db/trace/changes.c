@@ -170,7 +170,7 @@ place_surprises (const Sequence *sequence, guint16 *symbols, guint n)
 
 /* One pass, since each step waits for the one before, and the processor can follow them side by side. It ends
  * with the first change at or after `until`, and returns their number. */
-static guint
+static G_GNUC_NO_INLINE guint
 replay (Sequence *sequence, HvNoiseReader *reader, HvChanges out, gint64 until)
 {
   HvNoiseReader noise = *reader;

@@ -41,6 +41,8 @@ typedef struct {
 
 /* It lasts until `self` is used again, and reads at most HV_CHUNK_SIZE numbers. */
 HvNoiseReader hv_noise_begin (HvNoise *self, HvUnpacker *unpacker, guint n_classes);
+/* Passes over the numbers instead. */
+void hv_noise_skip (HvUnpacker *unpacker, guint n_classes);
 
 /* Whether all that was read so far was there. */
 static inline gboolean
@@ -75,8 +77,17 @@ hv_noise_reader_next (HvNoiseReader *self, guint class)
   guint64 word = hv_bits_peek (self->bytes, self->position), golomb = code->golomb;
   HvBitsRead read = {word >> golomb & code->mask, self->position + code->length};
 
-  if (G_UNLIKELY ((~word & golomb) != 0))
-    read = hv_bits_read_golomb (self->bytes, self->position, self->end, code->width);
+  if (G_UNLIKELY ((~word & golomb) != 0)) {
+    guint zeros = (guint) __builtin_ctzll (word | 1 << 16), tail = code->width + zeros - 1;
+
+    /* Nearly all others are within the word too. */
+    if (G_LIKELY (zeros + tail < 48 && zeros < 16))
+      read = (HvBitsRead){(word >> zeros >> 1 & ((G_GUINT64_CONSTANT (1) << tail) - 1)) |
+                              G_GUINT64_CONSTANT (1) << tail,
+                          self->position + zeros + 1 + tail};
+    else
+      read = hv_bits_read_golomb (self->bytes, self->position, self->end, code->width);
+  }
   self->position = read.position;
   return (read.value + code->min) * self->factor;
 }

@@ -5,7 +5,7 @@
 #define MIN_CLASS_SIZE 4
 /* A number, or a class's minimum, takes at most 65 + 63 bits. */
 #define MAX_BYTES ((gsize) (HV_CHUNK_SIZE + HV_MAX_CLASSES) * 16)
-/* Numbers that fit their width are read with no look at the end. */
+/* Numbers of one run of bits are read with no look at the end. */
 #define PADDING ((gsize) HV_CHUNK_SIZE * 8 + 64)
 /* In the list of codes: the class has that of class 0. */
 #define SHARED 0
@@ -261,6 +261,14 @@ HvBitsRead
 hv_bits_read_golomb (const guint8 *bytes, gsize position, gsize end, guint width)
 {
   return read_golomb (bytes, position, end, width);
+}
+
+void
+hv_noise_skip (HvUnpacker *unpacker, guint n_classes)
+{
+  hv_unpacker_read_varint (unpacker);
+  hv_cursor_take (hv_unpacker_get_cursor (unpacker), n_classes);
+  hv_cursor_take (hv_unpacker_get_noise (unpacker), hv_unpacker_read_count (unpacker, MAX_BYTES));
 }
 
 HvNoiseReader

@@ -6,6 +6,8 @@
 #include "db/trace/changes-private.h"
 #include "db/trace/rows-private.h"
 
+#define HV_IDLE_DECODERS 16
+
 typedef struct _HvTrace HvTrace;
 
 struct _HvTrace {
@@ -15,8 +17,8 @@ struct _HvTrace {
   GArray *tracks;      /* HvTrack, sorted */
   guint *first_tracks; /* of each location, and their end */
   GPtrArray *counter_names;
-  GAsyncQueue *decoders; /* idle ones */
-  gint64 *offsets;       /* of offsets.h, or NULL */
+  _Atomic (HvDecoder *) decoders[HV_IDLE_DECODERS];
+  gint64 *offsets; /* of offsets.h, or NULL */
   gint64 largest_offset;
   HvTrace *recorded; /* the same without offsets, which may be itself */
 };
@@ -32,11 +34,11 @@ const HvTrack *hv_trace_find_track (const HvTrace *self, HvLocationId location, 
 
 typedef struct {
   const HvTrack *track;
-  guint32 n_paths; /* of its location */
+  guint32 n_paths; /* of its location, where the records name any */
   guint32 n;
   HvChunkInfo *chunks;
-  HvChunkInfo *stored; /* the same, or with an offset what they were before it */
-  gint64 *latest_so_far;
+  HvChunkInfo *stored;   /* the same, or with an offset what they were before it */
+  gint64 *latest_so_far; /* NULL in a summary, like the next */
   gint64 *earliest_to_come;
   /* Of changes: the nearest chunks whose `lowest` is less than this one's, or HV_NONE. Following them finds
    * where the calls that cross a chunk begin and end. */
@@ -72,7 +74,7 @@ HvChunk *hv_trace_load_chunk (HvTrace *self, const HvDirectory *directory, guint
  * since fresh memory for a large one costs as much as decoding it. */
 HvChunk *hv_trace_read_chunk (HvTrace *self, const HvDirectory *directory, guint32 index, GError **error);
 /* The same, but a chunk of changes may end with the first at or after `until`, and its depths are not
- * checked. */
+ * checked. One of messages may lack the times `completed` and `posted`. */
 HvChunk *hv_trace_skim_chunk (HvTrace *self, const HvDirectory *directory, guint32 index, gint64 until,
                               GError **error);
 /* One row for each of the location's paths: its context. */

@@ -1,12 +1,12 @@
-#include "db/trace/reader-private.h"
-
+/* Loads and checks chunks. */
 #include "db/trace/clock-private.h"
+#include "db/trace/decoding-private.h"
 #include "db/trace/digest-private.h"
 #include "db/trace/offsets-private.h"
 
 #define SMALL_CHUNK_BYTES 4096
+#define SKIMMED_MESSAGES "tOoQkpkpppp"
 #define CHANGE_BYTES (sizeof (gint64) + sizeof (HvPath) + 1)
-#define INFO_STRIDE (sizeof (HvChunkInfo) / sizeof (gint64))
 
 /* What each column must be: T a time within the chunk's, P a path, C a context, S a string, L a location or
  * HV_NONE, + from 0 to HV_MAX_TIME, - anything. */
@@ -19,231 +19,6 @@ static const char *const meanings[HV_N_TRACK_KINDS] = {
     [HV_TRACK_COST_SUMS] = "P",      [HV_TRACK_BURSTS] = "TT+",
 };
 
-/* The top bit keeps these apart from heap offsets, which others use. Item 0 is the directory. The track is
- * also stirred into the lower half, which is all that g_int64_hash() looks at before GLib 2.76. */
-static guint64
-get_cache_key (const HvTrace *self, const HvTrack *track, guint32 item)
-{
-  guint32 index = (guint32) (track - &g_array_index (self->tracks, HvTrack, 0));
-
-  return G_GUINT64_CONSTANT (1) << 63 | (guint64) index << 32 | (item ^ index * 0x9e3779b1U);
-}
-
-static HvDecoder *
-take_decoder (HvTrace *self)
-{
-  HvDecoder *decoder = g_async_queue_try_pop (self->decoders);
-
-  if (decoder == NULL) {
-    decoder = g_new (HvDecoder, 1);
-    *decoder = (HvDecoder){hv_unpacker_new (), hv_noise_new ()};
-  }
-  return decoder;
-}
-
-static gboolean
-read_rows (HvTrace *self, HvBlob blob, const char *layout, gsize n, HvRows *rows, GError **error)
-{
-  HvDecoder *decoder = take_decoder (self);
-  gboolean ok = hv_unpacker_load (decoder->unpacker, self->store, blob, error);
-
-  *rows = hv_rows_for_layout (layout);
-  if (ok)
-    hv_rows_unpack (rows, layout, n, decoder);
-  ok = ok && hv_unpacker_check (decoder->unpacker, error);
-  g_async_queue_push (self->decoders, decoder);
-  return ok;
-}
-
-gsize
-hv_times_seek (const gint64 *times, gsize n, gsize stride, gint64 time)
-{
-  gsize low = 0, high = n;
-
-  while (low < high) {
-    gsize middle = low + (high - low) / 2;
-
-    if (times[middle * stride] < time)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
-}
-
-static void
-directory_clear (gpointer data)
-{
-  HvDirectory *self = data;
-
-  if (self->stored != self->chunks)
-    g_free (self->stored);
-  g_free (self->chunks);
-  g_free (self->latest_so_far);
-  g_free (self->earliest_to_come);
-  g_free (self->lower_before);
-  g_free (self->lower_after);
-}
-
-void
-hv_directory_unref (HvDirectory *self)
-{
-  g_atomic_rc_box_release_full (self, directory_clear);
-}
-
-static void
-release_directory (gpointer self)
-{
-  hv_directory_unref (self);
-}
-
-static gint64
-get_max_count (const HvTrace *self, const HvDirectory *directory)
-{
-  switch (directory->track->kind) {
-  case HV_TRACK_PATHS: /* A context that is both adopted and called has several paths. */
-    return MIN ((gint64) self->n_contexts * 16 + 65536, HV_NONE);
-  case HV_TRACK_TOTALS:
-    return directory->n_paths;
-  case HV_TRACK_COST_SUMS:
-    return (gint64) HV_FAN_OUT * directory->n_paths;
-  case HV_TRACK_TRAFFIC:
-    return HV_FAN_OUT * ((gint64) self->n_locations + 1);
-  case HV_TRACK_CLASSES:
-    return (gint64) HV_FAN_OUT * HV_MAX_MESSAGE_CLASSES;
-  default:
-    return HV_CHUNK_SIZE;
-  }
-}
-
-static gboolean
-is_valid_directory (const HvTrace *trace, const HvDirectory *self)
-{
-  gboolean changes = self->track->kind == HV_TRACK_CHANGES;
-  gint64 max_count = get_max_count (trace, self);
-
-  for (guint32 i = 0; i < self->n; i++) {
-    const HvChunkInfo *chunk = &self->chunks[i];
-    gint64 start_depth = hv_directory_get_start_depth (self, i);
-
-    if (chunk->earliest < 0 || chunk->earliest > chunk->first || chunk->first > chunk->last ||
-        chunk->last > chunk->latest || chunk->latest >= HV_MAX_TIME || chunk->count <= 0 ||
-        chunk->count > max_count || (i > 0 && chunk->first < chunk[-1].last))
-      return FALSE;
-    if (changes && (chunk->lowest < 0 || chunk->lowest > MIN (start_depth, chunk->depth) ||
-                    chunk->depth > start_depth + HV_CHUNK_SIZE || (i > 0 && chunk->first != chunk[-1].last)))
-      return FALSE;
-  }
-  return !changes || self->chunks[self->n - 1].depth == 0;
-}
-
-static void
-link_chunks (HvDirectory *self)
-{
-  const HvChunkInfo *chunks = self->chunks;
-
-  self->lower_before = g_new (guint32, self->n);
-  self->lower_after = g_new (guint32, self->n);
-  for (guint32 i = 0; i < self->n; i++) {
-    guint32 k = i - 1;
-
-    while (k != HV_NONE && chunks[k].lowest >= chunks[i].lowest)
-      k = self->lower_before[k];
-    self->lower_before[i] = k;
-  }
-  for (guint32 i = self->n; i-- > 0;) {
-    guint32 k = i + 1 < self->n ? i + 1 : HV_NONE;
-
-    while (k != HV_NONE && chunks[k].lowest >= chunks[i].lowest)
-      k = self->lower_after[k];
-    self->lower_after[i] = k;
-  }
-}
-
-static void
-index_times (HvDirectory *self)
-{
-  gint64 latest = 0, earliest = G_MAXINT64;
-
-  self->latest_so_far = g_new (gint64, self->n);
-  self->earliest_to_come = g_new (gint64, self->n);
-  for (guint32 i = 0; i < self->n; i++) {
-    guint32 mirror = self->n - 1 - i;
-
-    self->latest_so_far[i] = latest = MAX (latest, self->chunks[i].latest);
-    self->earliest_to_come[mirror] = earliest = MIN (earliest, self->chunks[mirror].earliest);
-  }
-}
-
-static HvDirectory *
-read_directory (HvTrace *self, const HvTrack *track, guint32 n_paths, GError **error)
-{
-  g_autoptr (HvDirectory) directory = g_atomic_rc_box_new0 (HvDirectory);
-  g_auto (HvRows) rows = {0};
-
-  if (!read_rows (self, track->directory, HV_DIRECTORY_LAYOUT, (gsize) track->n_chunks, &rows, error))
-    return NULL;
-  directory->track = track;
-  directory->n_paths = n_paths;
-  directory->n = (guint32) rows.n;
-  directory->chunks = directory->stored = (HvChunkInfo *) g_steal_pointer (&rows.values);
-  if (!is_valid_directory (self, directory)) {
-    hv_store_fail_damaged (self->store, "the directory of a track is wrong", error);
-    return NULL;
-  }
-  if (self->offsets != NULL)
-    hv_directory_shift (directory, self);
-  index_times (directory);
-  if (track->kind == HV_TRACK_CHANGES)
-    link_chunks (directory);
-
-  hv_cache_insert (self->cache, get_cache_key (self, track, 0), directory,
-                   sizeof *directory + directory->n * (sizeof (HvChunkInfo) + 24), release_directory);
-  return g_steal_pointer (&directory);
-}
-
-static HvDirectory *
-load_path_directory (HvTrace *self, const HvTrack *track, GError **error)
-{
-  HvDirectory *directory = hv_cache_lookup (self->cache, get_cache_key (self, track, 0));
-
-  return directory != NULL ? directory : read_directory (self, track, 0, error);
-}
-
-HvDirectory *
-hv_trace_load_directory (HvTrace *self, const HvTrack *track, GError **error)
-{
-  HvDirectory *directory = hv_cache_lookup (self->cache, get_cache_key (self, track, 0));
-  g_autoptr (HvDirectory) paths = NULL;
-  const HvTrack *path_track;
-
-  if (directory != NULL)
-    return directory;
-  path_track = hv_trace_find_track (self, track->location, HV_TRACK_PATHS, 0, 0);
-  if (path_track != NULL && (paths = load_path_directory (self, path_track, error)) == NULL)
-    return NULL;
-  return read_directory (self, track, paths != NULL ? (guint32) paths->chunks[0].count : 1, error);
-}
-
-void
-hv_directory_find (const HvDirectory *self, gint64 from, gint64 to, guint32 *first, guint32 *end)
-{
-  *first = (guint32) hv_times_seek (self->latest_so_far, self->n, 1, from);
-  *end = (guint32) hv_times_seek (self->earliest_to_come, self->n, 1, MIN (to, HV_MAX_TIME) + 1);
-}
-
-guint32
-hv_directory_seek_last (const HvDirectory *self, gint64 time)
-{
-  return (guint32) hv_times_seek (&self->chunks->last, self->n, INFO_STRIDE, time);
-}
-
-guint32
-hv_directory_seek_first (const HvDirectory *self, gint64 time)
-{
-  return (guint32) hv_times_seek (&self->chunks->first, self->n, INFO_STRIDE, time);
-}
-
 static void
 chunk_clear (gpointer data)
 {
@@ -251,8 +26,6 @@ chunk_clear (gpointer data)
 
   hv_rows_clear (&self->rows);
   g_free (self->changes.time);
-  g_free (self->changes.path);
-  g_free (self->changes.kind);
 }
 
 void
@@ -265,6 +38,16 @@ static void
 release_chunk (gpointer self)
 {
   hv_chunk_unref (self);
+}
+
+/* In one block, which `time` owns. */
+static HvChanges
+allocate_changes (gsize n)
+{
+  gint64 *time = g_malloc ((n + 1) * CHANGE_BYTES);
+  HvPath *path = (HvPath *) (time + n + 1);
+
+  return (HvChanges){(guint) n, time, path, (guint8 *) (path + n + 1)};
 }
 
 static gboolean
@@ -290,16 +73,14 @@ read_changes (HvTrace *self, const HvDirectory *directory, guint32 index, gint64
               GError **error)
 {
   const HvChunkInfo *info = &directory->stored[index];
-  HvDecoder *decoder = take_decoder (self);
+  HvDecoder *decoder = hv_trace_take_decoder (self);
   gboolean ok = hv_unpacker_load (decoder->unpacker, self->store, get_blob (info), error);
 
-  changes->time = g_new (gint64, info->count + 1);
-  changes->path = g_new (HvPath, info->count + 1);
-  changes->kind = g_new (guint8, info->count + 1);
+  *changes = allocate_changes ((gsize) info->count);
   if (ok)
     hv_changes_unpack (changes, info, directory->n_paths, until, decoder);
   ok = ok && hv_unpacker_check (decoder->unpacker, error);
-  g_async_queue_push (self->decoders, decoder);
+  hv_trace_return_decoder (self, decoder);
   return ok;
 }
 
@@ -364,23 +145,23 @@ find_parts (HvChunk *chunk)
 }
 
 static gboolean
-read_records (HvTrace *self, const HvDirectory *directory, guint32 index, HvChunk *chunk, GError **error)
+read_records (HvTrace *self, const HvDirectory *directory, guint32 index, const char *layout, HvChunk *chunk,
+              GError **error)
 {
   const HvChunkInfo *info = &directory->stored[index];
   HvTrackKind kind = directory->track->kind;
 
-  if (!read_rows (self, get_blob (info), hv_track_kind_get_layout (kind), (gsize) info->count, &chunk->rows,
-                  error))
+  if (!hv_trace_read_rows (self, get_blob (info), layout, (gsize) info->count, &chunk->rows, error))
     return FALSE;
 
   gboolean ok = !hv_track_kind_is_parted (kind) || find_parts (chunk);
   for (guint c = 0; ok && meanings[kind][c] != '\0'; c++)
-    ok = is_valid_column (self, directory, info, &chunk->rows, c);
+    ok = g_ascii_isupper (layout[c]) || is_valid_column (self, directory, info, &chunk->rows, c);
   for (gsize i = 0; ok && kind == HV_TRACK_ATTRIBUTES && i < chunk->rows.n; i++)
     ok = is_valid_attribute (self, (const HvAttributeRow *) hv_rows_get (&chunk->rows, i));
   if (ok && kind == HV_TRACK_SKETCH) {
-    chunk->changes =
-        (HvChanges){(guint) chunk->rows.n, g_new (gint64, chunk->rows.n + 1), g_new (HvPath, chunk->rows.n)};
+    chunk->changes = allocate_changes (chunk->rows.n);
+    chunk->changes.kind = NULL;
     ok = hv_sketch_expand (&chunk->rows, info, chunk->changes.time, chunk->changes.path);
     hv_rows_clear (&chunk->rows);
   }
@@ -390,7 +171,7 @@ read_records (HvTrace *self, const HvDirectory *directory, guint32 index, HvChun
 static HvChunk *
 get_chunk (HvTrace *self, const HvDirectory *directory, guint32 index, gsize max_cached, GError **error)
 {
-  guint64 key = get_cache_key (self, directory->track, index + 1);
+  guint64 key = hv_trace_get_cache_key (self, directory->track, index + 1);
   g_autoptr (HvChunk) chunk = hv_cache_lookup (self->cache, key);
 
   if (chunk != NULL)
@@ -399,7 +180,8 @@ get_chunk (HvTrace *self, const HvDirectory *directory, guint32 index, gsize max
   chunk = g_atomic_rc_box_new0 (HvChunk);
   if (directory->track->kind == HV_TRACK_CHANGES
           ? !read_all_changes (self, directory, index, &chunk->changes, error)
-          : !read_records (self, directory, index, chunk, error))
+          : !read_records (self, directory, index, hv_track_kind_get_layout (directory->track->kind), chunk,
+                           error))
     return NULL;
   if (self->offsets != NULL)
     hv_chunk_shift (chunk, self, directory->track, meanings[directory->track->kind]);
@@ -426,13 +208,19 @@ hv_trace_read_chunk (HvTrace *self, const HvDirectory *directory, guint32 index,
 HvChunk *
 hv_trace_skim_chunk (HvTrace *self, const HvDirectory *directory, guint32 index, gint64 until, GError **error)
 {
-  if (directory->track->kind != HV_TRACK_CHANGES || self->offsets != NULL ||
-      directory->chunks[index].count * CHANGE_BYTES <= SMALL_CHUNK_BYTES)
+  HvTrackKind kind = directory->track->kind;
+  gsize record_size = kind == HV_TRACK_CHANGES    ? CHANGE_BYTES
+                      : kind == HV_TRACK_MESSAGES ? sizeof (HvMessageRow)
+                                                  : 0;
+
+  if (self->offsets != NULL || directory->chunks[index].count * record_size <= SMALL_CHUNK_BYTES)
     return hv_trace_read_chunk (self, directory, index, error);
 
   g_autoptr (HvChunk) chunk = g_atomic_rc_box_new0 (HvChunk);
-  return read_changes (self, directory, index, until, &chunk->changes, error) ? g_steal_pointer (&chunk)
-                                                                              : NULL;
+  gboolean ok = kind == HV_TRACK_CHANGES
+                    ? read_changes (self, directory, index, until, &chunk->changes, error)
+                    : read_records (self, directory, index, SKIMMED_MESSAGES, chunk, error);
+  return ok ? g_steal_pointer (&chunk) : NULL;
 }
 
 HvChunk *
@@ -448,34 +236,6 @@ hv_trace_load_paths (HvTrace *self, HvLocationId location, GError **error)
     *hv_rows_add (&only_idle->rows) = HV_ROOT;
     return only_idle;
   }
-  directory = load_path_directory (self, track, error);
+  directory = hv_trace_load_directory (self, track, error);
   return directory != NULL ? hv_trace_load_chunk (self, directory, 0, error) : NULL;
-}
-
-gboolean
-hv_trace_load_levels (HvTrace *self, const HvTrack *track, HvTrackKind summary, HvLevels *levels,
-                      GError **error)
-{
-  hv_levels_clear (levels);
-  while (track != NULL && levels->n_levels <= HV_MAX_LEVELS) {
-    guint level = levels->n_levels;
-
-    if (level > 0 && track->n_chunks != (levels->levels[level - 1]->n - 1) / HV_FAN_OUT + 1)
-      return hv_store_fail_damaged (self->store, "a summary does not fit its track", error);
-    levels->levels[level] = hv_trace_load_directory (self, track, error);
-    if (levels->levels[level] == NULL)
-      return FALSE;
-    levels->n_levels++;
-    track = hv_trace_find_track (self, track->location, summary,
-                                 summary == HV_TRACK_BURSTS ? levels->levels[0]->track->kind : track->key,
-                                 level + 1);
-  }
-  return TRUE;
-}
-
-void
-hv_levels_clear (HvLevels *self)
-{
-  while (self->n_levels > 0)
-    hv_directory_unref (self->levels[--self->n_levels]);
 }

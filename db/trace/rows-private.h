@@ -4,7 +4,8 @@
  *   t  ascends: by its steps                   p  repeats itself: in byte planes, through zstd
  *   o  a time near that of the first column    k  the same, and tells what to expect of the noisy columns
  *   q  a time near that of the column before   n  noisy
- *   r  the bits of a double */
+ *   r  the bits of a double
+ * A reader that writes O or Q is spared that column, which then equals the time that it is near. */
 #pragma once
 
 #include "db/trace/noise-private.h"

@@ -78,15 +78,16 @@ gather (Batch *batch, guint c)
 /* Where a column goes when it is read, and the one that it is relative to. */
 typedef struct {
   gint64 *cell;
-  const gint64 *base; /* or NULL */
-  gsize n, width;
+  const gint64 *base; /* a single 0 where there is none */
+  gsize n, width, base_width;
 } Target;
 
 static inline void
-put (Target target, gsize row, guint64 value)
+put (Target *target, guint64 value)
 {
-  target.cell[row * target.width] =
-      (gint64) (value + (target.base != NULL ? (guint64) target.base[row * target.width] : 0));
+  *target->cell = (gint64) (value + (guint64) *target->base);
+  target->cell += target->width;
+  target->base += target->base_width;
 }
 
 /* All sums here wrap, so that any numbers come back as they were. */
@@ -133,7 +134,7 @@ unpack_noise (const Batch *batch, Target target, HvDecoder *decoder)
   HvNoiseReader noise = hv_noise_begin (decoder->noise, decoder->unpacker, batch->n_classes);
 
   for (gsize i = 0; i < target.n; i++)
-    put (target, i, hv_noise_reader_next (&noise, batch->classes[i]));
+    put (&target, hv_noise_reader_next (&noise, batch->classes[i]));
   if (!hv_noise_reader_is_sound (&noise))
     hv_decoder_set_damaged (decoder);
 }
@@ -222,17 +223,22 @@ pack_column (Batch *batch, guint c, char letter, HvEncoder *encoder)
 static void
 unpack_column (Batch *batch, guint c, char letter, HvDecoder *decoder)
 {
-  Target target = {batch->rows + c,
-                   letter == 'o'   ? batch->rows
-                   : letter == 'q' ? batch->rows + c - 1
-                                   : NULL,
-                   batch->n, batch->width};
+  static const gint64 zero = 0;
+  gboolean is_spared = g_ascii_isupper (letter);
+  Target target = {batch->rows + c, &zero, batch->n, batch->width};
+  gboolean is_same = hv_unpacker_read_count (decoder->unpacker, 1) != 0;
 
-  if (hv_unpacker_read_count (decoder->unpacker, 1)) {
-    guint64 value = (guint64) hv_unzigzag (hv_unpacker_read_varint (decoder->unpacker));
+  if (strchr ("oqOQ", letter) != NULL) {
+    target.base = letter == 'o' || letter == 'O' ? batch->rows : target.cell - 1;
+    target.base_width = target.width;
+  }
+  if (is_same || is_spared) {
+    guint64 value = is_same ? (guint64) hv_unzigzag (hv_unpacker_read_varint (decoder->unpacker)) : 0;
 
+    if (!is_same)
+      hv_noise_skip (decoder->unpacker, batch->n_classes);
     for (gsize i = 0; i < target.n; i++)
-      put (target, i, value);
+      put (&target, is_spared ? 0 : value);
     return;
   }
   if (is_plain (letter))

@@ -21,7 +21,7 @@ typedef struct _HvPost HvPost;
 
 struct _HvStream {
   /* The chunk being filled, as in HvChanges; times are still ticks. */
-  guint n;
+  guint n, chunk_size;
   guint64 *ticks;
   HvPath *path;
   HvPath *subject;

@@ -27,6 +27,7 @@ hv_stream_new (HvWriter *writer, HvLocationId location)
   self->costs = g_array_new (FALSE, TRUE, sizeof (HvPathCost));
   self->metrics = g_ptr_array_new ();
   self->directory = hv_directory_writer (self->bench, location, HV_TRACK_CHANGES, 0, 0);
+  self->chunk_size = hv_directory_writer_plan_chunk (&self->directory);
   self->counters = g_ptr_array_new ();
   self->booked = g_ptr_array_new ();
   return self;
@@ -194,6 +195,7 @@ store_chunk (HvStream *self, gboolean last)
   self->path[0] = self->path[self->n];
   self->n = self->counted = 0;
   self->lowest = self->depth;
+  self->chunk_size = hv_directory_writer_plan_chunk (&self->directory);
 }
 
 static inline void
@@ -205,7 +207,7 @@ add_change (HvStream *self, guint64 time, HvChangeKind kind, HvPath path, HvPath
   self->path[i] = path;
   self->subject[i] = subject;
   self->kind[i] = kind;
-  if (G_UNLIKELY (i == HV_CHUNK_SIZE))
+  if (G_UNLIKELY (i == self->chunk_size))
     store_chunk (self, FALSE);
 }
 

@@ -1,6 +1,7 @@
 /* The plain tables of a trace. */
 #include "db/trace/trace.h"
 
+#include "db/trace/decoding-private.h"
 #include "db/trace/hooks-private.h"
 #include "db/trace/offsets-private.h"
 
@@ -25,26 +26,17 @@ hv_trace_get_info (HvDb *db, HvTraceInfo *info, GError **error)
 }
 
 static void
-decoder_free (gpointer data)
-{
-  HvDecoder *self = data;
-
-  hv_unpacker_free (self->unpacker);
-  hv_noise_free (self->noise);
-  g_free (self);
-}
-
-static void
 trace_free (gpointer data)
 {
   HvTrace *self = data;
 
   if (self->recorded != self) {
+    hv_trace_free_decoders (self->recorded);
     hv_cache_free (self->recorded->cache);
     g_free (self->recorded);
   }
   g_free (self->offsets);
-  g_async_queue_unref (self->decoders);
+  hv_trace_free_decoders (self);
   g_ptr_array_unref (self->counter_names);
   g_array_unref (self->tracks);
   g_free (self->first_tracks);
@@ -101,13 +93,15 @@ load_tracks (HvTrace *self, GError **error)
   return hv_statement_check (select, error);
 }
 
-/* It shares all but the cache. */
+/* It shares all but the cache and the decoders. */
 static HvTrace *
 make_recorded_twin (const HvTrace *self)
 {
   HvTrace *twin = g_memdup2 (self, sizeof *self);
 
   twin->offsets = NULL;
+  for (guint i = 0; i < HV_IDLE_DECODERS; i++)
+    twin->decoders[i] = NULL;
   twin->cache = hv_cache_new (RECORDED_CACHE_BUDGET);
   twin->recorded = twin;
   return twin;
@@ -126,7 +120,6 @@ load_trace (HvDb *db, GError **error)
   self->tracks = g_array_new (FALSE, FALSE, sizeof (HvTrack));
   self->first_tracks = g_new0 (guint, (gsize) self->n_locations + 1);
   self->counter_names = g_ptr_array_new_with_free_func (g_free);
-  self->decoders = g_async_queue_new_full (decoder_free);
   self->recorded = self;
 
   if (!load_counters (self, error) || !load_tracks (self, error) || !hv_trace_load_offsets (self, error))

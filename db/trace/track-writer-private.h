@@ -15,6 +15,8 @@ typedef struct {
 HvDirectoryWriter hv_directory_writer (HvBench *bench, HvLocationId location, HvTrackKind kind, guint32 key,
                                        guint level);
 void hv_directory_writer_clear (HvDirectoryWriter *self);
+/* How many records the next chunk is to have. */
+guint hv_directory_writer_plan_chunk (const HvDirectoryWriter *self);
 /* `info` needs no blob. */
 void hv_directory_writer_add (HvDirectoryWriter *self, HvBlob blob, HvChunkInfo info);
 /* Stores the rows as a chunk; `info` needs no count either. */

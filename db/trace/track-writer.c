@@ -3,6 +3,9 @@
 #include "db/trace/bursts-private.h"
 #include "db/trace/digest-private.h"
 
+#define MANY_LOCATIONS 256
+#define STAGGERED_CHUNKS 8
+
 HvDirectoryWriter
 hv_directory_writer (HvBench *bench, HvLocationId location, HvTrackKind kind, guint32 key, guint level)
 {
@@ -13,6 +16,24 @@ void
 hv_directory_writer_clear (HvDirectoryWriter *self)
 {
   hv_rows_clear (&self->chunks);
+}
+
+/* A question decodes part of a chunk on each location at each end of its range. So with many locations, the
+ * timeline's chunks are shorter. And as the ranks of a program keep step, they would all have far to go at
+ * the same moments, were their chunks not staggered. A short track is always one chunk. */
+guint
+hv_directory_writer_plan_chunk (const HvDirectoryWriter *self)
+{
+  guint length = hv_track_kind_has_events (self->track.kind) ? HV_EVENT_CHUNK_SIZE : HV_CHUNK_SIZE;
+  guint32 n_locations = self->bench->trace->processes.n_locations;
+
+  if (self->chunks.n == 0 || n_locations < MANY_LOCATIONS)
+    return length;
+  if (self->track.kind == HV_TRACK_CHANGES)
+    length /= 2;
+  if (self->chunks.n <= STAGGERED_CHUNKS)
+    length -= self->track.location % 16 * (2 * length / STAGGERED_CHUNKS) / 16;
+  return length;
 }
 
 void
@@ -57,7 +78,7 @@ hv_track_writer_new (HvBench *bench, HvLocationId location, HvTrackKind kind, gu
 
   self->rows = hv_rows_for_layout (hv_track_kind_get_layout (kind));
   self->directory = hv_directory_writer (bench, location, kind, key, 0);
-  self->chunk_size = hv_track_kind_has_events (kind) ? HV_EVENT_CHUNK_SIZE : HV_CHUNK_SIZE;
+  self->chunk_size = hv_directory_writer_plan_chunk (&self->directory);
   return self;
 }
 
@@ -133,6 +154,7 @@ store_chunk (HvTrackWriter *self, gboolean alone)
     summarise (self, &self->pyramid, kind == HV_TRACK_COSTS ? HV_TRACK_COST_SUMS : HV_TRACK_EXTREMES, span);
   }
   self->rows.n = 0;
+  self->chunk_size = hv_directory_writer_plan_chunk (&self->directory);
 }
 
 void

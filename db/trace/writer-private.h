@@ -21,7 +21,7 @@ void hv_tally_add (HvTally *self, const HvTally *other);
 
 /* The locations of each rank. */
 typedef struct {
-  guint32 n;
+  guint32 n, n_locations;
   HvMap by_rank;
   HvLocationId *first; /* n, and HV_NONE for the ranks that do not exist, which all count as process n */
   guint32 *of_location;

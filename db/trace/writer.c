@@ -37,13 +37,12 @@ hv_trace_writer_get (HvWriter *writer)
 static void
 find_processes (HvProcesses *self, HvWriter *writer)
 {
-  guint32 n_locations;
-  const HvLocation *locations = hv_writer_get_locations (writer, &n_locations);
+  const HvLocation *locations = hv_writer_get_locations (writer, &self->n_locations);
 
   hv_map_init (&self->by_rank);
-  self->first = g_new (HvLocationId, (gsize) n_locations + 1);
-  self->of_location = g_new (guint32, n_locations);
-  for (HvLocationId id = 0; id < n_locations; id++) {
+  self->first = g_new (HvLocationId, (gsize) self->n_locations + 1);
+  self->of_location = g_new (guint32, self->n_locations);
+  for (HvLocationId id = 0; id < self->n_locations; id++) {
     guint32 process = hv_processes_find (self, locations[id].rank);
 
     if (process == self->n) {

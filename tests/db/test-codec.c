@@ -1,7 +1,10 @@
 #include "base/error.h"
 #include "db/store/codec.h"
+#include "db/store/heap-pages.h"
 #include "db/trace/hooks-private.h"
 #include "tests/db/scratch.h"
+
+#include <fcntl.h>
 
 static guint64
 random_bits (GRand *rand, guint bits)
@@ -85,11 +88,68 @@ test_wrong_blobs (void)
   }
 }
 
+static void
+assert_blobs (const char *path, const GArray *blobs, const guint32 *words)
+{
+  g_autoptr (HvStore) store = hv_store_open (path, NULL);
+  g_autoptr (GByteArray) found = g_byte_array_new ();
+
+  for (guint i = 0; i < blobs->len; i++) {
+    HvBlob blob = g_array_index (blobs, HvBlob, i);
+
+    g_assert_true (hv_store_read (store, blob, found, NULL));
+    g_assert_cmpmem (found->data, found->len, words + i, blob.size - 4);
+  }
+}
+
+/* With enough rows for two levels of inner pages; then in a file that SQLite has laid out otherwise. */
+static void
+test_pages (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new (1, 0);
+  g_autoptr (GArray) blobs = g_array_new (FALSE, FALSE, sizeof (HvBlob));
+  guint32 words[8000], root;
+  sqlite3 *connection;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (words); i++)
+    words[i] = (guint32) g_test_rand_int ();
+  for (guint i = 0; i < 2000; i++) {
+    HvBlob blob = hv_store_append (hv_writer_get_store (scratch->writer), words + i,
+                                   (gsize) g_test_rand_int_range (1, i % 2 == 0 ? 24000 : 50));
+
+    g_array_append_val (blobs, blob);
+  }
+
+  g_autoptr (HvDb) db = scratch_commit (scratch);
+  g_autoptr (HvStatement) select =
+      hv_statement_new (hv_db_get_store (db), "SELECT rootpage FROM sqlite_schema WHERE name = 'heap'");
+  g_assert_true (hv_statement_next (select, "u", &root));
+
+  HvHeapPages *pages = hv_heap_pages_new (open (scratch->path, O_RDONLY), root);
+  for (guint i = 0; i < blobs->len - 100; i++) {
+    HvBlob blob = g_array_index (blobs, HvBlob, i);
+    guint8 found[sizeof words];
+
+    g_assert_true (hv_heap_pages_read (pages, blob.offset, blob.size, found));
+    g_assert_cmpmem (found, blob.size - 4, words + i, blob.size - 4);
+  }
+  hv_heap_pages_free (pages);
+  assert_blobs (scratch->path, blobs, words);
+
+  g_assert_cmpint (sqlite3_open (scratch->path, &connection), ==, SQLITE_OK);
+  g_assert_cmpint (sqlite3_exec (connection, "PRAGMA synchronous = OFF; PRAGMA page_size = 4096; VACUUM",
+                                 NULL, NULL, NULL),
+                   ==, SQLITE_OK);
+  sqlite3_close (connection);
+  assert_blobs (scratch->path, blobs, words);
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/codec/columns", test_columns);
   g_test_add_func ("/codec/wrong-blobs", test_wrong_blobs);
+  g_test_add_func ("/codec/pages", test_pages);
   return g_test_run ();
 }

@@ -2,6 +2,8 @@
 #include "tests/trace/fixture.h"
 
 #define N_FUNCTIONS 12
+/* These have short and staggered chunks. */
+#define MANY_RANKS 300
 #define FOREVER G_MAXINT64
 
 typedef struct {
@@ -81,9 +83,9 @@ write_location (Model *model, HvLocationId location, guint n_events, guint max_d
 }
 
 static void
-model_init (Model *model, guint n_events)
+model_init (Model *model, guint n_events, guint n_ranks)
 {
-  *model = (Model){.fixture = fixture_new (4, 1, N_FUNCTIONS, NS_PER_SECOND)};
+  *model = (Model){.fixture = fixture_new (n_ranks, 1, N_FUNCTIONS, NS_PER_SECOND)};
   model->slices = g_array_new (FALSE, FALSE, sizeof (Slice));
   model->samples = g_array_new (FALSE, FALSE, sizeof (gint64));
   write_location (model, 0, n_events, 3);
@@ -135,7 +137,7 @@ test_tables (void)
   HvTraceInfo info;
   Model model;
 
-  model_init (&model, 10000);
+  model_init (&model, 10000, 4);
   g_array_append_vals (slices, model.slices->data, model.slices->len * 5);
   assert_numbers (model.fixture,
                   "SELECT location_id, substr(name, 2) + 0, depth, start_ns, end_ns FROM slices", slices);
@@ -189,7 +191,7 @@ test_totals (void)
 {
   Model model;
 
-  model_init (&model, 600000);
+  model_init (&model, 400000, MANY_RANKS);
   for (guint i = 0; i < 150; i++) {
     HvLocationId location = i % G_N_ELEMENTS (model.changes);
     gint64 from, to;
@@ -305,7 +307,7 @@ test_pictures (void)
 {
   Model model;
 
-  model_init (&model, 600000);
+  model_init (&model, 600000, 4);
   for (guint i = 0; i < 240; i++) {
     HvLocationId location = i % G_N_ELEMENTS (model.changes);
     HvPixels pixels = {.n = random_between (1, 2000) >> random_between (0, 4) | 1};
