@@ -69,20 +69,22 @@ holds (const char *name, const char *part, gsize length)
   return FALSE;
 }
 
-/* A whole name stands for itself alone, or MPI_Wait could not be told from MPI_Waitall. */
+/* A whole name stands for itself alone, or MPI_Wait could not be told from MPI_Waitall. Traces also
+ * define functions that were never called, and those do not count. */
 static void
 match_functions (HvColoring *self, const char *search)
 {
   guint32 n;
   const HvFunction *functions = hv_db_get_functions (self->db, &n);
+  const HvTree *tree = hv_db_get_tree (self->db);
   gsize length = strlen (search);
   gboolean any_whole = FALSE;
 
   self->matches = g_new (guint8, n + 1);
-  for (HvFunctionId f = 0; f < n; f++) {
+  for (HvFunctionId f = 0; f < n; f++)
     self->matches[f] = g_str_equal (hv_db_get_string (self->db, functions[f].name), search);
-    any_whole |= self->matches[f];
-  }
+  for (HvContextId c = 1; c < tree->n && !any_whole; c++)
+    any_whole = hv_context_kind_is_frame (tree->kind[c]) && self->matches[tree->function[c]];
   for (HvFunctionId f = 0; !any_whole && f < n; f++)
     self->matches[f] = holds (hv_db_get_string (self->db, functions[f].name), search, length);
 }
