@@ -41,7 +41,9 @@ show_about (G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant *paramet
 {
   adw_show_about_window (gtk_application_get_active_window (application), "application-name", "hpcview",
                          "application-icon", APPLICATION_ID, "version", HV_VERSION, "comments",
-                         "Profiles and traces of parallel programs", "license-type", GTK_LICENSE_BSD_3, NULL);
+                         "Profiles and traces of parallel programs", "developer-name",
+                         "The hpcview developers", "copyright", "© 2026 the hpcview contributors",
+                         "license-type", GTK_LICENSE_BSD_3, NULL);
 }
 
 /* Leaves as if by the menu, so that state is saved and an import removes its temporary file. A second signal

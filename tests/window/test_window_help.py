@@ -1,0 +1,17 @@
+"""The list of keys, and About."""
+
+from support.desktop import eventually
+
+
+def test_the_keys(open_window):
+    window = open_window(page=None)
+    window.key("ctrl+question")
+    eventually(lambda: {"Open a folder", "Next page"} <= set(window.application.children[1].labels()))
+
+
+def test_about(hpcview, open_window):
+    version = hpcview.run("--version").stdout.split()[1]
+    window = open_window(page=None)
+    window.key("F10")
+    window.key("alt+a")
+    eventually(lambda: {version, "The hpcview developers"} <= set(window.application.children[1].labels()))
