@@ -1,0 +1,3 @@
+repo:
+  namespace: hpcview
+  api: v2.0
