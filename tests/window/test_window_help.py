@@ -1,6 +1,8 @@
 """The list of keys, and About."""
 
-from support.desktop import eventually
+from gi.repository import GLib
+
+from support.desktop import call, eventually
 
 
 def test_the_keys(open_window):
@@ -12,6 +14,6 @@ def test_the_keys(open_window):
 def test_about(hpcview, open_window):
     version = hpcview.run("--version").stdout.split()[1]
     window = open_window(page=None)
-    window.key("F10")
-    window.key("alt+a")
+    call(window.desktop.session, window.bus_name, "/org/hpcview/Hpcview", "org.gtk.Actions", "Activate",
+         GLib.Variant("(sava{sv})", ("about", [], {})))
     eventually(lambda: {version, "The hpcview developers"} <= set(window.application.children[1].labels()))
