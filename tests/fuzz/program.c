@@ -1,15 +1,13 @@
 #include "tests/fuzz/program.h"
 
+#include "tests/fuzz/bundle.h"
+
 #include <ftw.h>
 #include <getopt.h>
 #include <gio/gio.h>
 #include <glib/gstdio.h>
 #include <stdio.h>
 #include <string.h>
-
-#define NAME_START "\n==> "
-#define NAME_END " <==\n"
-#define MAX_NAME 200
 
 static const char *const commands[] = {
     "info",
@@ -43,6 +41,17 @@ static const char *const commands[] = {
     "query 'SELECT * FROM messages LIMIT 999'",
     "query 'SELECT * FROM collectives LIMIT 999'",
     "query 'SELECT * FROM counters LIMIT 999'",
+    "analyze",
+    "query 'SELECT * FROM waits LIMIT 999'",
+    "render --view timeline --waits all --critical-path --size 300x200 -o out.svg",
+    "diff ITSELF --view flat",
+    "diff 0.hpcdb --view bottom-up --depth 3",
+    "diff ITSELF --view strong-scaling --sizes 1,2",
+    "export --format csv -o -",
+    "render --view histogram --size 300x200 -o out.svg",
+    "render --view thread-map --size 300x200 -o out.svg",
+    "render --view counter-map --size 300x200 -o out.svg",
+    "render --view matrix --size 300x200 -o out.svg",
 };
 
 static char *scratch;
@@ -83,6 +92,7 @@ fuzz_enter_scratch (void)
     g_error ("cannot make a scratch folder");
   g_setenv ("XDG_CACHE_HOME", scratch, TRUE);
   g_setenv ("HPCVIEW_CACHE_MB", "1", TRUE);
+  g_setenv ("HPCVIEW_UNPACK_MB", "20", TRUE);
   g_log_set_always_fatal (G_LOG_LEVEL_WARNING | G_LOG_LEVEL_CRITICAL);
   atexit (remove_scratch);
 }
@@ -92,49 +102,26 @@ static gboolean
 run (const char *command, const char *path)
 {
   gsize n = strcspn (command, " ");
-  g_autofree char *line = g_strdup_printf ("hpcview %.*s %s -j 1%s", (int) n, command, path, command + n);
+  g_autoptr (GString) line = g_string_new (NULL);
   g_auto (GStrv) words = NULL;
   int argc;
 
-  g_shell_parse_argv (line, &argc, &words, NULL);
+  g_string_printf (line, "hpcview %.*s %s -j 1%s", (int) n, command, path, command + n);
+  g_string_replace (line, "ITSELF", path, 0);
+  g_shell_parse_argv (line->str, &argc, &words, NULL);
   g_autofree char **argv = g_memdup2 (words, (argc + 1) * sizeof *words);
   optind = 0;
   return __real_main (argc, argv) == EXIT_SUCCESS;
-}
-
-static void
-write_member (const guint8 *name, gsize name_size, const guint8 *data, gsize size)
-{
-  g_autofree char *path = g_strdup_printf ("run/%.*s", (int) MIN (name_size, MAX_NAME), (const char *) name);
-  g_autofree char *folder = g_path_get_dirname (path);
-
-  if (strstr (path, "..") == NULL && g_mkdir_with_parents (folder, 0700) == 0)
-    g_file_set_contents_full (path, (const char *) data, (gssize) size, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
-}
-
-static const guint8 *
-find_text (const guint8 *from, const guint8 *end, const char *text)
-{
-  const guint8 *found = from < end ? memmem (from, end - from, text, strlen (text)) : NULL;
-
-  return found != NULL ? found : end;
 }
 
 gboolean
 fuzz_import_bundle (const guint8 *data, gsize size, const char *database)
 {
   g_autofree char *command = g_strconcat ("import -o ", database, NULL);
-  const guint8 *end = data + size;
 
   remove_tree ("run");
-  for (const guint8 *at = find_text (data, end, NAME_START); at < end;) {
-    const guint8 *name = at + strlen (NAME_START), *name_end = find_text (name, end, NAME_END);
-    const guint8 *start = name_end < end ? name_end + strlen (NAME_END) : end;
-
-    at = find_text (start, end, NAME_START);
-    write_member (name, name_end - name, start, at - start);
-  }
-  return run (command, "run");
+  fuzz_write_bundle (data, size, "run");
+  return run (command, g_file_test ("run/archive", G_FILE_TEST_EXISTS) ? "run/archive" : "run");
 }
 
 static GPtrArray *
@@ -167,8 +154,8 @@ compare_names (gconstpointer a, gconstpointer b)
   return strcmp (*(const char *const *) a, *(const char *const *) b);
 }
 
-const char *
-fuzz_get_sample (guint choice)
+static const GPtrArray *
+get_samples (void)
 {
   static GPtrArray *databases;
 
@@ -176,11 +163,34 @@ fuzz_get_sample (guint choice)
     databases = import_samples ();
     g_ptr_array_sort (databases, compare_names);
   }
-  return databases->pdata[choice % databases->len];
+  return databases;
+}
+
+guint
+fuzz_count_samples (void)
+{
+  return get_samples ()->len;
+}
+
+const char *
+fuzz_get_sample (guint choice)
+{
+  return get_samples ()->pdata[choice % fuzz_count_samples ()];
 }
 
 void
 fuzz_read_database (const char *database, guint choice)
 {
   run (commands[choice % G_N_ELEMENTS (commands)], database);
+}
+
+void
+fuzz_save_input (const char *prefix, const guint8 *data, gsize size)
+{
+  g_autofree char *hash = g_compute_checksum_for_data (G_CHECKSUM_SHA1, data, size);
+  g_autofree char *path = g_strconcat (prefix, hash, NULL);
+
+  if (!g_file_set_contents_full (path, (const char *) data, (gssize) size, G_FILE_SET_CONTENTS_NONE, 0644,
+                                 NULL))
+    g_error ("cannot write %s", path);
 }

@@ -10,11 +10,14 @@ int __real_main (int argc, char **argv);
 /* Moves into an empty folder, which goes at exit, and which holds the cache too. */
 void fuzz_enter_scratch (void);
 
-/* A bundle is the files of a run in one: each after a line "==> PATH <==", as head(1) prints them. FALSE when
- * the import refuses it. */
+/* Imports the folder of a bundle, or its file "archive" if it has one. FALSE when that is refused. */
 gboolean fuzz_import_bundle (const guint8 *data, gsize size, const char *database);
 /* The database of the example, which is choice 0, or of a bundle in inputs/runs/. They are imported on first
  * use. */
 const char *fuzz_get_sample (guint choice);
+guint fuzz_count_samples (void);
 /* Runs one of many commands on a database. */
 void fuzz_read_database (const char *database, guint choice);
+
+/* Into a file whose name is the prefix and a hash. */
+void fuzz_save_input (const char *prefix, const guint8 *data, gsize size);

@@ -1,18 +1,27 @@
 #include "tests/fuzz/targets.h"
 
+#include "analysis/compare/spelling.h"
 #include "analysis/score/filter.h"
 #include "base/names.h"
 #include "base/units.h"
 #include "db/profile/profile.h"
+#include "db/statistics/grouping.h"
+#include "importers/binary/demangle.h"
+#include "importers/binary/resolver.h"
+#include "remote/address.h"
 #include "tests/fuzz/program.h"
 
-void
+#define CODE_START 0x1000
+#define CODE_END 0x1800
+
+static void
 fuzz_import (const guint8 *data, gsize size)
 {
   guint sum = 0;
 
   for (gsize i = 0; i < size; i++)
     sum += data[i];
+  fuzz_get_sample (0); /* a command compares with it */
   if (fuzz_import_bundle (data, size, "run.hpcdb"))
     fuzz_read_database ("run.hpcdb", sum);
 }
@@ -27,8 +36,8 @@ get_db (void)
   return db;
 }
 
-void
-fuzz_formula (const guint8 *data, gsize size)
+static void
+try_formula (const guint8 *data, gsize size)
 {
   g_autofree char *text = g_strndup ((const char *) data, size);
   g_autoptr (HvDb) db = hv_db_derive (get_db (), "derived", text, NULL, NULL);
@@ -44,8 +53,8 @@ fuzz_formula (const guint8 *data, gsize size)
 }
 
 /* The first line is the name that a Score-P filter is tried on, and the text of all the small parsers. */
-void
-fuzz_filters (const guint8 *data, gsize size)
+static void
+try_filters (const guint8 *data, gsize size)
 {
   g_autofree char *text = g_strndup ((const char *) data, size);
   g_autofree char *line = g_strndup (text, strcspn (text, "\n"));
@@ -53,8 +62,15 @@ fuzz_filters (const guint8 *data, gsize size)
   G_GNUC_UNUSED g_autoptr (HvLocationSet) locations = hv_location_set_parse (get_db (), line, line, NULL);
   HvScope scope = {.filters = &(HvFilter){size % (HV_FILTER_DROP + 1), line}, .n_filters = 1};
   G_GNUC_UNUSED g_autoptr (HvProfile) profile = hv_profile_new (get_db (), &scope, NULL);
+  G_GNUC_UNUSED g_autoptr (HvGrouping) grouping = hv_grouping_new (get_db (), &(HvGroupRule){line, line}, 1);
+  G_GNUC_UNUSED g_auto (HvSpelling) spelling = hv_spelling_parse (line);
+  g_autoptr (HvAddress) address = hv_address_parse (line, NULL);
   gint64 time;
 
+  if (address != NULL)
+    g_strfreev (hv_address_dup_command (address, &(HvRemoteOptions){0}, NULL));
+  hv_unit_parse (line);
+  g_free (hv_demangle (line));
   hv_parse_time (line, &time, NULL);
   g_free (hv_name_shorten (line));
   if (filter != NULL) {
@@ -63,12 +79,35 @@ fuzz_filters (const guint8 *data, gsize size)
   }
 }
 
+static void
+fuzz_expressions (const guint8 *data, gsize size)
+{
+  try_formula (data, size);
+  try_filters (data, size);
+}
+
+/* The input is an ELF file. The seeds are linked with their code at CODE_START. */
+static void
+fuzz_binary (const guint8 *data, gsize size)
+{
+  g_file_set_contents_full ("binary", (const char *) data, (gssize) size, G_FILE_SET_CONTENTS_NONE, 0600,
+                            NULL);
+
+  g_autoptr (HvResolver) resolver = hv_resolver_new ("binary", NULL);
+  guint n_sites;
+
+  for (guint64 address = CODE_START; resolver != NULL && address < CODE_END; address += 8)
+    hv_resolver_find (resolver, address, &n_sites);
+}
+
 FuzzTarget
 fuzz_find_target (const char *name)
 {
+  if (g_str_equal (name, "binary"))
+    return fuzz_binary;
   if (g_str_equal (name, "database"))
     return fuzz_database;
-  if (g_str_equal (name, "formula"))
-    return fuzz_formula;
-  return g_str_equal (name, "filters") ? fuzz_filters : fuzz_import;
+  if (g_str_equal (name, "expressions"))
+    return fuzz_expressions;
+  return g_str_equal (name, "remote") ? fuzz_remote : fuzz_import;
 }
