@@ -40,10 +40,10 @@ TARGETS = {
 }
 MAX_LENGTHS = {"database": 42, "expressions": 1000}
 # Weighing inputs by entropy, and looking for leaks after each, take longer than the inputs. Leaks are reported at the end.
-OPTIONS = ["-timeout=30", "-rss_limit_mb=4096", "-entropic=0", "-detect_leaks=0", "-close_fd_mask=3",
+OPTIONS = ["-timeout=30", "-rss_limit_mb=4096", "-entropic=0", "-detect_leaks=0", "-len_control=20", "-close_fd_mask=3",
            "-print_final_stats=1", "-report_slow_units=100"]
 SETTINGS = {
-    "ASAN_OPTIONS": "malloc_context_size=4:quarantine_size_mb=16:allocator_release_to_os_interval_ms=-1:handle_abort=1"
+    "ASAN_OPTIONS": "malloc_context_size=2:quarantine_size_mb=16:allocator_release_to_os_interval_ms=-1:handle_abort=1"
                     ":handle_sigtrap=1",
     "UBSAN_OPTIONS": "print_stacktrace=1",
     "G_SLICE": "always-malloc",

@@ -6,12 +6,16 @@
 #include "tests/fuzz/program.h"
 #include "tests/fuzz/targets.h"
 
-#include <stdlib.h>
+#include <sqlite3.h>
 
 int LLVMFuzzerRunDriver (int *argc, char ***argv, int (*run) (const guint8 *data, size_t size));
 size_t LLVMFuzzerMutate (guint8 *data, size_t size, size_t room);
 size_t LLVMFuzzerCustomMutator (guint8 *data, size_t size, size_t room, unsigned seed);
 void __ubsan_on_report (void);
+
+/* glibc's own, which ASan leaves alone. */
+void *__libc_realloc (void *memory, size_t size);
+void __libc_free (void *memory);
 
 static FuzzTarget target;
 static int n_reports;
@@ -28,6 +32,51 @@ void
 __ubsan_on_report (void)
 {
   g_atomic_int_inc (&n_reports);
+}
+
+/* Each block follows its size. */
+static void *
+resize_block (void *block, int size)
+{
+  gint64 *start = __libc_realloc (block != NULL ? (gint64 *) block - 1 : NULL, sizeof *start + (size_t) size);
+
+  if (start == NULL)
+    return NULL;
+  *start = size;
+  return start + 1;
+}
+
+static void *
+make_block (int size)
+{
+  return resize_block (NULL, size);
+}
+
+static void
+free_block (void *block)
+{
+  __libc_free ((gint64 *) block - 1);
+}
+
+static int
+get_block_size (void *block)
+{
+  return (int) ((gint64 *) block)[-1];
+}
+
+/* A third of an import's time would go into guarding SQLite's many small blocks. */
+static void
+exempt_sqlite (void)
+{
+  sqlite3_mem_methods methods;
+
+  sqlite3_config (SQLITE_CONFIG_GETMALLOC, &methods);
+  methods.xMalloc = make_block;
+  methods.xFree = free_block;
+  methods.xRealloc = resize_block;
+  methods.xSize = get_block_size;
+  sqlite3_config (SQLITE_CONFIG_MALLOC, &methods);
+  sqlite3_config (SQLITE_CONFIG_MEMSTATUS, 0);
 }
 
 static int
@@ -50,6 +99,8 @@ __wrap_main (int argc, char **argv)
     return 0;
   }
   target = fuzz_find_target (argv[1]);
+  if (target != fuzz_database && target != fuzz_remote)
+    exempt_sqlite ();
   argv[1] = argv[0];
   argv++;
   argc--;
