@@ -276,12 +276,15 @@ hv_db_get_tree (HvDb *self)
   return self->file->definitions->tree;
 }
 
+/* Never NULL, to which C allows no offset, not even 0. */
 static gconstpointer
 borrow (GArray *array, guint32 *n)
 {
+  static const max_align_t nothing;
+
   if (n != NULL)
     *n = array->len;
-  return array->data;
+  return array->data != NULL ? (gconstpointer) array->data : &nothing;
 }
 
 const HvFunction *

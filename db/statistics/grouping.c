@@ -22,7 +22,8 @@ intern_group (HvGrouping *self, const char *name)
 static void
 apply_rule (HvGrouping *self, HvDb *db, const HvGroupRule *rule)
 {
-  g_autoptr (GPatternSpec) pattern = g_pattern_spec_new (rule->pattern);
+  g_autofree char *valid = g_utf8_make_valid (rule->pattern, -1);
+  g_autoptr (GPatternSpec) pattern = g_pattern_spec_new (valid);
   guint32 group = intern_group (self, rule->group), n;
   const HvFunction *functions = hv_db_get_functions (db, &n);
 

@@ -7,6 +7,7 @@
 #include "importers/common/scan.h"
 #include "importers/common/text.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <string.h>
 
@@ -125,7 +126,7 @@ define_frame (HvWriter *writer, const char *text)
   g_autofree char *name = g_strdup (text);
   char mark = '\0';
 
-  if (g_pattern_match_simple ("?*_[?]", name) && strchr ("kijw01", name[strlen (name) - 2]) != NULL) {
+  if (fnmatch ("?*_\\[[kijw01]]", name, 0) == 0) {
     mark = name[strlen (name) - 2];
     name[strlen (name) - strlen ("_[k]")] = '\0';
   }

@@ -5,6 +5,8 @@
 #include "importers/hpcrun/layout.h"
 #include "importers/hpcrun/measurement.h"
 
+#include <fnmatch.h>
+
 static guint
 recognise (const char *path, const guint8 *head, gsize size)
 {
@@ -23,7 +25,7 @@ find_main_file (const char *path, G_GNUC_UNUSED const guint8 *head, G_GNUC_UNUSE
   if (g_strv_contains (hv_measurement_parts, name))
     hv_measurement_list (parent, profiles, NULL);
   else if (g_str_has_suffix (path, HV_TRACE_SUFFIX) || g_str_has_suffix (path, HV_STRUCTURE_SUFFIX) ||
-           g_pattern_match_simple ("*-*-*-*-*.log", path))
+           fnmatch ("*-*-*-*-*.log", path, 0) == 0)
     hv_measurement_list (folder, profiles, NULL);
   return profiles->len > 0 ? g_strdup (profiles->pdata[0]) : NULL;
 }

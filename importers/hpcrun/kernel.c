@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/file.h"
 
+#include <fnmatch.h>
 #include <lzma.h>
 #include <string.h>
 
@@ -21,8 +22,7 @@ typedef struct {
 gboolean
 hv_kernel_is_module (const char *module)
 {
-  return g_pattern_match_simple ("<vmlinux*>", module) ||
-         g_pattern_match_simple ("*kernel_symbols/vmlinux*", module);
+  return fnmatch ("<vmlinux*>", module, 0) == 0 || fnmatch ("*kernel_symbols/vmlinux*", module, 0) == 0;
 }
 
 char *

@@ -8,6 +8,7 @@
 #include "importers/perf/recording.h"
 #include "importers/perf/tool.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #define DATA_RICHNESS (HV_RICHNESS_TRACE - 2)
@@ -83,8 +84,8 @@ recognise_data (const char *path, const guint8 *head, gsize size)
 static gboolean
 is_rank_file (const char *path)
 {
-  return g_pattern_match_simple ("*/" HV_RECORDING_PREFIX "*" HV_RECORDING_SUFFIX, path) ||
-         g_pattern_match_simple (HV_RECORDING_PREFIX "*" HV_RECORDING_SUFFIX, path);
+  return fnmatch ("*/" HV_RECORDING_PREFIX "*" HV_RECORDING_SUFFIX, path, 0) == 0 ||
+         fnmatch (HV_RECORDING_PREFIX "*" HV_RECORDING_SUFFIX, path, 0) == 0;
 }
 
 static guint

@@ -4,6 +4,8 @@
 #include "base/order.h"
 #include "importers/hpctoolkit/records.h"
 
+#include <fnmatch.h>
+
 #define MERGED_HEADER_SIZE 8
 #define MERGED_ENTRY_SIZE 16
 #define END_MARK_SIZE 8
@@ -14,7 +16,7 @@ gboolean
 hv_side_files_is_name (const char *name)
 {
   return g_str_has_suffix (name, ".metric-db") || g_str_has_suffix (name, ".hpctrace") ||
-         g_str_equal (name, HV_MERGED_TRACE) || g_pattern_match_simple ("experiment-*.mdb", name);
+         g_str_equal (name, HV_MERGED_TRACE) || fnmatch ("experiment-*.mdb", name, 0) == 0;
 }
 
 GPtrArray *
@@ -80,12 +82,11 @@ static GArray *
 find_single_files (const char *folder, const GPtrArray *names, const char *glob, GError **error)
 {
   g_autoptr (GArray) files = new_list ();
-  g_autoptr (GPatternSpec) pattern = g_pattern_spec_new (glob);
 
   for (guint i = 0; i < names->len; i++) {
     HvSideFile file = {.size = G_MAXUINT64};
 
-    if (!g_pattern_spec_match_string (pattern, names->pdata[i]))
+    if (fnmatch (glob, names->pdata[i], 0) != 0)
       continue;
 
     gboolean named_well = parse_name (names->pdata[i], &file);
