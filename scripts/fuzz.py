@@ -20,7 +20,7 @@ ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build-fuzz"
 FUZZER = BUILD / "tests/fuzz/fuzzer"
 # Each target, and the sources whose short strings make its dictionary.
-TARGETS = {
+TARGETS: dict[str, list[str]] = {
     "archives": ["loader/archive*.c"],
     "binary": ["importers/binary/*.c"],
     "callgrind": ["importers/callgrind/*.c"],
@@ -40,8 +40,8 @@ TARGETS = {
 }
 MAX_LENGTHS = {"database": 42, "expressions": 1000}
 # Weighing inputs by entropy, and looking for leaks after each, take longer than the inputs. Leaks are reported at the end.
-OPTIONS = ["-timeout=30", "-rss_limit_mb=4096", "-entropic=0", "-detect_leaks=0", "-len_control=20", "-close_fd_mask=3",
-           "-print_final_stats=1", "-report_slow_units=100"]
+OPTIONS = ["-timeout=30", "-rss_limit_mb=4096", "-entropic=0", "-detect_leaks=0", "-len_control=20", "-mutate_depth=3",
+           "-close_fd_mask=3", "-print_final_stats=1", "-report_slow_units=100"]
 SETTINGS = {
     "ASAN_OPTIONS": "malloc_context_size=2:quarantine_size_mb=16:allocator_release_to_os_interval_ms=-1:handle_abort=1"
                     ":handle_sigtrap=1",

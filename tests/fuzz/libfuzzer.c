@@ -23,7 +23,7 @@ static int n_reports;
 size_t
 LLVMFuzzerCustomMutator (guint8 *data, size_t size, size_t room, unsigned seed)
 {
-  gsize new_size = seed % 5 < 3 ? fuzz_mutate (data, size, room, seed) : 0;
+  gsize new_size = seed % 4 != 0 ? fuzz_mutate (data, size, room, seed) : 0;
 
   return new_size > 0 ? new_size : LLVMFuzzerMutate (data, size, room);
 }
