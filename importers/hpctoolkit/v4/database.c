@@ -46,7 +46,7 @@ read_id (const HvV4Meta *meta, HvCursor *cursor, HvThread *thread)
 static gboolean
 read_tuple (const HvV4Meta *meta, const HvFile *file, guint64 offset, HvThread *thread, GError **error)
 {
-  guint8 bytes[MAX_IDS * ID_SIZE];
+  guint8 bytes[MAX_IDS * ID_SIZE] = {0};
   HvCursor cursor = hv_cursor_le (bytes, sizeof bytes);
 
   if (!hv_file_read (file, offset, bytes, TUPLE_HEADER_SIZE, error))

@@ -42,7 +42,7 @@ hv_v4_open (const char *path, const HvV4Kind *kind, guint8 *minor_version, GErro
 gboolean
 hv_v4_read_main_array (const HvFile *file, gsize min_stride, HvV4Array *array, GError **error)
 {
-  guint8 bytes[16];
+  guint8 bytes[16] = {0};
   HvCursor cursor = hv_cursor_le (bytes, sizeof bytes);
 
   if (!hv_file_read (file, HEADER_SIZE, bytes, sizeof bytes, error))
