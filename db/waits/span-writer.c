@@ -132,7 +132,7 @@ static void
 add_to_cells (HvSpanWriter *self, Level *level, const HvSpan *span)
 {
   gint64 width = level->entry.cell;
-  double share = 1 - (double) span->slack / (double) MAX (span->end - span->start, 1);
+  double share = hv_span_get_share (span);
 
   for (gint64 at = MAX (span->start, level->cell_start); at < span->end; at = level->cell_start + width) {
     if (at >= level->cell_start + width) {

@@ -215,12 +215,6 @@ choose_level (HvSpanCursor *cursor, double pixel, GError **error)
   return index != NULL || results == NULL;
 }
 
-static double
-get_share (const HvSpan *span)
-{
-  return 1 - (double) span->slack / (double) MAX (span->end - span->start, 1);
-}
-
 gboolean
 hv_spans_sample (HvDb *db, HvSpanKind kind, HvLocationId location, guint32 patterns, const HvPixels *pixels,
                  HvSpanPixel *out, GError **error)
@@ -238,7 +232,8 @@ hv_spans_sample (HvDb *db, HvSpanKind kind, HvLocationId location, guint32 patte
 
     for (gsize x = (gsize) left; (patterns >> span->pattern & 1) && (double) x < right; x++) {
       float *own = &shares[x * HV_N_WAITS];
-      float more = (float) (get_share (span) * (MIN (right, (double) x + 1) - MAX (left, (double) x)));
+      float more =
+          (float) (hv_span_get_share (span) * (MIN (right, (double) x + 1) - MAX (left, (double) x)));
 
       own[span->pattern] += more;
       out[x].share = MIN (out[x].share + more, 1);
@@ -269,7 +264,8 @@ sum_waits (HvSpanCursor *cursor, HvWait pattern, HvTally *tally, GError **error)
 
     gint64 within = MIN (span->end, cursor->range.to) - MAX (span->start, cursor->range.from);
     if (patterns >> span->pattern & 1)
-      hv_tally_add (tally, (HvContextId) span->context, (gint64) (get_share (span) * (double) within + 0.5));
+      hv_tally_add (tally, (HvContextId) span->context,
+                    (gint64) (hv_span_get_share (span) * (double) within + 0.5));
   }
   return FALSE;
 }

@@ -20,6 +20,13 @@ typedef struct {
   gint64 pattern, context, cause;
 } HvSpan;
 
+/* How much of its length is not slack. */
+static inline double
+hv_span_get_share (const HvSpan *self)
+{
+  return 1 - (double) self->slack / (double) MAX (self->end - self->start, 1);
+}
+
 typedef struct _HvResultWriter HvResultWriter;
 
 /* `extent` is the trace's. */

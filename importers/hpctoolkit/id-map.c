@@ -1,5 +1,7 @@
 #include "importers/hpctoolkit/id-map.h"
 
+#include "base/order.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,15 +30,6 @@ hv_id_map_add (HvIdMap *self, guint32 id, guint32 value)
   g_array_append_val (self->pairs, pair);
 }
 
-static int
-compare_ids (const void *a, const void *b)
-{
-  guint32 first = ((const HvIdPair *) a)->id;
-  guint32 second = ((const HvIdPair *) b)->id;
-
-  return (first > second) - (first < second);
-}
-
 gboolean
 hv_id_map_seal (HvIdMap *self, guint32 *repeated)
 {
@@ -46,7 +39,7 @@ hv_id_map_seal (HvIdMap *self, guint32 *repeated)
 
   if (n == 0)
     return TRUE;
-  g_array_sort (self->pairs, compare_ids);
+  g_array_sort (self->pairs, hv_compare_u32);
 
   guint64 limit = MIN ((guint64) n * TABLE_SLOTS_PER_ID + SMALL_TABLE, G_MAXUINT32);
   self->n_table = (guint32) MIN ((guint64) pairs[n - 1].id + 1, limit);
@@ -72,6 +65,6 @@ hv_id_map_search (const HvIdMap *self, guint32 id)
   if (pairs->len == 0 || id > g_array_index (pairs, HvIdPair, pairs->len - 1).id)
     return HV_NONE;
 
-  const HvIdPair *found = bsearch (&key, pairs->data, pairs->len, sizeof key, compare_ids);
+  const HvIdPair *found = bsearch (&key, pairs->data, pairs->len, sizeof key, hv_compare_u32);
   return found != NULL ? found->value : HV_NONE;
 }

@@ -1,6 +1,7 @@
 #include "importers/hpctoolkit/samples.h"
 
 #include "base/error.h"
+#include "base/order.h"
 #include "db/sharing.h"
 #include "db/trace/stream.h"
 #include "importers/hpctoolkit/records.h"
@@ -153,15 +154,6 @@ keep_sample (Sample sample, gpointer data)
   g_array_append_vals (data, &sample, 1);
 }
 
-static int
-compare_times (const void *a, const void *b)
-{
-  guint64 first = ((const Sample *) a)->time;
-  guint64 second = ((const Sample *) b)->time;
-
-  return (first > second) - (first < second);
-}
-
 static gboolean
 write_unsorted_line (const Trace *self, const HvSampleLine *line, Output *output, GError **error)
 {
@@ -169,7 +161,7 @@ write_unsorted_line (const Trace *self, const HvSampleLine *line, Output *output
 
   if (!read_line (self, line, keep_sample, samples, error))
     return FALSE;
-  g_array_sort (samples, compare_times);
+  g_array_sort (samples, hv_compare_u64);
   for (guint i = 0; i < samples->len; i++)
     write_sample (g_array_index (samples, Sample, i), output);
   return TRUE;
@@ -214,7 +206,7 @@ skip_stray_lines (Trace *self)
 
   for (gsize i = 0; i < samples->lines->len; i++)
     keep_sample ((Sample){.time = self->spans[i].first}, starts);
-  g_array_sort (starts, compare_times);
+  g_array_sort (starts, hv_compare_u64);
 
   guint64 median = g_array_index (starts, Sample, starts->len / 2).time;
   for (gsize i = 0; i < samples->lines->len; i++) {
