@@ -24,19 +24,6 @@ clear_filter (gpointer data)
   g_free ((char *) ((HvFilter *) data)->pattern);
 }
 
-static GArray *
-copy_filters (const HvFilter *filters, guint n)
-{
-  GArray *copy = g_array_new (FALSE, FALSE, sizeof (HvFilter));
-
-  g_array_set_clear_func (copy, clear_filter);
-  for (guint i = 0; i < n; i++) {
-    HvFilter filter = {filters[i].action, g_strdup (filters[i].pattern)};
-    g_array_append_val (copy, filter);
-  }
-  return copy;
-}
-
 static HvRecipe *
 recipe_new (void)
 {
@@ -44,7 +31,8 @@ recipe_new (void)
 
   self->derived = g_array_new (FALSE, FALSE, sizeof (HvDerived));
   g_array_set_clear_func (self->derived, clear_derived);
-  self->filters = copy_filters (NULL, 0);
+  self->filters = g_array_new (FALSE, FALSE, sizeof (HvFilter));
+  g_array_set_clear_func (self->filters, clear_filter);
   return self;
 }
 
@@ -110,7 +98,8 @@ hv_recipe_copy (const HvRecipe *self)
     const HvDerived *derived = &g_array_index (self->derived, HvDerived, i);
     hv_recipe_add_metric (copy, derived->name, derived->formula, derived->unit);
   }
-  hv_recipe_set_filters (copy, scope.filters, scope.n_filters);
+  for (guint i = 0; i < scope.n_filters; i++)
+    hv_recipe_add_filter (copy, scope.filters[i].action, scope.filters[i].pattern);
   copy->locations = scope.locations != NULL ? hv_location_set_ref (scope.locations) : NULL;
   copy->fold_recursion = scope.fold_recursion;
   copy->range = scope.range;
@@ -155,15 +144,6 @@ hv_recipe_remove_metric (HvRecipe *self, const char *name)
 
   if (index < self->derived->len)
     g_array_remove_index (self->derived, index);
-}
-
-void
-hv_recipe_set_filters (HvRecipe *self, const HvFilter *filters, guint n)
-{
-  GArray *copy = copy_filters (filters, n);
-
-  g_array_unref (self->filters);
-  self->filters = copy;
 }
 
 void

@@ -29,7 +29,6 @@ void hv_recipe_save (const HvRecipe *self, HvState *state);
 
 void hv_recipe_add_metric (HvRecipe *self, const char *name, const char *formula, const char *unit);
 void hv_recipe_remove_metric (HvRecipe *self, const char *name);
-void hv_recipe_set_filters (HvRecipe *self, const HvFilter *filters, guint n);
 void hv_recipe_add_filter (HvRecipe *self, HvFilterAction action, const char *pattern);
 HvScope hv_recipe_get_scope (const HvRecipe *self);
 

@@ -28,13 +28,6 @@ hv_run_set_locations (HvRun *self, HvLocationSet *locations)
 }
 
 void
-hv_run_set_filters (HvRun *self, const HvFilter *filters, guint n_filters)
-{
-  hv_recipe_set_filters (self->wanted, filters, n_filters);
-  change_scope (self);
-}
-
-void
 hv_run_add_filter (HvRun *self, HvFilterAction action, const char *pattern)
 {
   hv_recipe_add_filter (self->wanted, action, pattern);

@@ -72,7 +72,6 @@ void hv_run_remove_metric (HvRun *self, const char *name);
 HvScope hv_run_get_scope (HvRun *self);
 /* NULL: all. */
 void hv_run_set_locations (HvRun *self, HvLocationSet *locations);
-void hv_run_set_filters (HvRun *self, const HvFilter *filters, guint n_filters);
 /* At the end, or in place of a filter with the same pattern. */
 void hv_run_add_filter (HvRun *self, HvFilterAction action, const char *pattern);
 void hv_run_remove_filter (HvRun *self, guint index);
