@@ -1,7 +1,6 @@
 #include "db/statistics/matrix.h"
 
-#include "db/trace/parallel.h"
-#include "db/trace/trace.h"
+#include "db/statistics/pairs-private.h"
 
 #include <stdlib.h>
 
@@ -26,9 +25,6 @@ hv_matrix_side_get_span (const HvMatrixSide *self, guint32 cell, guint32 *first,
 }
 
 typedef struct {
-  HvDb *db;
-  HvTimeRange range;
-  const HvLocationId *senders;
   HvMatrix *matrix;
   GArray *cells;
   guint32 row;
@@ -78,26 +74,18 @@ finish_row (Builder *self)
   self->row_start = self->cells->len;
 }
 
-static GArray *
-read_sender (gsize index, gconstpointer data, GError **error)
-{
-  const Builder *self = data;
-
-  return hv_trace_sum_traffic (self->db, self->senders[index], self->range.from, self->range.to, error);
-}
-
 static void
-add_sender (gsize index, const GArray *traffic, gpointer data)
+add_sender (HvLocationId sender, const HvTraffic *traffic, gsize n, gpointer data)
 {
   Builder *self = data;
   const HvMatrixSide *side = &self->matrix->senders;
-  guint32 row = (hv_parties_find (side->parties, self->senders[index]) - side->first) / side->step;
+  guint32 row = (hv_parties_find (side->parties, sender) - side->first) / side->step;
 
   if (row != self->row)
     finish_row (self);
   self->row = row;
-  for (guint i = 0; i < traffic->len; i++)
-    add_traffic (self, &g_array_index (traffic, HvTraffic, i));
+  for (gsize i = 0; i < n; i++)
+    add_traffic (self, &traffic[i]);
 }
 
 HvMatrix *
@@ -109,13 +97,15 @@ hv_matrix_new (HvDb *db, HvTimeRange range, const HvMatrixSide *senders, const H
   g_autofree guint32 *places = g_new0 (guint32, receivers->n_cells);
   guint32 n;
   const HvLocationId *members = hv_parties_get_members (senders->parties, senders->first, senders->end, &n);
-  Builder builder = {db, hv_time_range_spell_out (range), members, self, cells, 0, places};
+  Builder builder = {self, cells, 0, places};
+  gboolean are_all = senders->end - senders->first == hv_parties_get_n (senders->parties);
 
   self->senders = *senders;
   self->receivers = *receivers;
   hv_parties_ref (senders->parties);
   hv_parties_ref (receivers->parties);
-  if (!hv_trace_gather (n, read_sender, add_sender, &builder, cancellable, error))
+  if (!hv_walk_pairs (db, hv_time_range_spell_out (range), members, n, are_all, add_sender, &builder,
+                      cancellable, error))
     return NULL;
   finish_row (&builder);
   self->cells = g_array_steal (cells, &self->n_cells);

@@ -6,6 +6,7 @@ db_sources += files(
   'matrix.c',
   'message-lists.c',
   'message-summary.c',
+  'pairs.c',
   'parties.c',
   'party-costs.c',
   'processes.c',

@@ -57,23 +57,26 @@ hv_cache_lookup (HvCache *self, guint64 key)
   return g_atomic_rc_box_acquire (entry->item);
 }
 
+static void
+drop (HvCache *self, Entry *entry)
+{
+  g_queue_unlink (&self->by_age, &entry->link);
+  self->size -= entry->size;
+  g_hash_table_remove (self->entries, &entry->key);
+}
+
 void
 hv_cache_insert (HvCache *self, guint64 key, gpointer item, gsize size, GDestroyNotify unref)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  Entry *entry = g_hash_table_lookup (self->entries, &key);
 
-  /* Another thread made the same thing meanwhile. */
-  if (g_hash_table_contains (self->entries, &key))
-    return;
+  if (entry != NULL)
+    drop (self, entry);
+  while (self->size + size > self->budget && self->by_age.length > 0)
+    drop (self, self->by_age.tail->data);
 
-  while (self->size + size > self->budget && self->by_age.length > 0) {
-    Entry *oldest = g_queue_pop_tail_link (&self->by_age)->data;
-
-    self->size -= oldest->size;
-    g_hash_table_remove (self->entries, &oldest->key);
-  }
-
-  Entry *entry = g_new (Entry, 1);
+  entry = g_new (Entry, 1);
   *entry = (Entry){key, g_atomic_rc_box_acquire (item), size, unref, {.data = entry}};
   g_queue_push_head_link (&self->by_age, &entry->link);
   g_hash_table_insert (self->entries, &entry->key, entry);

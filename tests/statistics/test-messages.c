@@ -52,11 +52,10 @@ random_side (HvParties *parties)
 }
 
 static void
-check_matrix (const Run *run, HvPartyLevel level)
+check_matrix (const Run *run, HvPartyLevel level, HvTimeRange range)
 {
   g_autoptr (HvParties) parties = hv_parties_new (run->db, NULL, level);
   HvMatrixSide rows = random_side (parties), columns = random_side (parties);
-  HvTimeRange range = random_range (run);
   g_autoptr (HvMatrix) matrix = hv_matrix_new (run->db, range, &rows, &columns, NULL, NULL);
   HvFlow cells[N_LOCATIONS][N_LOCATIONS] = {0}, total = {0}, elsewhere = {0};
 
@@ -209,8 +208,11 @@ test_random_ranges (void)
   g_autoptr (Run) run = run_new_with_messages ();
 
   for (guint i = 0; i < N_TRIES; i++) {
-    for (HvPartyLevel level = HV_BY_THREAD; level <= HV_BY_NODE; level++)
-      check_matrix (run, level);
+    HvTimeRange range = random_range (run);
+
+    /* The later ones may be made from what the earlier have read. */
+    for (guint k = 0; k < 5; k++)
+      check_matrix (run, k % (HV_BY_NODE + 1), range);
     check_filter (run, limits[i % G_N_ELEMENTS (limits)]);
     check_open (run, limits[i % G_N_ELEMENTS (limits)]);
   }
