@@ -20,14 +20,15 @@ Slowest = dict[str, tuple[float, float]]
 
 PICTURES = ("timeline", "function summary", "matrix")
 PARTS = ("function summary, figures alone", "matrix, figures alone")  # without the picture
-RACES = 3  # the fastest counts, for each program
+RACES = 2  # the fastest counts, for each program
 MOVES = [("zoom in", "w"), ("pan", "d"), ("zoom out", "s")]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--small", type=count, default=1_000_000, help="events")
     parser.add_argument("--large", type=count, default=100_000_000, help="events")
-    parser.add_argument("--race", type=count, default=1_000_000, help="events of the trace that ViTE gets too")
+    parser.add_argument("--race", type=count, nargs="*", default=[1_000_000, 10_000_000],
+                        help="events of the traces that ViTE gets too")
     parser.add_argument("--ranks", type=count, default=64)
 
 
@@ -98,12 +99,12 @@ def report_race(bench: Bench, events: int, ranks: int) -> None:
     if shutil.which("vite") is None:
         print("ViTE is not installed, so there is no race")
         return
-    anchor, picture = bench.scratch / "race/traces.otf2", bench.scratch / "race.svg"
+    anchor, picture = bench.scratch / f"race{events}/traces.otf2", bench.scratch / "race.svg"
     generate(bench, anchor.parent, events, ranks)
     environment = {**os.environ, "QT_QPA_PLATFORM": "offscreen", "HOME": str(bench.scratch),
                    "XDG_RUNTIME_DIR": str(bench.scratch), "XDG_CACHE_HOME": str(bench.scratch / "cache")}
     ours = min(time_command([bench.build / "cli/hpcview", "render", anchor, "--view", "timeline", "--size", "1920x1080",
-                             "-o", picture], {**environment, "XDG_CACHE_HOME": str(bench.scratch / f"cache{i}")}, picture)
+                             "-o", picture], {**environment, "XDG_CACHE_HOME": str(bench.scratch / f"cache{events}-{i}")}, picture)
                for i in range(RACES))
     theirs = min(time_command(["vite", "-f", anchor, "-e", picture], environment, picture) for _ in range(RACES))
     report(f"load and picture of {events:,} events", ours, "s")
@@ -117,4 +118,5 @@ def run(bench: Bench, options: argparse.Namespace) -> None:
     report_pictures(time_pictures(bench, small), time_pictures(bench, large))
     if (bench.build / "bench/window-probe").exists():
         report_window(bench, large)
-    report_race(bench, options.race, options.ranks)
+    for events in options.race:
+        report_race(bench, events, options.ranks)
