@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "db/distrust.h"
 #include "db/formula.h"
 #include "db/skeleton.h"
 #include "db/store/codec.h"
@@ -61,7 +62,7 @@ hv_db_format_version (void)
 }
 
 static gboolean
-check_header (const char *path, GError **error)
+check_header (const char *path, guint64 *size, GError **error)
 {
   g_autoptr (HvFile) file = hv_file_open (path, error);
   guint8 header[HEADER_SIZE];
@@ -75,7 +76,8 @@ check_header (const char *path, GError **error)
     return hv_fail (error, HV_ERROR_UNSUPPORTED,
                     "%s: written by a newer hpcview: it has format version %u, and this one reads up to %u",
                     path, version, HV_FORMAT_VERSION);
-  if (hv_file_get_size (file) % HV_PAGE_SIZE != 0)
+  *size = hv_file_get_size (file);
+  if (*size % HV_PAGE_SIZE != 0)
     return hv_fail_corrupt (error, path, "damaged database: the file is truncated");
   return TRUE;
 }
@@ -126,9 +128,10 @@ hv_db_new_for_store (HvStore *store, GError **error)
 HvDb *
 hv_db_open (const char *path, GError **error)
 {
-  g_autoptr (HvStore) store = check_header (path, error) ? hv_store_open (path, error) : NULL;
+  guint64 size = 0;
+  g_autoptr (HvStore) store = check_header (path, &size, error) ? hv_store_open (path, error) : NULL;
 
-  return store != NULL ? hv_db_new_for_store (store, error) : NULL;
+  return store != NULL && hv_distrust_store (store, size, error) ? hv_db_new_for_store (store, error) : NULL;
 }
 
 HvDb *

@@ -2,7 +2,8 @@
  * makes a join take the square of its rows. SQLite notices neither short of reading the whole file. */
 #include "db/distrust.h"
 
-/* A row takes a few bytes and a few dozen of SQLite's steps. */
+/* A row takes this much of the file at least, and a few dozen of SQLite's steps. */
+#define MIN_ROW_SIZE 6
 #define STEPS_PER_BYTE 20
 #define FREE_STEPS 1000000
 #define STEPS_PER_LOOK 1000
@@ -13,7 +14,7 @@
 typedef struct {
   HvStore *store;
   guint64 size;
-  guint64 n_steps, n_bytes; /* of the outermost statement that is running */
+  guint64 n_steps, n_rows, n_bytes; /* of the outermost statement that is running */
 } Budget;
 
 static gboolean
@@ -21,7 +22,8 @@ is_spent (const Budget *self)
 {
   GError *error = NULL;
 
-  if (self->n_steps <= FREE_STEPS + STEPS_PER_BYTE * self->size &&
+  if (self->n_rows <= self->size / MIN_ROW_SIZE &&
+      self->n_steps <= FREE_STEPS + STEPS_PER_BYTE * self->size &&
       self->n_bytes <= FREE_BYTES + MAX_TEXT_GROWTH * self->size)
     return FALSE;
   hv_store_fail_damaged (self->store, "a table gives more than the file has room for", &error);
@@ -57,6 +59,7 @@ count_row (Budget *self, sqlite3_stmt *statement)
     if (type == SQLITE_TEXT || type == SQLITE_BLOB)
       self->n_bytes += (guint64) sqlite3_column_bytes (statement, i);
   }
+  self->n_rows++;
   if (is_spent (self))
     sqlite3_interrupt (sqlite3_db_handle (statement));
 }
@@ -71,7 +74,7 @@ on_event (unsigned event, void *data, void *statement, G_GNUC_UNUSED void *detai
   else if (event == SQLITE_TRACE_CLOSE)
     g_free (self);
   else if (is_outermost (statement))
-    self->n_steps = self->n_bytes = 0;
+    self->n_steps = self->n_rows = self->n_bytes = 0;
   return 0;
 }
 

@@ -47,6 +47,7 @@ FORWARD (int, create_module_v2,
          (sqlite3 *c, const char *name, const sqlite3_module *module, void *data, Destructor destroy),
          (c, name, module, data, destroy))
 FORWARD (const char *, db_filename, (sqlite3 *c, const char *schema), (c, schema))
+FORWARD (sqlite3 *, db_handle, (sqlite3_stmt *s), (s))
 FORWARD (int, declare_vtab, (sqlite3 *c, const char *sql), (c, sql))
 FORWARD (int, deserialize,
          (sqlite3 *c, const char *schema, unsigned char *data, sqlite3_int64 size, sqlite3_int64 room,
@@ -61,9 +62,11 @@ FORWARD (int, finalize, (sqlite3_stmt *s), (s))
 FORWARD_VOID (free, (void *memory), (memory))
 FORWARD (int, limit, (sqlite3 *c, int which, int value), (c, which, value))
 FORWARD (void *, malloc64, (sqlite3_uint64 size), (size))
+FORWARD (sqlite3_stmt *, next_stmt, (sqlite3 *c, sqlite3_stmt *s), (c, s))
 FORWARD (int, open_v2, (const char *path, sqlite3 **c, int flags, const char *vfs), (path, c, flags, vfs))
 FORWARD (int, prepare_v2, (sqlite3 *c, const char *sql, int size, sqlite3_stmt **s, const char **rest),
          (c, sql, size, s, rest))
+FORWARD_VOID (progress_handler, (sqlite3 *c, int steps, int (*func) (void *), void *data), (c, steps, func, data))
 FORWARD (int, reset, (sqlite3_stmt *s), (s))
 FORWARD_VOID (result_double, (sqlite3_context *result, double value), (result, value))
 FORWARD_VOID (result_error, (sqlite3_context *result, const char *text, int size), (result, text, size))
@@ -73,8 +76,11 @@ FORWARD_VOID (result_null, (sqlite3_context *result), (result))
 FORWARD_VOID (result_text, (sqlite3_context *result, const char *text, int size, Destructor destroy),
          (result, text, size, destroy))
 FORWARD (int, step, (sqlite3_stmt *s), (s))
+FORWARD (int, stmt_busy, (sqlite3_stmt *s), (s))
 FORWARD (int, stricmp, (const char *a, const char *b), (a, b))
 FORWARD (int, system_errno, (sqlite3 *c), (c))
+FORWARD (int, trace_v2, (sqlite3 *c, unsigned mask, int (*func) (unsigned, void *, void *, void *), void *data),
+         (c, mask, func, data))
 FORWARD (double, value_double, (sqlite3_value *value), (value))
 FORWARD (sqlite3_int64, value_int64, (sqlite3_value *value), (value))
 FORWARD (int, value_numeric_type, (sqlite3_value *value), (value))
@@ -84,6 +90,12 @@ FORWARD (sqlite3_vfs *, vfs_find, (const char *name), (name))
 FORWARD (int, vfs_register, (sqlite3_vfs *vfs, int is_default), (vfs, is_default))
 FORWARD (const char *, vtab_collation, (sqlite3_index_info *info, int i), (info, i))
 /* clang-format on */
+
+void
+sqlite3_interrupt (sqlite3 *connection)
+{
+  host->interruptx (connection);
+}
 
 int
 sqlite3_threadsafe (void)

@@ -10,6 +10,9 @@
 
 #define MAX_PACKED G_MAXINT32
 #define MAX_VARINT 10
+/* Beyond this size, a frame may expand by the factor at most. */
+#define FREE_SIZE ((guint64) 256 << 20)
+#define MAX_EXPANSION 1000
 /* Planes are split and joined in runs that stay in the processor's first cache. */
 #define RUN 1024
 
@@ -307,6 +310,8 @@ hv_unpacker_load (HvUnpacker *self, HvStore *store, HvBlob blob, GError **error)
   guint64 frame_size = hv_cursor_read_varint (&chunk);
   const guint8 *packed = hv_cursor_take (&chunk, frame_size > 0 ? frame_size : size);
 
+  if (packed != NULL && frame_size > 0 && size > FREE_SIZE + MAX_EXPANSION * frame_size)
+    return hv_store_fail_damaged (store, "a chunk expands past the limit for its size", error);
   if (packed != NULL && frame_size > 0)
     packed = expand_frame (self, packed, frame_size, size);
   if (packed == NULL)

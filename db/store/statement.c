@@ -12,7 +12,9 @@ struct _HvStatement {
 static void
 keep_failure (HvStatement *self)
 {
-  hv_store_fail_sqlite (self->store, self->connection, &self->error);
+  /* What interrupted it has told the store why. */
+  if (sqlite3_errcode (self->connection) != SQLITE_INTERRUPT || hv_store_check (self->store, &self->error))
+    hv_store_fail_sqlite (self->store, self->connection, &self->error);
 }
 
 HvStatement *

@@ -1,6 +1,7 @@
 #include "importers/binary/elf-file.h"
 
 #include "base/error.h"
+#include "base/guard.h"
 #include "base/order.h"
 
 #include <elfutils/libdwelf.h>
@@ -116,6 +117,7 @@ hv_elf_file_open (const char *path, GError **error)
     hv_fail (error, HV_ERROR_IO, "%s: not a regular file", path);
     return NULL;
   }
+  hv_guard_count_input ((guint64) status.st_size);
   /* Mapped, since little is read of what may be gigabytes; privately, since unpacking changes headers. */
   self->elf = elf_begin (self->fd, ELF_C_READ_MMAP_PRIVATE, NULL);
   return read_headers (self, error) ? g_steal_pointer (&self) : NULL;

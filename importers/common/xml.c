@@ -7,8 +7,9 @@
 #include <zlib.h>
 
 #define BLOCK_SIZE ((gsize) 64 * 1024)
-#define LOOKAHEAD 16           /* enough for any character, reference or CDATA mark */
-#define MAX_GROWTH 5           /* "&" becomes "&amp;" */
+#define LOOKAHEAD 16 /* enough for any character, reference or CDATA mark */
+#define MAX_GROWTH 5 /* "&" becomes "&amp;" */
+#define MAX_DEPTH 2000000
 #define SAX_ATTRIBUTE_FIELDS 5 /* name, prefix, URI, start of the value, end of the value */
 
 typedef struct {
@@ -76,7 +77,10 @@ on_start (void *data, const xmlChar *name, G_GNUC_UNUSED const xmlChar *prefix,
   Parser *self = data;
   HvXmlElement element = {.name = (const char *) name, .n_attributes = (guint) (n_attributes - n_from_dtd)};
 
-  self->depth++;
+  if (++self->depth > MAX_DEPTH && self->error == NULL) {
+    hv_fail (&self->error, HV_ERROR_UNSUPPORTED, "nested deeper than the limit of %d elements", MAX_DEPTH);
+    stop_for_handler (self);
+  }
   if (self->error != NULL || self->handler->start == NULL)
     return;
   element.attributes = copy_attributes (self, element.n_attributes, fields);

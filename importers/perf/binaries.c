@@ -1,4 +1,5 @@
 /* Finds each module's binary, and in it the lines, loops and inlined calls of the module's frames. */
+#include "base/guard.h"
 #include "base/order.h"
 #include "importers/binary/debug-file.h"
 #include "importers/folder.h"
@@ -114,6 +115,7 @@ resolve (const Work *self, HvPerfModule *module, const char *path, GArray *wante
     guint n_sites = 0;
     const HvSite *sites = hv_resolver_find (resolver, one->address, &n_sites);
 
+    hv_guard_renew ();
     *one->sites = hv_attribution_keep (&module->sites, sites, n_sites);
   }
   return g_strdup (hv_resolver_get_warning (resolver));
@@ -131,6 +133,7 @@ set_fault (Outcome *outcome, Fault fault, char *message)
 static gboolean
 try_binary (const Work *self, HvPerfModule *module, const char *path, Outcome *outcome)
 {
+  HV_GUARD_LIBRARY ("libdw", path);
   g_autoptr (HvElfFile) binary = hv_elf_file_open (path, NULL);
   if (binary == NULL)
     return FALSE;

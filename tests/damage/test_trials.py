@@ -4,6 +4,7 @@ import pytest
 from damage import runs
 from damage.trials import judge, list_corpus, run_trials
 from support.big_endian import make_big_endian
+from support.otf2_fixture import Imported, Trace
 from support.ring_trace import write_ring
 
 
@@ -35,3 +36,9 @@ def test_big_endian_events_give_the_same_results(hpcview, tmp_path):
     assert (tmp_path / "big/traces/1000.evt").read_bytes() != (tmp_path / "little/traces/1000.evt").read_bytes()
     for table in ("slices", "messages", "counters"):
         assert hpcview.rows(big, f"SELECT * FROM {table}") == hpcview.rows(little, f"SELECT * FROM {table}") != []
+
+
+def test_big_endian_clock_offsets(hpcview, tmp_path):
+    trace = Trace(tmp_path / "run")
+    trace.threads(1)[0].play("1 +main, 5 -main").clock_offsets = [(0, 300), (9, 300)]
+    assert Imported(hpcview, make_big_endian(trace.write())).slices() == [("main", 301, 305)]

@@ -78,7 +78,7 @@ def measure(hpcview, *arguments):
         process.returncode = os.waitstatus_to_exitcode(status)
         alarm.cancel()
         errors.seek(0)
-        lines = errors.read().decode(errors="replace").split("hpcview: ")
+        lines = re.split(r"(?m)^hpcview: ", errors.read().decode(errors="replace"))
     return process.returncode, lines[-1].strip(), usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024
 
 

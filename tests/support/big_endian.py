@@ -1,6 +1,6 @@
-"""Rewrites the files of an OTF2 trace's locations as a big-endian machine has them, for the records of LAYOUTS."""
+"""Rewrites an OTF2 anchor and the locations' files as a big-endian machine has them, for the records of LAYOUTS."""
 
-HEADER_SIZE, END_OF_FILE, TIMESTAMP, ENTER, LEAVE = 18, 2, 5, 12, 13
+HEADER_SIZE, BIG_ENDIAN, END_OF_FILE, TIMESTAMP, ENTER, LEAVE = 18, 0x23, 2, 5, 12, 13
 # The fields of each record: 1 and 8 are numbers of that size, and p is one after a byte that counts its bytes.
 LAYOUTS = {".evt": {TIMESTAMP: "8", ENTER: "p", LEAVE: "p", 14: "pppp", 18: "pppp", 22: "", 23: "1pppp", 31: "p11p"},
            ".def": {6: "8p8"}}
@@ -9,7 +9,7 @@ LAYOUTS = {".evt": {TIMESTAMP: "8", ENTER: "p", LEAVE: "p", 14: "pppp", 18: "ppp
 def swap_file(path):
     """It must have one chunk, and a metric one value."""
     data = bytearray(path.read_bytes())
-    data[1:HEADER_SIZE] = b"\x23" + data[2:10][::-1] + data[10:HEADER_SIZE][::-1]
+    data[1:HEADER_SIZE] = bytes([BIG_ENDIAN]) + data[2:10][::-1] + data[10:HEADER_SIZE][::-1]
     at = HEADER_SIZE
     while (record := data[at]) != END_OF_FILE:
         at += 1 if record in (TIMESTAMP, ENTER, LEAVE) else 2
@@ -21,7 +21,17 @@ def swap_file(path):
     path.write_bytes(data)
 
 
+def swap_anchor(path):
+    """It must have no properties, snapshots or thumbnails, whose counts are then the same in either order."""
+    data = bytearray(path.read_bytes())
+    data[1] = BIG_ENDIAN
+    for at in (12, 20, 30, 38):
+        data[at:at + 8] = data[at:at + 8][::-1]
+    path.write_bytes(data)
+
+
 def make_big_endian(anchor):
+    swap_anchor(anchor)
     for path in anchor.with_suffix("").iterdir():
         swap_file(path)
     return anchor
