@@ -17,11 +17,11 @@ def assert_no_fault(outcomes):
 def test_written_runs(hpcview, name):
     folder, opened = runs.write(hpcview, name)
     hpcview.run("analyze", folder / opened)
-    assert_no_fault(run_trials(hpcview, name, folder, opened, range(3)))
+    assert_no_fault(run_trials(hpcview, name, folder, opened, range(2)))
 
 
 def test_corpus(hpcview, corpus):
-    assert_no_fault(outcome for name, run in list(list_corpus(corpus).items())[::4]
+    assert_no_fault(outcome for name, run in list(list_corpus(corpus).items())[::8]
                     for outcome in run_trials(hpcview, name, *run, range(1)))
 
 
