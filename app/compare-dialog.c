@@ -90,10 +90,9 @@ make_row (Candidate *candidate)
                     "subtitle-lines", 1, "tooltip-markup", path_markup, NULL);
 
   candidate->check =
-      g_object_new (GTK_TYPE_CHECK_BUTTON, "valign", GTK_ALIGN_CENTER, "focusable", FALSE, NULL);
+      g_object_new (GTK_TYPE_CHECK_BUTTON, "valign", GTK_ALIGN_CENTER, "can-focus", FALSE, NULL);
   candidate->letter = g_object_new (GTK_TYPE_LABEL, "valign", GTK_ALIGN_CENTER, NULL);
   g_object_set_data (G_OBJECT (candidate->check), "candidate", candidate);
-  hv_widget_set_label (candidate->check, title);
   gtk_widget_add_css_class (GTK_WIDGET (candidate->letter), "run-letter");
   adw_action_row_add_prefix (row, GTK_WIDGET (candidate->check));
   adw_action_row_add_suffix (row, GTK_WIDGET (candidate->letter));

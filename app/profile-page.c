@@ -2,7 +2,9 @@
 
 #include "app/fold-pane.h"
 #include "app/view-stack.h"
+#include "views/common/access.h"
 #include "views/common/widgets.h"
+#include "views/metrics/derive-dialog.h"
 
 struct _HvProfilePage {
   AdwBin parent;
@@ -15,7 +17,7 @@ struct _HvProfilePage {
 G_DEFINE_FINAL_TYPE (HvProfilePage, hv_profile_page, ADW_TYPE_BIN)
 
 static void
-add_shortcut (HvProfilePage *self, const char *keys, GtkShortcutFunc func, GtkWidget *button)
+add_shortcut (HvProfilePage *self, const char *keys, GtkShortcutFunc func, gpointer data)
 {
   GtkEventController *controller = gtk_shortcut_controller_new ();
 
@@ -23,7 +25,7 @@ add_shortcut (HvProfilePage *self, const char *keys, GtkShortcutFunc func, GtkWi
   gtk_shortcut_controller_set_scope (GTK_SHORTCUT_CONTROLLER (controller), GTK_SHORTCUT_SCOPE_MANAGED);
   gtk_shortcut_controller_add_shortcut (GTK_SHORTCUT_CONTROLLER (controller),
                                         gtk_shortcut_new (gtk_shortcut_trigger_parse_string (keys),
-                                                          gtk_callback_action_new (func, button, NULL)));
+                                                          gtk_callback_action_new (func, data, NULL)));
   gtk_widget_add_controller (GTK_WIDGET (self), controller);
 }
 
@@ -31,6 +33,13 @@ static gboolean
 click (G_GNUC_UNUSED GtkWidget *page, G_GNUC_UNUSED GVariant *arguments, gpointer button)
 {
   g_signal_emit_by_name (button, "clicked");
+  return TRUE;
+}
+
+static gboolean
+derive_metric (GtkWidget *page, G_GNUC_UNUSED GVariant *arguments, gpointer run)
+{
+  hv_derive_dialog_present (page, run, HV_NONE);
   return TRUE;
 }
 
@@ -114,6 +123,7 @@ hv_profile_page_class_init (HvProfilePageClass *class)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (class);
 
+  widget_class->focus = hv_container_focus;
   widget_class->grab_focus = hv_profile_page_grab_focus;
   gtk_widget_class_set_template_from_resource (widget_class, "/hpcview/ui/profile-page.ui");
   gtk_widget_class_bind_template_child (widget_class, HvProfilePage, middle);
@@ -136,6 +146,7 @@ hv_profile_page_new (HvRun *run)
 
   self->tabs = hv_view_stack_new (run, HV_PLACE_TAB, "tab", self->toolbar_slot);
   gtk_box_append (GTK_BOX (self->middle), GTK_WIDGET (self->tabs));
+  add_shortcut (self, "<Control>d", derive_metric, run);
   add_tab_buttons (self);
   mark_current_tab (self);
   g_signal_connect_object (self->tabs, "notify::visible-child", G_CALLBACK (mark_current_tab), self,

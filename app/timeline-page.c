@@ -2,6 +2,7 @@
 
 #include "app/fold-pane.h"
 #include "app/view-stack.h"
+#include "views/common/access.h"
 #include "views/common/widgets.h"
 #include "views/timeline/context-pane.h"
 #include "views/timeline/timeline-view.h"
@@ -55,7 +56,7 @@ make_panels (HvRun *run)
     gtk_string_list_append (titles, get_panel (i)->title);
 
   GtkWidget *chooser = gtk_drop_down_new (G_LIST_MODEL (titles), NULL);
-  hv_widget_set_label (chooser, "Panel");
+  hv_drop_down_set_label (chooser, "Panel");
   name_shown_panel (GTK_DROP_DOWN (chooser), NULL, panels);
   g_signal_connect_object (chooser, "notify::selected", G_CALLBACK (show_chosen_panel), panels,
                            G_CONNECT_SWAPPED);
@@ -147,6 +148,7 @@ hv_timeline_page_grab_focus (GtkWidget *widget)
 static void
 hv_timeline_page_class_init (HvTimelinePageClass *class)
 {
+  GTK_WIDGET_CLASS (class)->focus = hv_container_focus;
   GTK_WIDGET_CLASS (class)->grab_focus = hv_timeline_page_grab_focus;
 }
 

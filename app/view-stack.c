@@ -96,6 +96,16 @@ on_show_view (AdwViewStack *stack, const char *name)
     hv_view_stack_focus (stack);
 }
 
+/* The focus stays in the search box. */
+static void
+show_page_that_searches (AdwViewStack *stack, HvRun *run)
+{
+  gboolean is_on_timeline = g_strcmp0 (adw_view_stack_get_visible_child_name (stack), "timeline") == 0;
+
+  if (*hv_run_get_search_text (run) != '\0' && !(is_on_timeline && hv_run_get_trace_info (run)->present))
+    show_view (stack, "profile");
+}
+
 AdwViewStack *
 hv_view_stack_new (HvRun *run, HvPlace place, const char *key, AdwBin *toolbar_slot)
 {
@@ -117,8 +127,11 @@ hv_view_stack_new (HvRun *run, HvPlace place, const char *key, AdwBin *toolbar_s
                                            pane->icon != NULL ? pane->icon : "hv-profile-symbolic");
     }
   show_view (stack, saved);
-  if (place == HV_PLACE_PAGE)
+  if (place == HV_PLACE_PAGE) {
     show_view (stack, hv_window_options_get ()->page);
+    g_signal_connect_object (run, "search-changed", G_CALLBACK (show_page_that_searches), stack,
+                             G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+  }
   g_signal_connect_swapped (stack, "destroy", G_CALLBACK (release_views), views);
   if (place == HV_PLACE_TAB) {
     g_signal_connect_swapped (stack, "map", G_CALLBACK (start_making_ahead), views);

@@ -24,6 +24,7 @@ struct _HvWindow {
 
   GtkStack *title_stack;
   AdwWindowTitle *title;
+  GtkLabel *run_name;
   AdwViewSwitcher *switcher;
   HvSearchBox *search_box;
   AdwToastOverlay *toasts;
@@ -76,6 +77,8 @@ follow_current_tab (HvWindow *self)
 
   gtk_window_set_title (GTK_WINDOW (self), title);
   adw_window_title_set_title (self->title, name != NULL ? name : "hpcview");
+  /* The pages take the title's place. */
+  gtk_label_set_text (self->run_name, has_several_pages (pages) ? name : "");
   adw_view_switcher_set_stack (self->switcher, pages);
   gtk_stack_set_visible_child_name (self->title_stack, has_several_pages (pages) ? "pages" : "title");
   gtk_stack_set_visible_child_name (self->content, tab != NULL ? "runs" : "welcome");
@@ -378,6 +381,7 @@ hv_window_class_init (HvWindowClass *class)
   gtk_widget_class_set_template_from_resource (widget_class, "/hpcview/ui/window.ui");
   gtk_widget_class_bind_template_child (widget_class, HvWindow, title_stack);
   gtk_widget_class_bind_template_child (widget_class, HvWindow, title);
+  gtk_widget_class_bind_template_child (widget_class, HvWindow, run_name);
   gtk_widget_class_bind_template_child (widget_class, HvWindow, switcher);
   gtk_widget_class_bind_template_child (widget_class, HvWindow, search_box);
   gtk_widget_class_bind_template_child (widget_class, HvWindow, toasts);

@@ -6,7 +6,7 @@ import signal
 import subprocess
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 from gi.repository import Gio, GLib
 
@@ -84,6 +84,11 @@ def read_children(widgets):
     return [Widget(widget.bus, widget.owner, result.get_child_value(i).get_child_value(1).get_string())
             for widget, result in zip(widgets, call_all(widgets, ACCESSIBLE, "GetChildren")) if result is not None
             for i in range(result.n_children())]
+
+
+def read_parent_paths(widgets):
+    results = call_all(widgets, "org.freedesktop.DBus.Properties", "Get", GLib.Variant("(ss)", (ACCESSIBLE, "Parent")))
+    return [result and result.get_variant().unpack()[1] for result in results]
 
 
 def read_roles(widgets):
@@ -210,6 +215,25 @@ class Desktop:
             if find_process(self.bus, application.owner) == pid:
                 return application
         return None
+
+    @contextmanager
+    def watch_focus(self, frame):
+        """Gives a function that lists the widgets of that frame's program which have taken the focus, in order."""
+        stops = []
+
+        def receive(_bus, owner, path, _interface, _signal, arguments):
+            if arguments[1]:
+                stops.append(Widget(self.bus, owner, path))
+
+        def read():
+            call_all([frame], ACCESSIBLE, "GetRoleName")  # its answer comes after all signals so far
+            return stops
+
+        subscription = self.bus.signal_subscribe(frame.owner, "org.a11y.atspi.Event.Object", "StateChanged", None, "focused",
+                                                 Gio.DBusSignalFlags.NONE, receive)
+        read()
+        yield read
+        self.bus.signal_unsubscribe(subscription)
 
     def find_on_session_bus(self, pid):
         (names,) = call(self.session, *BUS_DAEMON, "ListNames")

@@ -15,6 +15,10 @@ def test_findings_lead_to_their_views(open_window, hpcview):
     eventually(tree.selected, "radiation")
     eventually(lambda: str(tree.order()).lower().startswith("delay cost"))
 
+    window.key("alt+Page_Up", "ctrl+f")  # the Summary has nothing to search, so the tree comes back
+    window.type("init_field")
+    eventually(window.tree().selected, "init_field")
+
 
 def test_ticked_regions_change_the_estimate_and_are_saved(open_window, hpcview, tmp_path):
     path = Report([Metric("time"), Metric("visits", unit="occ")], Call(

@@ -1,5 +1,6 @@
 #include "views/matrix/messages-page.h"
 
+#include "views/common/access.h"
 #include "views/common/chart-area.h"
 #include "views/common/widgets.h"
 #include "views/matrix/matrix-chart.h"
@@ -242,10 +243,20 @@ finalize (GObject *object)
   G_OBJECT_CLASS (hv_messages_page_parent_class)->finalize (object);
 }
 
+static gboolean
+grab_focus (GtkWidget *widget)
+{
+  HvChartArea *area = HV_MESSAGES_PAGE (widget)->area;
+
+  return area != NULL && gtk_widget_grab_focus (GTK_WIDGET (area));
+}
+
 static void
 hv_messages_page_class_init (HvMessagesPageClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = finalize;
+  GTK_WIDGET_CLASS (klass)->focus = hv_container_focus;
+  GTK_WIDGET_CLASS (klass)->grab_focus = grab_focus;
 }
 
 static void

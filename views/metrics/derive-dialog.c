@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "base/units.h"
 #include "db/formula.h"
+#include "views/common/access.h"
+#include "views/common/widgets.h"
 
 /* No name that a user gives starts with a blank. */
 #define TRIAL_NAME " trial"
@@ -129,7 +131,10 @@ make_operand_row (const HvMetric *metric)
   gtk_box_append (GTK_BOX (box), g_object_new (GTK_TYPE_LABEL, "label", metric->name, "ellipsize",
                                                PANGO_ELLIPSIZE_END, NULL));
   gtk_box_append (GTK_BOX (box), title);
-  return g_object_new (GTK_TYPE_LIST_BOX_ROW, "name", metric->name, "child", box, NULL);
+
+  GtkWidget *row = g_object_new (GTK_TYPE_LIST_BOX_ROW, "name", metric->name, "child", box, NULL);
+  hv_widget_set_label (row, metric->name);
+  return row;
 }
 
 static void
@@ -165,6 +170,7 @@ static void
 hv_derive_dialog_init (HvDeriveDialog *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  hv_list_take_one_tab_stop (self->operands);
 }
 
 void

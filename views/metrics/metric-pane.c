@@ -2,6 +2,7 @@
 
 #include "db/comparison/comparison.h"
 #include "remote/queries.h"
+#include "views/common/access.h"
 #include "views/common/asker.h"
 #include "views/common/tree/columns.h"
 #include "views/metrics/derive-dialog.h"
@@ -324,6 +325,7 @@ hv_metric_pane_init (HvMetricPane *self)
 {
   self->asker = hv_asker_new (self);
   gtk_widget_init_template (GTK_WIDGET (self));
+  hv_list_take_one_tab_stop (self->list);
 }
 
 GtkWidget *

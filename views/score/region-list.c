@@ -1,6 +1,7 @@
 #include "views/score/region-list.h"
 
 #include "base/names.h"
+#include "views/common/access.h"
 #include "views/common/widgets.h"
 #include "views/summary/pieces.h"
 
@@ -117,10 +118,11 @@ add_entry (HvRegionList *self, const HvScoreRegion *region, double max_buf)
       create_line (GTK_WIDGET (entry.check), name, cells, hv_piece_bar_new (&part, 1, BAR_WIDTH, BAR_HEIGHT));
 
   hv_widget_set_label (entry.check, label);
-  gtk_widget_set_focusable (GTK_WIDGET (entry.check), FALSE);
+  gtk_widget_set_can_focus (GTK_WIDGET (entry.check), FALSE);
   g_signal_connect_object (entry.check, "toggled", G_CALLBACK (on_toggled), self, G_CONNECT_SWAPPED);
   g_array_append_val (self->entries, entry);
   gtk_list_box_append (self->rows, line);
+  hv_widget_set_label (gtk_widget_get_parent (line), name);
 }
 
 static char *
@@ -207,6 +209,7 @@ hv_region_list_init (HvRegionList *self)
   self->entries = g_array_new (FALSE, FALSE, sizeof (Entry));
   self->rows = g_object_new (GTK_TYPE_LIST_BOX, "activate-on-single-click", FALSE, NULL);
   hv_widget_set_label (self->rows, "Regions");
+  hv_list_take_one_tab_stop (self->rows);
   g_signal_connect_object (self->rows, "row-selected", G_CALLBACK (on_row_selected), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (self->rows, "row-activated", G_CALLBACK (on_row_activated), self,
                            G_CONNECT_SWAPPED);
@@ -214,6 +217,7 @@ hv_region_list_init (HvRegionList *self)
   GtkWidget *viewport = g_object_new (GTK_TYPE_VIEWPORT, "scroll-to-focus", TRUE, "child", self->rows, NULL);
   gtk_widget_add_css_class (head, "score-head");
   gtk_box_append (box, head);
-  gtk_box_append (box, g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", viewport, "vexpand", TRUE, NULL));
+  gtk_box_append (box, g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", viewport, "vexpand", TRUE,
+                                     "focusable", FALSE, NULL));
   adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (box));
 }

@@ -1,5 +1,6 @@
 #include "views/sql/result-grid.h"
 
+#include "views/common/access.h"
 #include "views/common/widgets.h"
 
 #define ROW_HEIGHT 26
@@ -123,6 +124,8 @@ show_row (HvResultRow *row, guint index)
   row->index = index;
   append_row (label, row->grid->answer, index, ", ");
   hv_widget_set_label (row, label->str);
+  if (index != HEADER) /* the list's item is what has the focus */
+    hv_widget_set_label (gtk_widget_get_parent (GTK_WIDGET (row)), label->str);
   gtk_widget_queue_draw (GTK_WIDGET (row));
 }
 
@@ -211,12 +214,13 @@ hv_result_grid_init (HvResultGrid *self)
   GtkWidget *list = gtk_list_view_new (GTK_SELECTION_MODEL (self->selection), factory);
   GtkScrolledWindow *down =
       g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", list, "vexpand", TRUE, "hscrollbar-policy",
-                    GTK_POLICY_NEVER, "vscrollbar-policy", GTK_POLICY_EXTERNAL, NULL);
+                    GTK_POLICY_NEVER, "vscrollbar-policy", GTK_POLICY_EXTERNAL, "focusable", FALSE, NULL);
   GtkWidget *sideways = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->table, "hexpand", TRUE,
-                                      "vscrollbar-policy", GTK_POLICY_NEVER, NULL);
+                                      "vscrollbar-policy", GTK_POLICY_NEVER, "focusable", FALSE, NULL);
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 0);
 
   hv_widget_set_label (list, "Result");
+  hv_list_take_one_tab_stop (list);
   gtk_widget_add_css_class (self->header, "result-header");
   gtk_widget_add_css_class (GTK_WIDGET (self), "result-grid");
   gtk_widget_add_css_class (GTK_WIDGET (self), "numeric");

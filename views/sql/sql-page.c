@@ -1,6 +1,7 @@
 #include "views/sql/sql-page.h"
 
 #include "base/units.h"
+#include "views/common/access.h"
 #include "views/common/asker.h"
 #include "views/common/code-view.h"
 #include "views/common/exportable.h"
@@ -176,6 +177,7 @@ hv_sql_page_class_init (HvSqlPageClass *class)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (class);
 
   G_OBJECT_CLASS (class)->dispose = hv_sql_page_dispose;
+  widget_class->focus = hv_container_focus;
   widget_class->grab_focus = hv_sql_page_grab_focus;
   hv_code_view_register ();
   g_type_ensure (HV_TYPE_RESULT_GRID);

@@ -1,5 +1,6 @@
 #include "views/statistics/listing-panel.h"
 
+#include "views/common/access.h"
 #include "views/common/chart-area.h"
 #include "views/common/widgets.h"
 #include "views/statistics/listings.h"
@@ -209,7 +210,7 @@ hv_option_drop_down_new (HvRun *run, const char *group, const HvListingOption *o
   gtk_drop_down_set_selected (GTK_DROP_DOWN (widget), (guint) hv_state_get_int (hv_run_get_state (run), group,
                                                                                 option->name, 0, 0, last));
   gtk_widget_set_tooltip_text (widget, option->title);
-  hv_widget_set_label (widget, option->title);
+  hv_drop_down_set_label (widget, option->title);
   g_object_set_data (G_OBJECT (widget), "state-group", (gpointer) group);
   g_object_set_data (G_OBJECT (widget), "state-key", (gpointer) option->name);
   g_signal_connect_object (widget, "notify::selected", G_CALLBACK (save_choice), run, 0);

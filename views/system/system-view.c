@@ -1,5 +1,6 @@
 #include "views/system/system-view.h"
 
+#include "views/common/access.h"
 #include "views/common/chart-area.h"
 #include "views/common/widgets.h"
 #include "views/system/location-entry.h"
@@ -264,7 +265,7 @@ make_drop_down (const char *const *titles, const char *label, int selected)
   gtk_drop_down_set_selected (GTK_DROP_DOWN (widget), (guint) selected);
   gtk_widget_set_hexpand (widget, TRUE);
   gtk_widget_set_tooltip_text (widget, label);
-  hv_widget_set_label (widget, label);
+  hv_drop_down_set_label (widget, label);
   return GTK_DROP_DOWN (widget);
 }
 

@@ -1,5 +1,6 @@
 #include "views/threads/threads-view.h"
 
+#include "views/common/access.h"
 #include "views/common/chart-area.h"
 #include "views/common/widgets.h"
 #include "views/threads/thread-chart.h"
@@ -176,7 +177,7 @@ add_drop_down (HvThreadsView *self, GtkBox *bar, const char *const *titles, cons
         GTK_DROP_DOWN (widget),
         (guint) hv_state_get_int (hv_run_get_state (self->run), STATE_GROUP, key, 0, 0, 1));
   gtk_widget_set_tooltip_text (widget, label);
-  hv_widget_set_label (widget, label);
+  hv_drop_down_set_label (widget, label);
   gtk_box_append (bar, widget);
   g_signal_connect_object (widget, "notify::selected", G_CALLBACK (on_control_changed), self,
                            G_CONNECT_SWAPPED);

@@ -150,7 +150,6 @@ static void
 hv_context_pane_class_init (HvContextPaneClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = finalize;
-  gtk_widget_class_set_accessible_role (GTK_WIDGET_CLASS (klass), GTK_ACCESSIBLE_ROLE_GROUP);
 }
 
 static void
@@ -158,10 +157,10 @@ hv_context_pane_init (HvContextPane *self)
 {
   self->box = GTK_BOX (gtk_box_new (GTK_ORIENTATION_VERTICAL, 8));
   gtk_widget_add_css_class (GTK_WIDGET (self->box), "side-panel");
-  hv_widget_set_label (self, "Context");
   adw_bin_set_child (ADW_BIN (self),
                      g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->box, "hscrollbar-policy",
                                    GTK_POLICY_NEVER, "min-content-height", 90, NULL));
+  hv_widget_set_label (adw_bin_get_child (ADW_BIN (self)), "Context");
 }
 
 GtkWidget *

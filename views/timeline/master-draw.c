@@ -169,6 +169,18 @@ draw_events (const HvMaster *self, HvCanvas *canvas)
   }
 }
 
+/* Without it, one would think that there are none. */
+static void
+draw_hidden_messages_note (HvCanvas *canvas, HvRect plot)
+{
+  const char *text = "Too many messages to draw";
+  double width = ceil (hv_canvas_measure (canvas, text, HV_TEXT_SMALL)) + 16;
+  HvRect box = {plot.x + plot.width - width, plot.y + plot.height - 18, width, 18};
+
+  hv_canvas_fill (canvas, box, canvas->theme->background);
+  hv_canvas_text (canvas, box, text, HV_TEXT_SMALL | HV_TEXT_CENTER, canvas->theme->dim_text);
+}
+
 void
 hv_master_draw (const HvStrip *strip, HvCanvas *canvas)
 {
@@ -188,6 +200,8 @@ hv_master_draw (const HvStrip *strip, HvCanvas *canvas)
   hv_overlay_draw (self, canvas);
   hv_master_draw_names (self, canvas);
   draw_events (self, canvas);
+  if (self->hides_messages)
+    draw_hidden_messages_note (canvas, plot);
   cairo_restore (canvas->cr);
   if (self->layout.body_top > 0)
     hv_canvas_hline (canvas, 0, strip->question.width, self->layout.body_top - 4, canvas->theme->line);

@@ -293,6 +293,9 @@ choose_events (Reader *self, GError **error)
       take_listed (self, &self->bands[b]);
     else
       g_array_append_vals (self->bursts, self->bands[b].bursts->data, self->bands[b].bursts->len);
+  if (self->kind == HV_EVENT_MESSAGE)
+    self->master->hides_messages =
+        !has_room_for_all (self) && self->master->layout.row_height < HV_MIN_BURST_BAND;
   if (!has_room_for_all (self))
     return open_bursts (self, error);
   return self->kind != HV_EVENT_MESSAGE || !has_room_for_crossing (self) || add_incoming (self, error);

@@ -24,9 +24,10 @@ typedef struct {
   HvStrip strip;
   HvMasterLayout layout;
   HvPixels pixels;
-  GArray *bands;  /* HvBand, from the top */
-  GArray *events; /* HvEvent: those that are drawn one by one */
-  GArray *bursts; /* HvBandBurst: the rest */
+  GArray *bands;           /* HvBand, from the top */
+  GArray *events;          /* HvEvent: those that are drawn one by one */
+  GArray *bursts;          /* HvBandBurst: the rest */
+  gboolean hides_messages; /* they are too many for arrows, and the rows too thin for bursts */
 } HvMaster;
 
 /* Below this height, a band has no room for bursts. */

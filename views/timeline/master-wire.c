@@ -125,6 +125,7 @@ hv_master_wire (HvStrip *strip, HvWire *wire)
   for (guint i = 0; i < self->bands->len; i++)
     wire_band (wire, self, &g_array_index (self->bands, HvBand, i), thinning, &runs);
   hv_overlay_wire (self, wire, thinning);
+  hv_wire_boolean (wire, &self->hides_messages);
   hv_wire_array (wire, &self->events, sizeof (HvEvent), hv_wire_event);
 
   g_autoptr (GArray) joined = reads ? NULL : dup_joined_bursts (self, thinning);

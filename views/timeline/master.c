@@ -237,7 +237,9 @@ summarise (HvMaster *self)
     g_string_append (self->strip.summary, " Waits are marked.");
   if (self->strip.question.master.critical_path)
     g_string_append (self->strip.summary, " The critical path is marked.");
-  if (n_single + n_merged > 0)
+  if (self->hides_messages)
+    g_string_append (self->strip.summary, " There are too many messages to draw.");
+  else if (n_single + n_merged > 0)
     g_string_append_printf (self->strip.summary,
                             " Messages: %" G_GINT64_FORMAT " as arrows, %" G_GINT64_FORMAT " in bursts.",
                             n_single, n_merged);

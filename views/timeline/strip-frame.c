@@ -1,5 +1,6 @@
 #include "views/timeline/strip-frame.h"
 
+#include "views/common/access.h"
 #include "views/common/widgets.h"
 
 #define MIN_HEIGHT 48
@@ -55,7 +56,7 @@ make_option (Frame *self, HvDb *db, guint index)
       gtk_drop_down_set_selected (GTK_DROP_DOWN (list), i);
       hv_strip_area_set_choice (self->area, index, i);
     }
-  hv_widget_set_label (list, option->title);
+  hv_drop_down_set_label (list, option->title);
   gtk_widget_set_tooltip_text (list, option->title);
   gtk_widget_set_cursor_from_name (list, "default");
   g_object_set_data (G_OBJECT (list), "option", GUINT_TO_POINTER (index));

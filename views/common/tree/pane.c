@@ -1,6 +1,7 @@
 #include "db/outline/caveat.h"
 #include "views/common/tree/pane-private.h"
 
+#include "views/common/access.h"
 #include "views/common/exportable.h"
 #include "views/common/tree/look-ahead.h"
 #include "views/common/widgets.h"
@@ -383,6 +384,7 @@ hv_tree_pane_class_init (HvTreePaneClass *class)
 
   G_OBJECT_CLASS (class)->dispose = hv_tree_pane_dispose;
   widget_class->map = hv_tree_pane_map;
+  widget_class->focus = hv_container_focus;
   widget_class->grab_focus = hv_tree_pane_grab_focus;
   gtk_widget_class_set_layout_manager_type (widget_class, GTK_TYPE_BIN_LAYOUT);
 }

@@ -1,0 +1,100 @@
+"""On every page and in every dialog, each control has a name for screen readers, and Tab reaches it."""
+
+import re
+
+from support.desktop import eventually, read_parent_paths, read_texts
+from support.program import CHECKOUT
+from support.ring_trace import write_ring
+
+CONTROLS = {"button", "checkbox", "combo box", "image", "list", "list item", "radio", "search box", "slider", "spin button",
+            "switch", "tab", "text box", "tree grid"}
+# GTK calls a widget that has no name by its type.
+NAMELESS = re.compile(r"((Gtk|Adw|Hv)[A-Z]\w+)?")
+# Icons and swatches; the window manager's buttons; the two strips that the master timeline's keys stand for; and the
+# second of two radio buttons, which the arrow keys reach.
+NO_TAB_STOP = re.compile(r"GtkImage|GtkBuiltinIcon|Red \d+%.*|Minimize|Maximize|Close|Overview of the run|Time ruler"
+                         r"|MPI calls and messages")
+MAX_STOPS = 200
+
+
+def go_round(window, key):
+    """The paths of the widgets that have the focus until it is back at the first."""
+    with window.desktop.watch_focus(window.frame) as read_stops:
+        for _ in range(0, MAX_STOPS, 25):
+            window.key_ahead(*[key] * 25)
+            stops = [widget.path for widget in read_stops()]
+            if stops and stops[0] in stops[1:]:
+                return set(stops)
+        raise AssertionError(f"{key} is trapped after {read_texts(read_stops()[-3:])}")
+
+
+def check(window, top, keys=("Tab",)):
+    """`top` holds all that Tab is to reach. A list is one stop, since the arrow keys move in it."""
+    window.settle()
+    found = list(top.walk())
+    widgets = [widget for widget, _ in found]
+    parents = dict(zip((widget.path for widget in widgets), read_parent_paths(widgets)))
+    names = dict(zip((widget.path for widget in widgets), read_texts(widgets)))
+    roles = {widget.path: role for widget, role in found}
+    controls = [widget.path for widget in widgets if roles[widget.path] in CONTROLS
+                and not NO_TAB_STOP.fullmatch(names[widget.path]) and widget.has_state("sensitive")]
+
+    def upwards(path):
+        while path in parents:
+            yield path
+            path = parents[path]
+
+    def describe(paths):
+        return [" in ".join(f"{roles[above]} {names[above]!r}" for above in upwards(path) if above == path or names[above])
+                for path in paths]
+
+    assert controls
+    for key in keys:
+        stops = go_round(window, key) & set(names)
+        reached = {above for stop in stops for above in upwards(stop)}
+        assert not describe(path for path in {*controls, *stops} if NAMELESS.fullmatch(names[path])), "have no name"
+        assert not describe(path for path in controls if path not in reached and not any(
+            above in reached and roles[above] == "list" for above in upwards(path))), f"are not reached by {key}"
+
+
+def test_pages_tabs_and_panels(open_window, tmp_path):
+    window = open_window(write_ring(tmp_path / "ring"), page="timeline")
+    window.click(window.find("button", "Show"))
+    window.press(None, "Counter timeline")
+    window.key("Escape")
+    for position in range(1, 5):
+        window.pick("Panel", position)
+        check(window, window.frame)
+    window.pick("Panel", 0)
+    for page in ("Timeline", "Messages", "SQL", "Summary", "Profile"):
+        eventually(lambda: window.find("tab", page).has_state("selected"))
+        check(window, window.frame, ("Tab", "shift+Tab"))
+        window.key("alt+Page_Down" if page != "Profile" else "ctrl+2")
+    for tab in range(3, 8):
+        window.key(f"ctrl+{tab}")
+        check(window, window.frame)
+
+
+def test_source_popovers_dialogs_and_the_welcome_page(open_window):
+    window = open_window(CHECKOUT / "data/example")
+    window.find(name="Source text")
+    check(window, window.frame)
+    for name in ("Filter", "Open"):
+        button = window.find("button", name)
+        window.click(button)
+        check(window, button.children[-1])
+        window.key("Escape")
+
+    window.key("F9")  # Ctrl+D does not need the metric pane
+    for key, title in (("ctrl+d", "Derived Metric"), ("ctrl+k", "Compare Runs"), ("ctrl+shift+r", "Open Remote"),
+                       ("ctrl+r", "Record a Program")):
+        window.key(key)
+        window.focus_dialog(title)
+        check(window, window.application.find(name=title), ("Tab", "shift+Tab"))
+        window.key("Escape")
+        eventually(lambda: not window.desktop.find_window(f"^{title}$"))
+        window.focus()
+
+    window.key("ctrl+w")
+    window.find("button", "Try the Example")
+    check(window, window.frame)
