@@ -1,4 +1,5 @@
 view_sources += files(
+  'access.c',
   'asker.c',
   'chart-area.c',
   'chart-input.c',

@@ -57,6 +57,8 @@ hv_popover_button_new (const char *label, GtkWidget *content)
   GtkWidget *button = g_object_new (GTK_TYPE_MENU_BUTTON, "label", label, "popover", popover, NULL);
 
   gtk_widget_add_css_class (button, "flat");
+  hv_widget_set_label (button, label);
+  hv_widget_set_label (scroller, label);
   return button;
 }
 

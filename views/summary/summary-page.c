@@ -1,5 +1,6 @@
 #include "views/summary/summary-page.h"
 
+#include "views/common/access.h"
 #include "views/common/asker.h"
 #include "views/common/widgets.h"
 #include "views/summary/cards.h"
@@ -20,7 +21,7 @@ struct _HvSummaryPage {
   HvAsker *asker;
   HvSummary *summary; /* NULL until the first answer */
   gboolean has_glanced, has_asked;
-  GtkWidget *scroller;
+  GtkWidget *viewport; /* has the focus at first, since Tab would leave a scrolled window that had it */
   GtkBox *sheet;
 };
 
@@ -75,7 +76,7 @@ replace_summary (HvSummaryPage *self, HvSummary *summary)
   GtkWidget *focus = gtk_widget_get_focus_child (GTK_WIDGET (self->sheet));
 
   if (focus != NULL)
-    gtk_widget_grab_focus (self->scroller);
+    gtk_widget_grab_focus (self->viewport);
   hv_box_clear (self->sheet);
   if (summary != NULL) {
     g_clear_pointer (&self->summary, hv_summary_free);
@@ -163,7 +164,7 @@ hv_summary_page_map (GtkWidget *widget)
 static gboolean
 hv_summary_page_grab_focus (GtkWidget *widget)
 {
-  return gtk_widget_grab_focus (HV_SUMMARY_PAGE (widget)->scroller);
+  return gtk_widget_grab_focus (HV_SUMMARY_PAGE (widget)->viewport);
 }
 
 static void
@@ -182,6 +183,7 @@ hv_summary_page_class_init (HvSummaryPageClass *class)
 {
   G_OBJECT_CLASS (class)->dispose = hv_summary_page_dispose;
   GTK_WIDGET_CLASS (class)->map = hv_summary_page_map;
+  GTK_WIDGET_CLASS (class)->focus = hv_container_focus;
   GTK_WIDGET_CLASS (class)->grab_focus = hv_summary_page_grab_focus;
 }
 
@@ -193,10 +195,11 @@ hv_summary_page_init (HvSummaryPage *self)
 
   GtkWidget *clamp = g_object_new (ADW_TYPE_CLAMP, "maximum-size", MAX_WIDTH, "tightening-threshold",
                                    MAX_WIDTH, "child", self->sheet, NULL);
-  GtkWidget *viewport = g_object_new (GTK_TYPE_VIEWPORT, "scroll-to-focus", TRUE, "child", clamp, NULL);
-  self->scroller = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", viewport, "focusable", TRUE, NULL);
-  hv_widget_set_label (self->scroller, "Summary of the whole run");
-  adw_bin_set_child (ADW_BIN (self), self->scroller);
+  self->viewport =
+      g_object_new (GTK_TYPE_VIEWPORT, "scroll-to-focus", TRUE, "focusable", TRUE, "child", clamp, NULL);
+  hv_widget_set_label (self->viewport, "Summary of the whole run");
+  adw_bin_set_child (ADW_BIN (self), g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->viewport,
+                                                   "focusable", FALSE, NULL));
 }
 
 GtkWidget *
