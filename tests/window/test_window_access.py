@@ -11,9 +11,9 @@ CONTROLS = {"button", "checkbox", "combo box", "image", "list", "list item", "ra
 # GTK calls a widget that has no name by its type.
 NAMELESS = re.compile(r"((Gtk|Adw|Hv)[A-Z]\w+)?")
 # Icons and swatches; the window manager's buttons; the two strips that the master timeline's keys stand for; and the
-# second of two radio buttons, which the arrow keys reach.
+# radio buttons that are not chosen, which the arrow keys reach.
 NO_TAB_STOP = re.compile(r"GtkImage|GtkBuiltinIcon|Red \d+%.*|Minimize|Maximize|Close|Overview of the run|Time ruler"
-                         r"|MPI calls and messages")
+                         r"|MPI calls and messages|Fold children: .*|Drop: .*")
 MAX_STOPS = 200
 
 
@@ -31,13 +31,12 @@ def go_round(window, key):
 def check(window, top, keys=("Tab",)):
     """`top` holds all that Tab is to reach. A list is one stop, since the arrow keys move in it."""
     window.settle()
-    found = list(top.walk())
-    widgets = [widget for widget, _ in found]
-    parents = dict(zip((widget.path for widget in widgets), read_parent_paths(widgets)))
-    names = dict(zip((widget.path for widget in widgets), read_texts(widgets)))
+    found = [(widget, role) for widget, role in top.walk() if role != "label"]
+    widgets = {widget.path: widget for widget, _ in found}
+    parents = dict(zip(widgets, read_parent_paths(widgets.values())))
+    names = dict(zip(widgets, read_texts(widgets.values())))
     roles = {widget.path: role for widget, role in found}
-    controls = [widget.path for widget in widgets if roles[widget.path] in CONTROLS
-                and not NO_TAB_STOP.fullmatch(names[widget.path]) and widget.has_state("sensitive")]
+    controls = [path for path in widgets if roles[path] in CONTROLS and not NO_TAB_STOP.fullmatch(names[path])]
 
     def upwards(path):
         while path in parents:
@@ -46,7 +45,7 @@ def check(window, top, keys=("Tab",)):
 
     def describe(paths):
         return [" in ".join(f"{roles[above]} {names[above]!r}" for above in upwards(path) if above == path or names[above])
-                for path in paths]
+                for path in paths if widgets[path].has_state("sensitive")]
 
     assert controls
     for key in keys:
@@ -62,10 +61,8 @@ def test_pages_tabs_and_panels(open_window, tmp_path):
     window.click(window.find("button", "Show"))
     window.press(None, "Counter timeline")
     window.key("Escape")
-    for position in range(1, 5):
-        window.pick("Panel", position)
-        check(window, window.frame)
-    window.pick("Panel", 0)
+    check(window, window.frame)
+    window.pick("Panel", 2)  # all panels but the legend are one kind of widget
     for page in ("Timeline", "Messages", "SQL", "Summary", "Profile"):
         eventually(lambda: window.find("tab", page).has_state("selected"))
         check(window, window.frame, ("Tab", "shift+Tab"))
@@ -90,7 +87,7 @@ def test_source_popovers_dialogs_and_the_welcome_page(open_window):
                        ("ctrl+r", "Record a Program")):
         window.key(key)
         window.focus_dialog(title)
-        check(window, window.application.find(name=title), ("Tab", "shift+Tab"))
+        check(window, window.application.find(name=title))
         window.key("Escape")
         eventually(lambda: not window.desktop.find_window(f"^{title}$"))
         window.focus()

@@ -217,7 +217,6 @@ hv_region_list_init (HvRegionList *self)
   GtkWidget *viewport = g_object_new (GTK_TYPE_VIEWPORT, "scroll-to-focus", TRUE, "child", self->rows, NULL);
   gtk_widget_add_css_class (head, "score-head");
   gtk_box_append (box, head);
-  gtk_box_append (box, g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", viewport, "vexpand", TRUE,
-                                     "focusable", FALSE, NULL));
+  gtk_box_append (box, g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", viewport, "vexpand", TRUE, NULL));
   adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (box));
 }

@@ -323,8 +323,7 @@ create_content (HvScoreView *self)
   gtk_box_append (box, create_estimates (self));
   gtk_box_append (box, GTK_WIDGET (self->list));
   gtk_box_append (box, create_foot (self));
-  return g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", box, "vscrollbar-policy", GTK_POLICY_NEVER,
-                       "focusable", FALSE, NULL);
+  return g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", box, "vscrollbar-policy", GTK_POLICY_NEVER, NULL);
 }
 
 static void

@@ -214,12 +214,13 @@ hv_result_grid_init (HvResultGrid *self)
   GtkWidget *list = gtk_list_view_new (GTK_SELECTION_MODEL (self->selection), factory);
   GtkScrolledWindow *down =
       g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", list, "vexpand", TRUE, "hscrollbar-policy",
-                    GTK_POLICY_NEVER, "vscrollbar-policy", GTK_POLICY_EXTERNAL, "focusable", FALSE, NULL);
+                    GTK_POLICY_NEVER, "vscrollbar-policy", GTK_POLICY_EXTERNAL, NULL);
   GtkWidget *sideways = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->table, "hexpand", TRUE,
-                                      "vscrollbar-policy", GTK_POLICY_NEVER, "focusable", FALSE, NULL);
+                                      "vscrollbar-policy", GTK_POLICY_NEVER, NULL);
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 0);
 
   hv_widget_set_label (list, "Result");
+  hv_widget_set_label (down, "No rows"); /* it has the focus only then */
   hv_list_take_one_tab_stop (list);
   gtk_widget_add_css_class (self->header, "result-header");
   gtk_widget_add_css_class (GTK_WIDGET (self), "result-grid");

@@ -30,7 +30,7 @@ GtkWidget *
 hv_piece_paragraph_new (const char *text, const char *classes)
 {
   return set_classes (g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE, "wrap-mode",
-                                    PANGO_WRAP_WORD_CHAR, "selectable", TRUE, "focusable", FALSE, NULL),
+                                    PANGO_WRAP_WORD_CHAR, "selectable", TRUE, "can-focus", FALSE, NULL),
                       classes);
 }
 
