@@ -81,6 +81,7 @@ def report_window(bench: Bench, database: Path) -> None:
 
         report(f"{name}: main thread, longest frame", median("stall"), "ms", at_most=16.7)
         report("  without drawing", median("work"), "ms")
+        report("  CPU time", median("cpu"), "ms")
 
 
 def time_command(command: list[str | Path], environment: dict[str, str], picture: Path) -> float:

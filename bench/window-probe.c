@@ -1,7 +1,8 @@
 /* The real window, timed from inside. After it starts, and after each key, click or turn of the wheel, it
  * waits until all is quiet and prints one line of JSON: what the view in the middle shows, the seconds until
  * the frame that first showed that and until the frame with the last answer of any pane, and the longest
- * stretch for which the main thread did not listen, with the drawing of frames and without. */
+ * stretch for which the main thread did not listen, with the drawing of frames and without, and the most
+ * processor time that it took for one. */
 #include "app/application.h"
 #include "app/environment.h"
 #include "app/options.h"
@@ -11,6 +12,7 @@
 #include "views/timeline/strip-area-private.h"
 
 #include <stdio.h>
+#include <time.h>
 
 /* Shorter than the pause before the state is saved, which belongs to no step. */
 #define QUIET_US 250000
@@ -23,11 +25,12 @@ static struct {
   gint64 shown;    /* the end of the frame with the latest answers */
   gint64 busy;     /* when a worker was last seen */
   gboolean unseen; /* something has happened that no frame shows yet */
-  gint64 woke;
+  gint64 woke, cpu_at_waking;
   gint64 frame_start;
   gint64 drawing; /* since it woke */
   gint64 longest_stall;
   gint64 longest_work;
+  gint64 longest_cpu;
   char *scene;
 } step;
 
@@ -36,10 +39,19 @@ begin_step (gint64 now)
 {
   if (step.start == 0) {
     step.start = step.viewed = step.shown = now;
-    step.longest_stall = step.longest_work = 0;
+    step.longest_stall = step.longest_work = step.longest_cpu = 0;
   }
   step.busy = now;
   step.unseen = TRUE;
+}
+
+static gint64
+get_cpu_time (void)
+{
+  struct timespec now;
+
+  clock_gettime (CLOCK_THREAD_CPUTIME_ID, &now);
+  return now.tv_sec * G_USEC_PER_SEC + now.tv_nsec / 1000;
 }
 
 static gint
@@ -50,12 +62,14 @@ poll_and_watch (GPollFD *fds, guint n, gint timeout)
   if (step.woke != 0) {
     step.longest_stall = MAX (step.longest_stall, now - step.woke);
     step.longest_work = MAX (step.longest_work, now - step.woke - step.drawing);
+    step.longest_cpu = MAX (step.longest_cpu, get_cpu_time () - step.cpu_at_waking);
   }
   if (step.start != 0 && hv_asker_count_running () > 0)
     begin_step (now);
 
   gint result = g_poll (fds, n, timeout);
   step.woke = g_get_monotonic_time ();
+  step.cpu_at_waking = get_cpu_time ();
   step.drawing = 0;
   if (hv_asker_count_running () == 0 && step.woke - now > FRAME_WAIT_US)
     step.unseen = FALSE;
@@ -167,9 +181,10 @@ report_when_quiet (G_GNUC_UNUSED gpointer data)
 {
   if (step.start != 0 && step.scene != NULL && hv_asker_count_running () == 0 &&
       g_get_monotonic_time () - step.busy > QUIET_US) {
-    printf ("{\"view\": %g, \"all\": %g, \"stall\": %g, \"work\": %g, \"scene\": %s}\n",
+    printf ("{\"view\": %g, \"all\": %g, \"stall\": %g, \"work\": %g, \"cpu\": %g, \"scene\": %s}\n",
             to_seconds (step.viewed - step.start), to_seconds (step.shown - step.start),
-            to_seconds (step.longest_stall), to_seconds (step.longest_work), step.scene);
+            to_seconds (step.longest_stall), to_seconds (step.longest_work), to_seconds (step.longest_cpu),
+            step.scene);
     if (fflush (stdout) != 0)
       exit (1);
     step.start = 0;

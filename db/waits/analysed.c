@@ -7,8 +7,6 @@
 #include <unistd.h>
 
 #define POLL_MICROSECONDS 20000
-/* A smaller trace takes about a second, which a busy machine should not stretch. */
-#define MIN_BACKGROUND_CHANGES 4000000
 #define BACKGROUND_NICENESS 14
 
 void
@@ -189,7 +187,7 @@ hv_db_analyse_in_background (HvDb *self, HvJob *job, GError **error)
 {
   Background background = {self, job, error};
   HvTraceInfo trace;
-  GThread *thread = hv_trace_get_info (self, &trace, NULL) && trace.n_changes >= MIN_BACKGROUND_CHANGES
+  GThread *thread = hv_trace_get_info (self, &trace, NULL) && trace.n_changes >= HV_LONG_ANALYSIS_CHANGES
                         ? g_thread_try_new ("hv-analysis", analyse_nicely, &background, NULL)
                         : NULL;
 

@@ -4,6 +4,9 @@
 
 #include "db/writer.h"
 
+/* A smaller trace takes about a second, which a busy machine should not stretch. */
+#define HV_LONG_ANALYSIS_CHANGES 4000000
+
 /* The same database, with the same ids and derived metrics, and with the values of its pending metrics. It
  * blocks while the trace is analysed, unless that was done before; with nothing pending it returns a
  * reference to `self`. Any thread. */

@@ -4,6 +4,10 @@
 #include "base/error.h"
 #include "db/waits/analysed.h"
 
+/* The first pictures need the trace's index too, and must not wait while a thread of low priority reads it.
+ */
+#define HEAD_START_MS 500
+
 typedef struct {
   HvDb *db;
   HvJob *job;
@@ -49,16 +53,15 @@ adopt (gpointer owner, gpointer analysed, const GError *error)
   g_signal_emit_by_name (self, "analysis-ended");
 }
 
-void
-hv_run_start_analysis (HvRun *self)
+static void
+start (gpointer data)
 {
   static const HvQuestionKind kind = {analyse, adopt, question_free, (GDestroyNotify) hv_db_unref,
                                       .in_background = TRUE};
-
-  if (!hv_run_is_analysing (self) || self->analysis != NULL)
-    return;
-
+  HvRun *self = data;
   Question *question = g_new (Question, 1);
+
+  self->head_start = 0;
   /* One core is left to the window. */
   self->analysis = hv_job_new (MAX (g_get_num_processors (), 2) - 1, NULL);
   *question = (Question){hv_db_ref (self->base), hv_job_ref (self->analysis)};
@@ -66,8 +69,20 @@ hv_run_start_analysis (HvRun *self)
 }
 
 void
+hv_run_start_analysis (HvRun *self)
+{
+  if (!hv_run_is_analysing (self))
+    return;
+  if (self->trace.n_changes < HV_LONG_ANALYSIS_CHANGES)
+    start (self);
+  else
+    self->head_start = g_timeout_add_once (HEAD_START_MS, start, self);
+}
+
+void
 hv_run_clear_analysis (HvRun *self)
 {
+  g_clear_handle_id (&self->head_start, g_source_remove);
   if (self->analysis != NULL)
     g_cancellable_cancel (hv_job_get_cancellable (self->analysis));
   g_clear_pointer (&self->analysis, hv_job_unref);

@@ -20,7 +20,8 @@ struct _HvRun {
   char *metric_to_select;
   char *awaited_metric; /* to select once the trace is analysed */
   HvAsker *asker, *analyser;
-  HvJob *analysis; /* NULL unless it is under way */
+  guint head_start; /* a source that starts the analysis */
+  HvJob *analysis;  /* NULL unless it is under way */
   GError *analysis_error;
   GPtrArray *problems; /* not yet reported */
 

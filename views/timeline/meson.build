@@ -32,6 +32,7 @@ view_sources += files(
   'strip-frame.c',
   'strip-input.c',
   'strip-marks.c',
+  'strip-stretch.c',
   'timeline-actions.c',
   'timeline-view.c',
   'timeline.c',

@@ -1,5 +1,5 @@
-/* strip-area.c gets and shows pictures, strip-marks.c draws over them, and strip-input.c follows the pointer.
- */
+/* strip-area.c gets and shows pictures, strip-stretch.c moves the last while the next is made, strip-marks.c
+ * draws over them, and strip-input.c follows the pointer. */
 #pragma once
 
 #include "views/common/asker.h"
@@ -35,6 +35,7 @@ struct _HvStripArea {
   gboolean stale;       /* what is shown or being made is not for the present question */
   gboolean is_refining; /* the asker is at work on what a draft left out */
   guint pause;          /* a source that starts that */
+  guint after_frame;    /* a source that asks */
   int asked_width, asked_height;
   HvStrip *strip; /* NULL while there is a message, or nothing yet */
   cairo_surface_t *surface;
@@ -66,4 +67,6 @@ void hv_strip_area_scroll_to (HvStripArea *self, double top, double extent);
 
 void hv_strip_area_add_input (HvStripArea *self);
 void hv_strip_area_snapshot_ruler (HvStripArea *self, GtkSnapshot *snapshot);
+/* The last picture, where its times lie now. */
+void hv_strip_area_snapshot_stretched (HvStripArea *self, GtkSnapshot *snapshot);
 void hv_strip_area_snapshot_marks (HvStripArea *self, GtkSnapshot *snapshot);

@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "views/common/exportable.h"
+#include "views/common/picture.h"
 #include "views/common/widgets.h"
 #include "views/timeline/ruler.h"
 #include "views/timeline/sheet.h"
@@ -12,8 +13,6 @@
 #define REFINE_PAUSE_MS 200
 #define MIN_WIDTH 320
 #define MIN_HEIGHT 48
-/* Beyond this the last picture tells nothing, and Cairo's fixed-point numbers overflow. */
-#define MAX_STRETCH 200.0
 
 static void exportable_init (HvExportableInterface *interface);
 
@@ -93,9 +92,7 @@ make_picture (gpointer data, GCancellable *cancellable, GError **error)
       picture->message[0] = g_ascii_toupper (picture->message[0]);
   }
   picture->size = GRAPHENE_SIZE_INIT (question->width, question->height);
-  picture->surface = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, question->width * request->scale,
-                                                 question->height * request->scale);
-  cairo_surface_set_device_scale (picture->surface, request->scale, request->scale);
+  picture->surface = hv_picture_surface_new (question->width, question->height, request->scale);
   paint (picture, question->theme);
   return picture;
 }
@@ -228,11 +225,11 @@ show_picture (gpointer owner, gpointer answer, const GError *error G_GNUC_UNUSED
   if (picture == NULL)
     return;
   g_clear_pointer (&self->strip, hv_strip_unref);
-  g_clear_pointer (&self->surface, cairo_surface_destroy);
   g_clear_pointer (&self->image, gsk_render_node_unref);
+  g_clear_pointer (&self->surface, cairo_surface_destroy);
   self->strip = g_steal_pointer (&picture->strip);
   self->surface = g_steal_pointer (&picture->surface);
-  self->image = hv_render_node_new_for_image (self->surface);
+  self->image = hv_picture_node_new_for_surface (self->surface);
 
   g_autofree char *words =
       g_utf8_make_valid (self->strip != NULL ? self->strip->summary->str : picture->message, -1);
@@ -251,14 +248,20 @@ show_picture (gpointer owner, gpointer answer, const GError *error G_GNUC_UNUSED
 
 /* A draft under way is left to finish: cancelling it would show none until the user stops. */
 static void
-refresh (HvStripArea *self)
+make_stale (HvStripArea *self)
 {
   g_clear_handle_id (&self->pause, g_source_remove);
   if (self->is_refining)
     hv_asker_cancel (self->asker);
   self->stale = TRUE;
-  ask_if_stale (self);
   gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+static void
+refresh (HvStripArea *self)
+{
+  make_stale (self);
+  ask_if_stale (self);
 }
 
 static void
@@ -271,8 +274,20 @@ on_changed (HvStripArea *self)
       gtk_widget_get_mapped (GTK_WIDGET (self)) && shown->locations == self->board->chosen &&
       shown->coloring == hv_timeline_get_coloring (self->board->timeline))
     gtk_widget_queue_draw (GTK_WIDGET (self));
+  else if (shown != NULL && !hv_time_range_equal (shown->range, self->board->range))
+    make_stale (self);
   else
     refresh (self);
+}
+
+/* After a pan or zoom, the frame with the last picture comes first: the workers would take its cores. */
+static void
+ask_after_frame (gpointer data)
+{
+  HvStripArea *self = data;
+
+  self->after_frame = 0;
+  ask_if_stale (self);
 }
 
 void
@@ -308,36 +323,15 @@ exportable_init (HvExportableInterface *interface)
 
 /* --- The widget --- */
 
+/* The background is no style, which GTK would paint under the picture in every frame. */
 static void
-paint_part (cairo_t *cr, cairo_surface_t *surface, double left, double right, double height)
+snapshot_background (HvStripArea *self, const HvStripQuestion *axis, GtkSnapshot *snapshot)
 {
-  cairo_set_source_surface (cr, surface, 0, 0);
-  cairo_pattern_set_filter (cairo_get_source (cr), CAIRO_FILTER_NEAREST);
-  cairo_rectangle (cr, left, 0, right - left, height);
-  cairo_fill (cr);
-}
+  HvColor color = hv_strip_area_get_theme (self)->background;
 
-/* With Cairo and not as a scaled texture, which GTK would smooth at many times the cost. */
-static void
-snapshot_stretched (HvStripArea *self, const HvStripQuestion *axis, GtkSnapshot *snapshot)
-{
-  const HvStripQuestion *old = &self->strip->question;
-  HvRect old_plot = hv_strip_question_get_plot (old), plot = hv_strip_question_get_plot (axis);
-  double left = hv_strip_question_time_to_x (axis, old->range.from);
-  double right = hv_strip_question_time_to_x (axis, old->range.to);
-  double stretch = (right - left) / old_plot.width;
-  cairo_t *cr = gtk_snapshot_append_cairo (snapshot, &GRAPHENE_RECT_INIT (0, 0, axis->width, axis->height));
-
-  paint_part (cr, self->surface, 0, fmin (old_plot.x, plot.x), old->height);
-  if (stretch < MAX_STRETCH && stretch > 1 / MAX_STRETCH && left < plot.x + plot.width && right > plot.x) {
-    double shift = left - old_plot.x * stretch;
-
-    cairo_translate (cr, shift, 0);
-    cairo_scale (cr, stretch, 1);
-    paint_part (cr, self->surface, (ceil (fmax (left, plot.x)) - shift) / stretch,
-                (floor (fmin (right, plot.x + plot.width)) - shift) / stretch, old->height);
-  }
-  cairo_destroy (cr);
+  gtk_snapshot_append_color (snapshot,
+                             &(GdkRGBA){(float) color.red, (float) color.green, (float) color.blue, 1},
+                             &GRAPHENE_RECT_INIT (0, 0, axis->width, axis->height));
 }
 
 static void
@@ -345,18 +339,22 @@ snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
   HvStripArea *self = HV_STRIP_AREA (widget);
   HvStripQuestion axis = hv_strip_area_get_axis (self);
-  const HvStripQuestion *shown = self->strip != NULL ? &self->strip->question : &axis;
+  const HvStripQuestion *shown = self->strip != NULL ? &self->strip->question : NULL;
 
+  if (self->image == NULL || shown == NULL || shown->height < axis.height)
+    snapshot_background (self, &axis, snapshot);
   if (self->kind == NULL)
     hv_strip_area_snapshot_ruler (self, snapshot);
-  if (self->image != NULL && self->strip != NULL &&
+  if (self->image != NULL && shown != NULL &&
       (!hv_time_range_equal (shown->range, axis.range) || shown->width != axis.width))
-    snapshot_stretched (self, &axis, snapshot);
+    hv_strip_area_snapshot_stretched (self, snapshot);
   else if (self->image != NULL)
     gtk_snapshot_append_node (snapshot, self->image);
   if (self->strip != NULL)
     hv_strip_area_snapshot_marks (self, snapshot);
   gtk_widget_snapshot_child (widget, self->scrollbar, snapshot);
+  if (self->stale && self->kind != NULL && self->after_frame == 0)
+    self->after_frame = g_idle_add_once (ask_after_frame, self);
 }
 
 static void
@@ -408,6 +406,7 @@ dispose (GObject *object)
   HvStripArea *self = HV_STRIP_AREA (object);
 
   g_clear_handle_id (&self->pause, g_source_remove);
+  g_clear_handle_id (&self->after_frame, g_source_remove);
   hv_asker_cancel (self->asker);
   hv_asker_cancel (self->hover_asker);
   hv_widget_unparent_children (GTK_WIDGET (self));
@@ -459,7 +458,6 @@ hv_strip_area_init (HvStripArea *self)
   gtk_widget_add_css_class (self->scrollbar, "strip-scrollbar");
   gtk_widget_set_visible (self->scrollbar, FALSE);
   gtk_widget_set_parent (self->scrollbar, widget);
-  gtk_widget_add_css_class (widget, "view");
   gtk_widget_set_overflow (widget, GTK_OVERFLOW_HIDDEN);
 }
 
