@@ -123,13 +123,16 @@ describe_scene (GtkWidget *window)
 static void
 after_frame (GtkWidget *window)
 {
-  gint64 now = g_get_monotonic_time ();
+  gint64 now = g_get_monotonic_time (), cpu = get_cpu_time ();
   g_autofree char *before = step.scene;
 
   step.scene = describe_scene (window);
   if (g_strcmp0 (before, step.scene) != 0)
     step.viewed = step.shown = step.busy = now;
   step.drawing += now - step.frame_start;
+  /* Describing the scene is not the window's work. */
+  step.woke += g_get_monotonic_time () - now;
+  step.cpu_at_waking += get_cpu_time () - cpu;
   if (step.unseen)
     step.shown = now;
   step.unseen = hv_asker_count_running () > 0;

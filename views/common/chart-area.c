@@ -164,6 +164,7 @@ fade (gpointer data)
 {
   HV_CHART_AREA (data)->fading = 0;
   gtk_widget_set_opacity (data, STALE_OPACITY);
+  gtk_widget_queue_draw (data);
 }
 
 static void
@@ -265,6 +266,21 @@ exportable_init (HvExportableInterface *interface)
 
 /* --- The widget --- */
 
+/* In place of a first picture that takes long. */
+static void
+snapshot_notice (GtkWidget *widget, GtkSnapshot *snapshot)
+{
+  g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (widget, "Reading…");
+  GdkRGBA color = hv_widget_get_foreground (widget);
+  int width, height;
+
+  pango_layout_get_pixel_size (layout, &width, &height);
+  width = (gtk_widget_get_width (widget) - width) / 2;
+  height = (gtk_widget_get_height (widget) - height) / 2;
+  gtk_snapshot_translate (snapshot, &GRAPHENE_POINT_INIT (width, height));
+  gtk_snapshot_append_layout (snapshot, layout, &color);
+}
+
 static void
 snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
@@ -274,6 +290,8 @@ snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
     gtk_snapshot_append_node (snapshot, self->image);
   if (self->chart != NULL)
     hv_chart_area_snapshot_marks (self, snapshot);
+  else if (self->image == NULL && self->fading == 0 && hv_asker_is_busy (self->asker))
+    snapshot_notice (widget, snapshot);
 }
 
 static void

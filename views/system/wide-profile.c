@@ -54,6 +54,20 @@ hv_wide_profile_unref (HvWideProfile *self)
   g_atomic_rc_box_release_full (self, clear);
 }
 
+gboolean
+hv_wide_profile_fits (HvWideProfile *self, HvProfile *shared)
+{
+  HvScope scope = hv_profile_get_scope (shared);
+  gboolean fits = hv_profile_get_db (shared) == self->db && scope.n_filters == self->scope.n_filters &&
+                  scope.fold_recursion == self->scope.fold_recursion &&
+                  hv_time_range_equal (scope.range, self->scope.range);
+
+  for (guint i = 0; fits && i < scope.n_filters; i++)
+    fits = scope.filters[i].action == self->filters[i].action &&
+           g_str_equal (scope.filters[i].pattern, self->filters[i].pattern);
+  return fits;
+}
+
 HvProfile *
 hv_wide_profile_get (HvWideProfile *self, GError **error)
 {

@@ -11,5 +11,7 @@ HvWideProfile *hv_wide_profile_new (HvProfile *shared, HvScope scope);
 HvWideProfile *hv_wide_profile_ref (HvWideProfile *self);
 void hv_wide_profile_unref (HvWideProfile *self);
 
+/* Whether it will do for another shared profile too, which differs at most in its locations. */
+gboolean hv_wide_profile_fits (HvWideProfile *self, HvProfile *shared);
 /* Borrowed. It may take long. */
 HvProfile *hv_wide_profile_get (HvWideProfile *self, GError **error);
