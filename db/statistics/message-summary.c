@@ -19,8 +19,9 @@ typedef struct {
   HvMap places;
 } Summary;
 
-gboolean
-hv_traffic_reaches (const HvRows *summary, gpointer receivers)
+/* Whether a summary of traffic has one of them. */
+static gboolean
+reaches (const HvRows *summary, gpointer receivers)
 {
   for (gsize i = 0; i < summary->n; i++)
     if (hv_is_among (receivers, ((const HvTrafficRow *) hv_rows_get (summary, i))->receiver))
@@ -83,7 +84,7 @@ add_sender (Summary *self, HvLocationId sender, GError **error)
     return FALSE;
   for (;;) {
     if (g_cancellable_set_error_if_cancelled (self->cancellable, error) ||
-        (receivers != NULL && !hv_cover_skip (&cover, hv_traffic_reaches, receivers, error)))
+        (receivers != NULL && !hv_cover_skip (&cover, reaches, receivers, error)))
       return FALSE;
     if (!hv_cover_has_more (&cover))
       return TRUE;

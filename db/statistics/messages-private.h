@@ -19,6 +19,3 @@ hv_cover_messages (HvCover *cover, HvDb *db, HvLocationId sender, HvTrackKind su
   return hv_cover_start (cover, db, &(HvTrack){sender, HV_TRACK_MESSAGES}, summary, range.from, range.to,
                          error);
 }
-
-/* For hv_cover_skip(): whether a summary of traffic has one of the HvLocationSet `receivers`. */
-gboolean hv_traffic_reaches (const HvRows *summary, gpointer receivers);

@@ -92,39 +92,6 @@ get_group (const HvCover *cover, gsize index)
                            : hv_extremes_of_reading ((const HvCounterRow *) row);
 }
 
-gboolean
-hv_trace_sample_counter (HvDb *db, HvLocationId location, guint32 counter, const HvPixels *pixels,
-                         HvReadings *readings, GError **error)
-{
-  if (pixels->n == 0)
-    return TRUE;
-
-  g_autofree gint64 *edges = hv_pixels_dup_edges (pixels);
-  g_autofree HvExtremesRow *sums = g_new0 (HvExtremesRow, pixels->n);
-  g_auto (HvCover) cover = {0};
-  guint pixel = 0;
-  gsize first, end;
-
-  if (!hv_cover_start (&cover, db, &(HvTrack){location, HV_TRACK_COUNTER, counter}, HV_TRACK_EXTREMES,
-                       edges[0], edges[pixels->n], error))
-    return FALSE;
-  while (hv_cover_has_more (&cover)) {
-    if (!hv_cover_step_finely (&cover, edges[1] - edges[0], FALSE, error))
-      return FALSE;
-    for (hv_cover_find_rows (&cover, &first, &end); first < end; first++) {
-      HvExtremesRow group = get_group (&cover, first);
-
-      while (pixel + 1 < pixels->n && edges[pixel + 1] <= group.first)
-        pixel++;
-      hv_extremes_add (&sums[pixel], &group);
-    }
-  }
-  for (guint i = 0; i < pixels->n; i++)
-    readings[i] = (HvReadings){sums[i].count, hv_real_from_bits (sums[i].min),
-                               hv_real_from_bits (sums[i].max), hv_real_from_bits (sums[i].sum)};
-  return TRUE;
-}
-
 /* Goes along a curve from one known point to the next. Until the end, `mean` is a weighted sum. */
 typedef struct {
   HvCurveSpec spec;

@@ -24,7 +24,6 @@ gboolean hv_sketch_expand (const HvRows *rows, const HvChunkInfo *span, gint64 *
 
 gint64 hv_message_get_class (const HvMessageRow *message, HvClassKind kind);
 HvTrafficRow hv_traffic_of_message (const HvMessageRow *message);
-void hv_traffic_add (HvTrafficRow *self, const HvTrafficRow *other);
 /* With a count of 0 when the reading is not finite. */
 HvExtremesRow hv_extremes_of_reading (const HvCounterRow *reading);
 void hv_extremes_add (HvExtremesRow *self, const HvExtremesRow *later);

@@ -35,8 +35,8 @@ hv_traffic_of_message (const HvMessageRow *message)
                         message->flags & HV_MESSAGE_MATCHED ? message->bytes : 0};
 }
 
-void
-hv_traffic_add (HvTrafficRow *self, const HvTrafficRow *other)
+static inline void
+add_to_traffic (HvTrafficRow *self, const HvTrafficRow *other)
 {
   self->count = add_wrapping (self->count, other->count);
   self->bytes = add_wrapping (self->bytes, other->bytes);
@@ -57,7 +57,7 @@ add_traffic (HvRows *digest, HvMap *by_key, const HvTrafficRow *traffic)
   guint32 row = hv_map_lookup (by_key, (guint64) traffic->receiver);
 
   if (row != HV_NONE) {
-    hv_traffic_add ((HvTrafficRow *) hv_rows_get (digest, row), traffic);
+    add_to_traffic ((HvTrafficRow *) hv_rows_get (digest, row), traffic);
   } else {
     hv_map_insert (by_key, (guint64) traffic->receiver, (guint32) digest->n);
     *(HvTrafficRow *) hv_rows_add (digest) = *traffic;
@@ -267,7 +267,7 @@ static void
 add_row (HvTrackKind kind, gint64 *sum, const gint64 *row)
 {
   if (kind == HV_TRACK_TRAFFIC || kind == HV_TRACK_CLASSES) {
-    hv_traffic_add ((HvTrafficRow *) sum, (const HvTrafficRow *) row);
+    add_to_traffic ((HvTrafficRow *) sum, (const HvTrafficRow *) row);
   } else if (kind == HV_TRACK_COST_SUMS) {
     HvCostSumRow *cost = (HvCostSumRow *) sum;
 

@@ -22,7 +22,7 @@ typedef struct {
   HvLocationId location;
   guint32 n_pieces;
   guint64 pieces; /* where their list is in the spill */
-} HvRun;
+} HvEntryRun;
 
 typedef struct _HvLedger HvLedger;
 
@@ -37,7 +37,7 @@ void hv_ledger_finish (HvLedger *self);
 /* Reads runs as one, by time of beginning, then location, then place. */
 typedef struct _HvMerge HvMerge;
 
-HvMerge *hv_merge_new (HvSpill *spill, const HvRun *runs, gsize n_runs);
+HvMerge *hv_merge_new (HvSpill *spill, const HvEntryRun *runs, gsize n_runs);
 void hv_merge_free (HvMerge *self);
 /* Valid until the next call. NULL after the last, or after a failure. */
 const HvEntry *hv_merge_next (HvMerge *self, HvLocationId *location);

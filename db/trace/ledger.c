@@ -1,5 +1,7 @@
 #include "db/trace/ledger-private.h"
 
+#include "base/error.h"
+
 /* A window grows while it holds so many senders that their pieces are short. */
 #define MIN_WINDOW 4096
 #define MAX_WINDOW (1 << 18)
@@ -127,7 +129,7 @@ add_runs (HvLedger *self, GArray *pieces)
   g_array_sort (pieces, compare_senders); /* which is stable */
   offset = hv_spill_append (trace->spill, all, pieces->len * sizeof (HvPiece));
   for (guint first = 0, end; first < pieces->len; first = end) {
-    HvRun run = {all[first].sender, receiver, self->location, 0, offset + first * sizeof (HvPiece)};
+    HvEntryRun run = {all[first].sender, receiver, self->location, 0, offset + first * sizeof (HvPiece)};
 
     for (end = first; end < pieces->len && all[end].sender == run.sender; end++)
       run.n_pieces++;
@@ -274,7 +276,7 @@ sift_down (HvMerge *self, gsize i)
 }
 
 HvMerge *
-hv_merge_new (HvSpill *spill, const HvRun *runs, gsize n_runs)
+hv_merge_new (HvSpill *spill, const HvEntryRun *runs, gsize n_runs)
 {
   HvMerge *self = g_new0 (HvMerge, 1);
 
@@ -324,8 +326,5 @@ hv_merge_next (HvMerge *self, HvLocationId *location)
 gboolean
 hv_merge_check (HvMerge *self, GError **error)
 {
-  if (self->error == NULL)
-    return TRUE;
-  g_propagate_error (error, g_error_copy (self->error));
-  return FALSE;
+  return hv_check_kept (self->error, error);
 }

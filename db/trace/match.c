@@ -18,7 +18,7 @@ typedef struct {
 
 /* What one process received from the sender. */
 typedef struct {
-  const HvRun *runs;
+  const HvEntryRun *runs;
   gsize n_runs;
   HvMerge *merge;
   guint64 n_read;
@@ -237,7 +237,7 @@ match_send (Sender *self, const HvEntry *send, HvLocationId location)
 }
 
 static gboolean
-match_sends (Sender *self, const HvRun *runs, gsize n_runs, GError **error)
+match_sends (Sender *self, const HvEntryRun *runs, gsize n_runs, GError **error)
 {
   g_autoptr (HvMerge) merge = hv_merge_new (self->trace->spill, runs, n_runs);
   const HvEntry *send;
@@ -292,7 +292,7 @@ store_unmatched (Sender *self, Inbox *inbox, GError **error)
 
 /* Opens the runs of receives, and returns how many they are: the sends come after them. */
 static gsize
-open_inboxes (Sender *self, const HvRun *runs, gsize n_runs)
+open_inboxes (Sender *self, const HvEntryRun *runs, gsize n_runs)
 {
   gsize first = 0;
 
@@ -326,7 +326,7 @@ match_sender (gsize item, G_GNUC_UNUSED guint worker, gpointer data, GError **er
 {
   Job *job = data;
   const guint *start = &g_array_index (job->starts, guint, item);
-  const HvRun *runs = &g_array_index (job->runs, HvRun, start[0]);
+  const HvEntryRun *runs = &g_array_index (job->runs, HvEntryRun, start[0]);
   g_autoptr (HvBench) bench = hv_trace_writer_take_bench (job->trace);
   g_autoptr (GArray) inboxes = g_array_new (FALSE, FALSE, sizeof (Inbox));
   g_autoptr (GPtrArray) tracks = g_ptr_array_new_with_free_func (free_track);
@@ -352,7 +352,7 @@ match_sender (gsize item, G_GNUC_UNUSED guint worker, gpointer data, GError **er
 static int
 compare_runs (gconstpointer a, gconstpointer b)
 {
-  const HvRun *left = a, *right = b;
+  const HvEntryRun *left = a, *right = b;
 
   if (left->sender != right->sender)
     return left->sender < right->sender ? -1 : 1;
@@ -362,7 +362,7 @@ compare_runs (gconstpointer a, gconstpointer b)
 gboolean
 hv_trace_writer_match (HvTraceWriter *self, GError **error)
 {
-  g_autoptr (GArray) runs = g_array_new (FALSE, FALSE, sizeof (HvRun));
+  g_autoptr (GArray) runs = g_array_new (FALSE, FALSE, sizeof (HvEntryRun));
   g_autoptr (GArray) starts = g_array_new (FALSE, FALSE, sizeof (guint));
   Job job = {self, runs, starts};
 
@@ -378,7 +378,8 @@ hv_trace_writer_match (HvTraceWriter *self, GError **error)
 
   g_array_sort (runs, compare_runs);
   for (guint i = 0; i < runs->len; i++)
-    if (i == 0 || g_array_index (runs, HvRun, i).sender != g_array_index (runs, HvRun, i - 1).sender)
+    if (i == 0 ||
+        g_array_index (runs, HvEntryRun, i).sender != g_array_index (runs, HvEntryRun, i - 1).sender)
       g_array_append_val (starts, i);
   hv_job_begin (hv_writer_get_job (self->writer), "Matching messages", starts->len);
   g_array_append_val (starts, runs->len);

@@ -18,7 +18,7 @@ pack_senders (GByteArray *parcel, gpointer data)
   Deal *self = data;
 
   for (guint i = 0; i < self->runs->len; i++) {
-    const HvRun *run = &g_array_index (self->runs, HvRun, i);
+    const HvEntryRun *run = &g_array_index (self->runs, HvEntryRun, i);
 
     if (run->receiver == HV_NONE && self->owners[run->sender] == HV_NONE) {
       self->owners[run->sender] = self->team->rank;
@@ -39,7 +39,7 @@ unpack_senders (HvCursor *parcel, guint from, gpointer data)
 }
 
 static gboolean
-send_run (Deal *self, HvMail *mail, const HvRun *run, guint to, GError **error)
+send_run (Deal *self, HvMail *mail, const HvEntryRun *run, guint to, GError **error)
 {
   HvSpill *spill = self->bench->trace->spill;
   g_autofree HvPiece *pieces = g_new (HvPiece, run->n_pieces);
@@ -67,7 +67,7 @@ receive_piece (HvCursor *letter, guint from, gpointer data)
   HvSpill *spill = self->bench->trace->spill;
   GArray *pieces = self->begun->pdata[from];
   HvPiece piece = {0};
-  HvRun run;
+  HvEntryRun run;
 
   HV_TAKE (letter, run);
   HV_TAKE (letter, piece.size);
@@ -86,7 +86,7 @@ send_runs (Deal *self, GError **error)
   g_autoptr (HvMail) mail = hv_mail_new (self->team, receive_piece, self);
 
   for (guint i = 0; i < self->runs->len; i++) {
-    const HvRun *run = &g_array_index (self->runs, HvRun, i);
+    const HvEntryRun *run = &g_array_index (self->runs, HvEntryRun, i);
     guint owner =
         self->owners[run->sender] != HV_NONE ? self->owners[run->sender] : run->sender % self->team->size;
 
@@ -110,7 +110,7 @@ hv_trace_writer_deal_runs (HvTraceWriter *trace, GArray *runs, GError **error)
   gsize n_owners = (gsize) trace->processes.n + 1;
   g_autofree guint *owners = memset (g_new (guint, n_owners), 0xff, n_owners * sizeof (guint));
   g_autoptr (GPtrArray) begun = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
-  g_autoptr (GArray) kept = g_array_new (FALSE, FALSE, sizeof (HvRun));
+  g_autoptr (GArray) kept = g_array_new (FALSE, FALSE, sizeof (HvEntryRun));
   Deal self = {bench, team, runs, owners, begun, kept};
 
   for (guint rank = 0; rank < team->size; rank++)
@@ -142,12 +142,12 @@ unpack_tracks (HvCursor *parcel, G_GNUC_UNUSED guint from, gpointer data)
   HvBench *bench = data;
 
   while (hv_cursor_get_remaining (parcel) > 0) {
-    HvTally tally;
+    HvCensus tally;
     guint n;
 
     HV_TAKE (parcel, tally);
     HV_TAKE (parcel, n);
-    hv_tally_add (&bench->tally, &tally);
+    hv_census_add (&bench->tally, &tally);
     g_array_append_vals (bench->tracks, hv_cursor_take (parcel, n * sizeof (HvTrack)), n);
   }
 }

@@ -8,7 +8,7 @@
 typedef struct {
   guint64 start; /* ticks */
   HvPath path;
-} HvOpenCall;
+} HvEnteredCall;
 
 typedef struct {
   guint64 ticks, visits; /* of the whole stream */
@@ -27,7 +27,7 @@ struct _HvStream {
   HvPath *subject;
   guint8 *kind;
 
-  HvOpenCall *calls;
+  HvEnteredCall *calls;
   gsize depth, max_depth;
   gsize lowest; /* depth in this chunk */
   HvPaths paths;

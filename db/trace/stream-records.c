@@ -109,7 +109,7 @@ void
 hv_stream_attribute (HvStream *self, guint64 time, HvStringId name, HvAttributeType type, guint64 value)
 {
   gint64 now = hv_stream_stamp (self, time);
-  const HvOpenCall *call = self->depth > 0 ? &self->calls[self->depth - 1] : NULL;
+  const HvEnteredCall *call = self->depth > 0 ? &self->calls[self->depth - 1] : NULL;
 
   *(HvAttributeRow *) add_row (self, HV_TRACK_ATTRIBUTES) = (HvAttributeRow){
       .time = now,

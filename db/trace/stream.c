@@ -215,7 +215,7 @@ static G_GNUC_NO_INLINE void
 grow_stack (HvStream *self)
 {
   self->max_depth = MAX (32, self->max_depth * 2);
-  self->calls = g_renew (HvOpenCall, self->calls, self->max_depth);
+  self->calls = g_renew (HvEnteredCall, self->calls, self->max_depth);
 }
 
 void
@@ -223,7 +223,7 @@ hv_stream_enter (HvStream *self, guint64 time, HvPath path)
 {
   if (G_UNLIKELY (self->depth == self->max_depth))
     grow_stack (self);
-  self->calls[self->depth++] = (HvOpenCall){time, path};
+  self->calls[self->depth++] = (HvEnteredCall){time, path};
   add_change (self, time, HV_CHANGE_ENTER, path, path);
 }
 

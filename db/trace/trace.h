@@ -65,15 +65,3 @@ typedef struct {
 
 /* The HvTraffic of the messages that were sent within the range, by ascending receiver. */
 GArray *hv_trace_sum_traffic (HvDb *db, HvLocationId sender, gint64 from, gint64 to, GError **error);
-
-/* Of a counter's finite readings; all zeros when there are none. */
-typedef struct {
-  gint64 count;
-  double min, max, sum;
-} HvReadings;
-
-/* Fills `readings` for each pixel. `counter` is an id of the table counter_definitions. Every reading of the
- * range counts once; in a crowded row, it may do so in a pixel that starts up to a pixel's width before its
- * own. */
-gboolean hv_trace_sample_counter (HvDb *db, HvLocationId location, guint32 counter, const HvPixels *pixels,
-                                  HvReadings *readings, GError **error);

@@ -39,7 +39,7 @@ hv_directory_writer_plan_chunk (const HvDirectoryWriter *self)
 void
 hv_directory_writer_add (HvDirectoryWriter *self, HvBlob blob, HvChunkInfo info)
 {
-  HvTally *tally = &self->bench->tally;
+  HvCensus *tally = &self->bench->tally;
 
   info.offset = (gint64) blob.offset;
   info.size = (gint64) blob.size;

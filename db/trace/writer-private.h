@@ -15,9 +15,9 @@ typedef struct {
   gint64 n_early;      /* matched messages that were received before they were sent */
   gint64 n_incomplete; /* receives that were posted and never ended */
   gint64 n_unposted;   /* and the reverse */
-} HvTally;
+} HvCensus;
 
-void hv_tally_add (HvTally *self, const HvTally *other);
+void hv_census_add (HvCensus *self, const HvCensus *other);
 
 /* The locations of each rank. */
 typedef struct {
@@ -58,10 +58,10 @@ typedef struct {
   HvValueSink *sink;
   guint32 *per_process; /* scratch for a count of each and one more; all 0 between uses */
 
-  HvTally tally;
+  HvCensus tally;
   GArray *tracks; /* HvTrack */
   GArray *paths;  /* HvParkedPaths */
-  GArray *runs;   /* HvRun */
+  GArray *runs;   /* HvEntryRun */
 } HvBench;
 
 HvTraceWriter *hv_trace_writer_get (HvWriter *writer);

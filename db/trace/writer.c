@@ -18,10 +18,6 @@ const char hv_trace_schema[] =
     "CREATE TABLE communicators (id INTEGER PRIMARY KEY, name TEXT, size INTEGER, first_group_size INTEGER);"
     "CREATE TABLE communicator_ranges (communicator INTEGER, position INTEGER, rank INTEGER, stride INTEGER,"
     " count INTEGER, PRIMARY KEY (communicator, position)) WITHOUT ROWID;"
-    "CREATE VIEW communicator_members AS WITH RECURSIVE member AS (SELECT * FROM communicator_ranges UNION "
-    "ALL"
-    " SELECT communicator, position + 1, rank + stride, stride, count - 1 FROM member WHERE count > 1)"
-    " SELECT communicator, position, rank FROM member;"
     "CREATE TABLE counter_definitions (id INTEGER PRIMARY KEY, name TEXT, unit TEXT, description TEXT,"
     " accumulates INTEGER);";
 
@@ -68,7 +64,7 @@ bench_new (HvTraceWriter *trace)
   self->tally.first = G_MAXINT64;
   self->tracks = g_array_new (FALSE, FALSE, sizeof (HvTrack));
   self->paths = g_array_new (FALSE, FALSE, sizeof (HvParkedPaths));
-  self->runs = g_array_new (FALSE, FALSE, sizeof (HvRun));
+  self->runs = g_array_new (FALSE, FALSE, sizeof (HvEntryRun));
   return self;
 }
 
@@ -221,7 +217,7 @@ store_tracks (HvTraceWriter *self, GError **error)
 }
 
 void
-hv_tally_add (HvTally *self, const HvTally *other)
+hv_census_add (HvCensus *self, const HvCensus *other)
 {
   self->first = MIN (self->first, other->first);
   self->last = MAX (self->last, other->last);
@@ -235,19 +231,19 @@ hv_tally_add (HvTally *self, const HvTally *other)
   self->n_unposted += other->n_unposted;
 }
 
-static HvTally
+static HvCensus
 sum_tallies (HvTraceWriter *self)
 {
-  HvTally sum = {.first = G_MAXINT64};
+  HvCensus sum = {.first = G_MAXINT64};
 
   for (guint i = 0; i < self->benches->len; i++)
-    hv_tally_add (&sum, &((HvBench *) self->benches->pdata[i])->tally);
+    hv_census_add (&sum, &((HvBench *) self->benches->pdata[i])->tally);
   sum.first = MIN (sum.first, sum.last);
   return sum;
 }
 
 static void
-add_notes (HvTraceWriter *self, const HvTally *tally)
+add_notes (HvTraceWriter *self, const HvCensus *tally)
 {
   const struct {
     const char *name;
@@ -273,7 +269,7 @@ add_notes (HvTraceWriter *self, const HvTally *tally)
 }
 
 static gboolean
-store_tally (HvTraceWriter *self, const HvTally *tally, GError **error)
+store_tally (HvTraceWriter *self, const HvCensus *tally, GError **error)
 {
   const gint64 *n = tally->n_records;
   g_autoptr (HvStatement) insert = hv_statement_new (
@@ -291,7 +287,7 @@ static gboolean
 finish (gpointer data, GError **error)
 {
   HvTraceWriter *self = data;
-  HvTally tally;
+  HvCensus tally;
 
   for (guint i = 0; i < self->benches->len; i++)
     g_clear_pointer (&((HvBench *) self->benches->pdata[i])->sink, hv_value_sink_close);

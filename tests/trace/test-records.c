@@ -75,44 +75,6 @@ get_reading (guint i)
   return i % 1001 == 0 ? NAN : (double) (i * 2654435761U >> 20) - (i > N_READINGS / 2 ? 0.25 : 100);
 }
 
-static HvReadings
-sum_readings (gint64 from, gint64 to)
-{
-  HvReadings sum = {0, INFINITY, -INFINITY, 0};
-
-  for (gint64 i = (MAX (from, 0) + STEP - 1) / STEP; i < N_READINGS && i * STEP < to; i++)
-    if (!isnan (get_reading (i)))
-      sum = (HvReadings){sum.count + 1, MIN (sum.min, get_reading (i)), MAX (sum.max, get_reading (i)),
-                         sum.sum + get_reading (i)};
-  return sum;
-}
-
-static void
-check_counter_row (Fixture *fixture, const HvPixels *pixels)
-{
-  g_autofree HvReadings *readings = g_new (HvReadings, pixels->n);
-  HvReadings all = {0, INFINITY, -INFINITY, 0}, expected = sum_readings (pixels->from, pixels->to);
-  gint64 length = pixels->to - pixels->from;
-
-  g_assert_true (hv_trace_sample_counter (fixture->db, 0, 1, pixels, readings, NULL));
-  for (guint i = 0; i < pixels->n; i++) {
-    HvReadings near =
-        sum_readings (pixels->from + length * i / pixels->n, pixels->from + length * (i + 2) / pixels->n + 1);
-
-    if (readings[i].count == 0)
-      continue;
-    g_assert_cmpint (readings[i].count, <=, near.count);
-    g_assert_cmpfloat (readings[i].min, >=, near.min);
-    g_assert_cmpfloat (readings[i].max, <=, near.max);
-    all = (HvReadings){all.count + readings[i].count, MIN (all.min, readings[i].min),
-                       MAX (all.max, readings[i].max), all.sum + readings[i].sum};
-  }
-  g_assert_cmpint (all.count, ==, expected.count);
-  g_assert_cmpfloat (all.min, ==, expected.min);
-  g_assert_cmpfloat (all.max, ==, expected.max);
-  g_assert_cmpfloat (all.sum, ==, expected.sum);
-}
-
 static void
 test_counters (void)
 {
@@ -136,14 +98,6 @@ test_counters (void)
   assert_query (fixture, "SELECT metric, value FROM counters WHERE time_ns <= 7",
                 "cycles|0\npower|NULL\npower|2431\n");
   assert_pushdown (fixture, "counters", columns, 3);
-  check_counter_row (fixture, &(HvPixels){-10, (gint64) N_READINGS * STEP, 50});
-  for (guint i = 0; i < 30; i++) {
-    gint64 from = random_between (0, N_READINGS);
-
-    check_counter_row (
-        fixture, &(HvPixels){from, from + (random_between (0, (gint64) N_READINGS * STEP) >> (i % 3 * 5)),
-                             random_between (1, 2000)});
-  }
 }
 
 /* Equal times, also across chunks: the tie says which call a record lies in. */
