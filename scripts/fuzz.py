@@ -85,13 +85,16 @@ def run_for(target: str, seconds: int, folder: Path) -> bool:
     """Starts again after each fault. It runs a copy, so that the fuzzer may be rebuilt meanwhile."""
     passed, end = True, time.monotonic() + seconds
     while (left := math.ceil(end - time.monotonic())) > 0:
+        if os.access(FUZZER, os.X_OK):  # not while it is being linked
+            shutil.copy(FUZZER, folder)
         with tempfile.TemporaryDirectory(dir="/dev/shm") as scratch, (folder / "log").open("a") as log:
-            command = [shutil.copy(FUZZER, scratch), target, *OPTIONS, f"-max_total_time={left}",
+            command = [str(folder / FUZZER.name), target, *OPTIONS, f"-max_total_time={left}",
                        f"-max_len={MAX_LENGTHS.get(target, 24000)}",
                        f"-dict={folder}/dictionary", f"-artifact_prefix={folder}/", str(folder / "corpus")]
             settings = {**SETTINGS, "TMPDIR": scratch, "HPCVIEW_UNDEFINED": f"{folder}/undefined-"}
             passed &= subprocess.run(command, stderr=log, env={**os.environ, **settings}, check=False).returncode == 0
         set_faults_aside(folder)
+    (folder / FUZZER.name).unlink(missing_ok=True)
     return passed
 
 
