@@ -243,6 +243,8 @@ hv_wire_text_or_null (HvWire *self, char **text)
   hv_wire_boolean (self, &is_set);
   if (is_set)
     hv_wire_text (self, text);
+  else if (hv_wire_is_reading (self))
+    *text = NULL;
 }
 
 void
