@@ -367,3 +367,14 @@ hv_name_needs_place (const char *name)
   /* Score-P cuts some names at their first bracket. */
   return g_str_has_suffix (bare, "::operator") || strstr (bare, "::operator<…>") != NULL;
 }
+
+char *
+hv_name_mend (const char *name)
+{
+  GString *mended = g_string_new (NULL);
+  const char *stray;
+
+  for (; !g_utf8_validate (name, -1, &stray); name = stray + 1)
+    g_string_append_unichar (g_string_append_len (mended, name, stray - name), (guint8) *stray);
+  return g_string_free (g_string_append (mended, name), FALSE);
+}

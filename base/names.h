@@ -3,6 +3,9 @@
 
 #include <glib.h>
 
+/* The name in UTF-8. A byte that is not is taken as Latin-1, so that names which differ in it stay apart. */
+char *hv_name_mend (const char *name);
+
 /* A long C++ name loses its return type, qualifiers, ABI tags and anonymous namespaces, and its template
  * arguments and parameters become "<…>" and "(…)". A Fortran module procedure becomes "module::name". Short
  * names, and those that are no declaration, stay as they are. */

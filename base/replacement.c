@@ -1,6 +1,7 @@
 #include "base/replacement.h"
 
 #include "base/error.h"
+#include "base/litter.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,14 +17,13 @@ struct _HvReplacement {
   char *temporary;
   int fd;
   gboolean is_named; /* whether `temporary` exists */
+  HvLease *lease;
 };
 
 static void
 open_temporary (HvReplacement *self)
 {
-  g_autofree char *unique = g_uuid_string_random ();
-
-  self->temporary = g_strdup_printf ("%s/.hpcview-%s.tmp", self->folder, unique);
+  self->temporary = hv_litter_dup_path (self->folder, "file");
   /* A file without a name can only get one through /proc. */
   if (access ("/proc/self/fd", X_OK) == 0)
     self->fd = open (self->folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
@@ -31,25 +31,49 @@ open_temporary (HvReplacement *self)
     return;
   self->fd = open (self->temporary, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666);
   self->is_named = self->fd >= 0;
+  if (self->is_named)
+    self->lease = hv_lease_new (self->temporary);
 }
 
-HvReplacement *
-hv_replacement_new (const char *path, GError **error)
+static HvReplacement *
+replacement_new (const char *path)
 {
-  g_autoptr (HvReplacement) self = g_new0 (HvReplacement, 1);
+  HvReplacement *self = g_new0 (HvReplacement, 1);
   g_autofree char *behind_links = realpath (path, NULL);
-  struct stat earlier;
-  gboolean exists = stat (path, &earlier) == 0;
 
   self->fd = -1;
   self->name = g_strdup (path);
   self->target = g_strdup (behind_links != NULL ? behind_links : path);
   self->folder = g_path_get_dirname (self->target);
+  return self;
+}
+
+HvReplacement *
+hv_replacement_new_scratch (const char *path, GError **error)
+{
+  g_autoptr (HvReplacement) self = replacement_new (path);
+
+  self->fd = hv_open_nameless_file (self->folder);
+  if (self->fd >= 0)
+    return g_steal_pointer (&self);
+  hv_fail_errno (error, path, "write");
+  return NULL;
+}
+
+static HvReplacement *
+begin (const char *path, gboolean sweeps, GError **error)
+{
+  g_autoptr (HvReplacement) self = replacement_new (path);
+  struct stat earlier;
+  gboolean exists = stat (path, &earlier) == 0;
+
   /* Renaming over a device or a pipe would destroy it. */
   if (exists && !S_ISREG (earlier.st_mode)) {
     hv_fail (error, HV_ERROR_IO, "%s: not a regular file", path);
     return NULL;
   }
+  if (sweeps)
+    hv_litter_sweep (self->folder);
   if (!exists || access (path, W_OK) == 0)
     open_temporary (self);
   if (self->fd < 0) {
@@ -61,9 +85,22 @@ hv_replacement_new (const char *path, GError **error)
   return g_steal_pointer (&self);
 }
 
+HvReplacement *
+hv_replacement_new (const char *path, GError **error)
+{
+  return begin (path, TRUE, error);
+}
+
+HvReplacement *
+hv_replacement_new_in_crowd (const char *path, GError **error)
+{
+  return begin (path, FALSE, error);
+}
+
 void
 hv_replacement_free (HvReplacement *self)
 {
+  g_clear_pointer (&self->lease, hv_lease_free);
   if (self->fd >= 0)
     close (self->fd);
   if (self->is_named)
@@ -110,6 +147,7 @@ hv_replacement_commit (HvReplacement *self, GError **error)
 {
   g_autofree char *open_file = g_strdup_printf ("/proc/self/fd/%d", self->fd);
 
+  g_assert (self->temporary != NULL);
   if (!hv_replacement_sync (self, error))
     return FALSE;
   /* A link cannot replace a file, so it goes by way of the temporary name. */

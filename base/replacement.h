@@ -1,5 +1,6 @@
 /* A file that appears whole or not at all. It is written in its final folder, without a name where the file
- * system allows that, so that even a killed process leaves nothing behind. Errors name the file. */
+ * system allows that, so that even a killed process leaves nothing behind. Elsewhere, the next replacement in
+ * that folder removes what it left (base/litter.h). Errors name the file. */
 #pragma once
 
 #include <glib.h>
@@ -9,6 +10,11 @@ typedef struct _HvReplacement HvReplacement;
 /* A link at `path` is followed, and an earlier file passes on its permissions. Refuses to replace anything
  * but a regular file that may be written to. */
 HvReplacement *hv_replacement_new (const char *path, GError **error);
+/* The same for one of thousands that write into a folder at once: it leaves the search for litter to another.
+ */
+HvReplacement *hv_replacement_new_in_crowd (const char *path, GError **error);
+/* A file beside `path` that cannot be committed. It has no name, on any file system. */
+HvReplacement *hv_replacement_new_scratch (const char *path, GError **error);
 /* Without a commit, `path` stays as it was. */
 void hv_replacement_free (HvReplacement *self);
 

@@ -23,4 +23,5 @@ extern const HvCommand hv_record_command;
 extern const HvCommand hv_diff_command;
 extern const HvCommand hv_analyze_command;
 extern const HvCommand hv_score_command;
+extern const HvCommand hv_cache_command;
 extern const HvCommand hv_serve_command;

@@ -3,6 +3,7 @@
 #include "cli/parts.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
+#include "loader/cache-folder.h"
 #include "loader/output.h"
 
 #include <stdlib.h>
@@ -24,6 +25,7 @@ static const HvCommand *const commands[] = {
     &hv_diff_command,
     &hv_analyze_command,
     &hv_score_command,
+    &hv_cache_command,
     &hv_serve_command,
 };
 /* clang-format on */
@@ -150,12 +152,40 @@ run_without_command (char **argv, GError **error)
 }
 
 static gboolean
-run_command (const HvCommand *command, int argc, char **argv, GError **error)
+run_once (const HvCommand *command, int argc, char **argv, GCancellable *cancellable, GError **error)
 {
   g_autoptr (HvParser) parser = hv_parser_new (command->operands, command->summary, argc, argv);
+
+  return command->run (parser, cancellable, error);
+}
+
+/* Each of the runs and analyses that a command reads from the cache may turn out to be damaged. */
+static gboolean
+run_past_damage (const HvCommand *command, int argc, char **argv, GError **error)
+{
+  GCancellable *cancellable = hv_signals_watch ();
+
+  for (int tries = 2 * argc;; tries--) {
+    g_autoptr (GError) failure = NULL;
+    guint n_discarded = hv_cache_count_discardings ();
+
+    if (run_once (command, argc, argv, cancellable, &failure))
+      return TRUE;
+    if (tries == 0 || hv_cache_count_discardings () == n_discarded || hv_output_any_has_left () ||
+        g_cancellable_is_cancelled (cancellable)) {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return FALSE;
+    }
+    hv_say ("the cache was damaged, so the run is read again");
+  }
+}
+
+static gboolean
+run_command (const HvCommand *command, int argc, char **argv, GError **error)
+{
   g_autoptr (GError) failure = NULL;
 
-  if (command->run (parser, hv_signals_watch (), &failure))
+  if (run_past_damage (command, argc, argv, &failure))
     return TRUE;
   if (g_error_matches (failure, HV_USAGE_ERROR, HV_USAGE_ANSWERED))
     return print (failure->message, error);

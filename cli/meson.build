@@ -10,6 +10,7 @@ configure_file(output: 'layout.h', configuration: {
 cli_deps = [record_dep, exporters_dep, chart_dep, dependency('gio-unix-2.0', include_type: 'system')]
 hpcview = executable('hpcview',
   files(
+    'cache.c',
     'diff-scaling.c',
     'diff.c',
     'analyze.c',

@@ -166,9 +166,10 @@ answer_help (const HvOption *option, G_GNUC_UNUSED const char *value, GError **e
   g_autoptr (GString) out = g_string_new (NULL);
 
   g_string_printf (out,
-                   takes_command (self) ? "Usage: hpcview %s [OPTION...] -- %s\n%s.\n\n"
-                                        : "Usage: hpcview %s %s [OPTION...]\n%s.\n\n",
-                   self->argv[0], self->operand_names, self->summary);
+                   takes_command (self) ? "Usage: hpcview %s [OPTION...] --%s%s\n%s.\n\n"
+                                        : "Usage: hpcview %s%s%s [OPTION...]\n%s.\n\n",
+                   self->argv[0], *self->operand_names != '\0' ? " " : "", self->operand_names,
+                   self->summary);
   for (guint i = 0; i < self->options->len; i++)
     append_option_help (out, &g_array_index (self->options, HvOption, i));
   g_set_error_literal (error, HV_USAGE_ERROR, HV_USAGE_ANSWERED, out->str);
@@ -232,6 +233,7 @@ read_arguments (HvParser *self, GError **error)
     if (option->letter != 0)
       g_string_append_printf (letters, "%c%s", option->letter, option->argument != NULL ? ":" : "");
   }
+  optind = 0; /* a command may run twice */
   for (int code; (code = getopt_long (self->argc, self->argv, letters->str, long_options, NULL)) != -1;)
     if (!take_argument (self, code, error))
       return FALSE;

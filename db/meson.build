@@ -12,6 +12,7 @@ db_sources = files(
   'time-range.c',
   'tree-builder.c',
   'tree.c',
+  'upkeep.c',
 )
 subdir('charts')
 subdir('comparison')

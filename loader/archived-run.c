@@ -3,11 +3,13 @@
 #include "base/error.h"
 #include "base/guard.h"
 #include "base/scratch.h"
+#include "db/path-property.h"
 #include "db/scratch.h"
 #include "importers/discovery.h"
 #include "importers/folder.h"
 #include "importers/registry.h"
 #include "loader/archive-reader.h"
+#include "loader/cache-folder.h"
 #include "loader/unpack.h"
 
 #include <stdio.h>
@@ -105,7 +107,7 @@ hv_archive_get_identity (const HvArchive *self)
 GStrv
 hv_archive_list_other_runs (const HvArchive *self, HvDb *db)
 {
-  const char *paths = hv_db_get_property (db, OTHER_RUNS);
+  g_autofree char *paths = hv_db_dup_path_property (db, OTHER_RUNS);
 
   /* A database that was in the archive may tell of another. */
   return paths != NULL && g_str_has_prefix (paths, hv_archive_get_path (self)) ? g_strsplit (paths, "\n", -1)
@@ -122,7 +124,7 @@ hv_archive_get_folder (const HvArchive *self)
 static HvScratch *
 make_scratch (GError **error)
 {
-  g_autofree char *cache = g_build_filename (g_get_user_cache_dir (), "hpcview", NULL);
+  g_autofree char *cache = hv_cache_dup_folder ();
 
   g_mkdir_with_parents (cache, 0700);
 

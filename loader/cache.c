@@ -3,21 +3,21 @@
 #include "analysis/passes.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "base/litter.h"
+#include "base/replacement.h"
+#include "base/scratch.h"
+#include "db/upkeep.h"
+#include "loader/cache-folder.h"
 #include "loader/revision.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
+#include <zlib.h>
 
-#define DEFAULT_MEGABYTES 8000
-/* No import runs this long without writing, so an older file that is no entry was left by one that died. */
-#define LITTER_SECONDS (24 * 3600)
-
-#define DATABASE_SUFFIX ".hpcdb"
-#define STAMP_SUFFIX ".stamp"
-#define KEY_LENGTH 32
+/* An entry up to this size is checked whole whenever it is opened, which takes a few milliseconds. */
+#define MAX_CHECKED_SIZE (8 << 20)
 
 static void
 add_text (GChecksum *key, const char *text)
@@ -71,8 +71,7 @@ add_files (GChecksum *key, const char *title, const char *const *paths)
 static char *
 dup_entry (GChecksum *key)
 {
-  return g_strdup_printf ("%s/hpcview/%.*s" DATABASE_SUFFIX, g_get_user_cache_dir (), KEY_LENGTH,
-                          g_checksum_get_string (key));
+  return hv_cache_dup_path (g_checksum_get_string (key));
 }
 
 char *
@@ -121,9 +120,22 @@ hv_cache_dup_analysis_entry (const char *database)
 }
 
 static char *
-dup_with_suffix (const char *path, const char *suffix)
+dup_entry_state (const char *entry)
 {
-  return g_strdup_printf ("%.*s%s", (int) (strrchr (path, '.') - path), path, suffix);
+  g_autofree char *state = dup_path_state (entry);
+  g_autoptr (HvFile) file = hv_file_open (entry, NULL);
+  guint64 size = file != NULL ? hv_file_get_size (file) : 0;
+  guint8 block[1 << 16];
+  uLong checksum = 0;
+
+  for (guint64 at = 0; size <= MAX_CHECKED_SIZE && at < size; at += sizeof block) {
+    gsize part = MIN (size - at, sizeof block);
+
+    if (!hv_file_read (file, at, block, part, NULL))
+      break;
+    checksum = crc32_z (checksum, block, part);
+  }
+  return g_strdup_printf ("%s%08lx\n", state, checksum);
 }
 
 /* After the entry's own state come pairs of a path and its state, each text after a NUL. */
@@ -133,7 +145,7 @@ is_current (const char *entry, const char *stamped, gsize size)
   const char *path = entry;
 
   for (const char *at = stamped, *end = stamped + size; at <= end;) {
-    g_autofree char *state = dup_path_state (path);
+    g_autofree char *state = at == stamped ? dup_entry_state (entry) : dup_path_state (path);
 
     if (!g_str_equal (state, at))
       return FALSE;
@@ -145,17 +157,30 @@ is_current (const char *entry, const char *stamped, gsize size)
   return FALSE;
 }
 
+static const char *
+discard (const char *entry)
+{
+  hv_cache_discard (entry);
+  return "this is only the cache, which is rebuilt when the run is next opened";
+}
+
 HvDb *
 hv_cache_open (const char *entry)
 {
-  g_autofree char *stamp = dup_with_suffix (entry, STAMP_SUFFIX);
+  g_autofree char *stamp = hv_cache_dup_stamp_path (entry);
   g_autofree char *stamped = NULL;
   gsize size = 0;
 
-  if (!g_file_get_contents (stamp, &stamped, &size, NULL) || !is_current (entry, stamped, size))
+  hv_cache_tidy ();
+  if (hv_cache_is_discarded (entry) || !g_file_get_contents (stamp, &stamped, &size, NULL) ||
+      !is_current (entry, stamped, size))
     return NULL;
   utimensat (AT_FDCWD, stamp, NULL, 0);
-  return hv_db_open (entry, NULL);
+
+  HvDb *db = hv_db_open (entry, NULL);
+  if (db != NULL)
+    hv_db_set_damage_func (db, discard);
+  return db;
 }
 
 void
@@ -166,101 +191,11 @@ hv_cache_prepare (const char *entry)
   g_mkdir_with_parents (folder, 0700);
 }
 
-typedef struct {
-  char *path;
-  double size;
-  double used;
-} Entry;
-
-static void
-entry_clear (gpointer entry)
-{
-  g_free (((Entry *) entry)->path);
-}
-
-static int
-compare_newest_first (gconstpointer a, gconstpointer b)
-{
-  double first = ((const Entry *) a)->used;
-  double second = ((const Entry *) b)->used;
-
-  return (first < second) - (first > second);
-}
-
-static gboolean
-is_named (const char *name, const char *suffix)
-{
-  return strspn (name, "0123456789abcdef") == KEY_LENGTH && g_str_equal (name + KEY_LENGTH, suffix);
-}
-
-static void
-survey_file (GArray *entries, const char *folder, const char *name)
-{
-  g_autofree char *path = g_build_filename (folder, name, NULL);
-  struct stat status;
-
-  if (lstat (path, &status) != 0)
-    return;
-  if (is_named (name, DATABASE_SUFFIX)) {
-    g_autofree char *stamp = dup_with_suffix (path, STAMP_SUFFIX);
-    Entry entry = {.size = (double) status.st_size};
-    struct stat stamp_status;
-    struct timespec used = stat (stamp, &stamp_status) == 0 ? stamp_status.st_mtim : status.st_mtim;
-
-    entry.used = (double) used.tv_sec + (double) used.tv_nsec * 1e-9;
-    entry.path = g_steal_pointer (&path);
-    g_array_append_val (entries, entry);
-  } else if (is_named (name, STAMP_SUFFIX)) {
-    g_autofree char *database = dup_with_suffix (path, DATABASE_SUFFIX);
-
-    if (access (database, F_OK) != 0)
-      unlink (path);
-  } else if (name[0] == '.' && time (NULL) - status.st_mtime > LITTER_SECONDS) {
-    unlink (path);
-  }
-}
-
-static double
-get_capacity (void)
-{
-  const char *text = g_getenv ("HPCVIEW_CACHE_MB");
-  char *end = NULL;
-  double megabytes = text != NULL ? g_ascii_strtod (text, &end) : 0;
-
-  return 1e6 * (end != text && *end == '\0' && megabytes >= 0 ? megabytes : DEFAULT_MEGABYTES);
-}
-
-static void
-evict (const char *kept)
-{
-  g_autofree char *folder = g_path_get_dirname (kept);
-  g_autoptr (GDir) listing = g_dir_open (folder, 0, NULL);
-  g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (Entry));
-  double room = get_capacity ();
-
-  g_array_set_clear_func (entries, entry_clear);
-  for (const char *name; listing != NULL && (name = g_dir_read_name (listing)) != NULL;)
-    survey_file (entries, folder, name);
-  g_array_sort (entries, compare_newest_first);
-
-  for (guint i = 0; i < entries->len; i++) {
-    const Entry *entry = &g_array_index (entries, Entry, i);
-
-    room -= entry->size;
-    if (room < 0 && !g_str_equal (strrchr (entry->path, '/'), strrchr (kept, '/'))) {
-      g_autofree char *stamp = dup_with_suffix (entry->path, STAMP_SUFFIX);
-
-      unlink (entry->path);
-      unlink (stamp);
-    }
-  }
-}
-
 void
 hv_cache_admit (const char *entry, const GPtrArray *consulted)
 {
-  g_autofree char *stamp = dup_with_suffix (entry, STAMP_SUFFIX);
-  g_autofree char *own_state = dup_path_state (entry);
+  g_autofree char *stamp = hv_cache_dup_stamp_path (entry);
+  g_autofree char *own_state = dup_entry_state (entry);
   g_autoptr (GString) text = g_string_new (own_state);
 
   for (guint i = 0; i < consulted->len; i++) {
@@ -270,24 +205,21 @@ hv_cache_admit (const char *entry, const GPtrArray *consulted)
     g_string_append (g_string_append_c (text, '\0'), path);
     g_string_append (g_string_append_c (text, '\0'), state);
   }
+
   /* Without its stamp the entry is only imported again. */
-  g_file_set_contents_full (stamp, text->str, (gssize) text->len, G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
-  evict (entry);
+  g_autoptr (HvReplacement) file = hv_replacement_new (stamp, NULL);
+  if (file != NULL && hv_write_all (hv_replacement_get_fd (file), text->str, text->len))
+    hv_replacement_commit (file, NULL);
+  hv_cache_forget_discarding (entry);
+  hv_cache_trim (entry);
 }
 
-static char *temporary_folder;
+static HvScratch *temporary_folder;
 
 static void
 remove_temporary_folder (void)
 {
-  g_autoptr (GDir) listing = g_dir_open (temporary_folder, 0, NULL);
-
-  for (const char *name; listing != NULL && (name = g_dir_read_name (listing)) != NULL;) {
-    g_autofree char *path = g_build_filename (temporary_folder, name, NULL);
-
-    unlink (path);
-  }
-  rmdir (temporary_folder);
+  hv_litter_remove (hv_scratch_get_path (temporary_folder));
 }
 
 char *
@@ -298,7 +230,7 @@ hv_cache_dup_temporary (GError **error)
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&mutex);
 
   if (temporary_folder == NULL) {
-    temporary_folder = g_dir_make_tmp ("hpcview-XXXXXX", NULL);
+    temporary_folder = hv_scratch_new (g_get_tmp_dir (), NULL);
     if (temporary_folder == NULL) {
       hv_fail (error, HV_ERROR_IO, "cannot write to the cache in %s, nor to %s", g_get_user_cache_dir (),
                g_get_tmp_dir ());
@@ -306,5 +238,5 @@ hv_cache_dup_temporary (GError **error)
     }
     atexit (remove_temporary_folder);
   }
-  return g_strdup_printf ("%s/%u" DATABASE_SUFFIX, temporary_folder, n_given++);
+  return g_strdup_printf ("%s/%u.hpcdb", hv_scratch_get_path (temporary_folder), n_given++);
 }

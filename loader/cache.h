@@ -1,9 +1,8 @@
-/* The import cache in $XDG_CACHE_HOME/hpcview. Private to loader/.
+/* The entries of the import cache, which lie in cache-folder.h. Private to loader/.
  *
- * An entry is KEY.hpcdb and KEY.stamp. The stamp holds the database's size and time of change, so that one
- * that was cut or written over is noticed without reading it; the stamp's own time is that of the last use.
- * The same follows for each file that the import consulted, which only the import could find out.
- */
+ * A stamp holds its database's size and time of change, so that one that was cut or written over is noticed
+ * without reading it, and the checksum of a small one. The size and time follow for each file that the import
+ * consulted, which only the import could find out. */
 #pragma once
 
 #include "importers/found-run.h"
@@ -16,7 +15,8 @@ char *hv_cache_dup_entry (const HvFoundRun *run, const HvLoadOptions *options, G
 char *hv_cache_dup_comparison_entry (const char *const *paths, const char *const *databases);
 /* The same for the analysis of the trace in a database. */
 char *hv_cache_dup_analysis_entry (const char *database);
-/* NULL when the entry is missing, damaged or out of date. */
+/* NULL when the entry is missing, damaged or out of date. Damage deep in a large one shows only when that
+ * part is read, and the entry is then discarded. */
 HvDb *hv_cache_open (const char *entry);
 /* Makes the folder for a new entry. */
 void hv_cache_prepare (const char *entry);

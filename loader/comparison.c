@@ -1,5 +1,6 @@
 #include "loader/comparison.h"
 
+#include "db/scratch.h"
 #include "loader/cache.h"
 
 #include <string.h>
@@ -25,8 +26,9 @@ hv_write_comparison (const HvComparisonSpec *spec, const char *output, HvJob *jo
     if (!hv_check_database_output (hv_db_get_path (hv_profile_get_db (spec->profiles[run])), output, error))
       return NULL;
 
-  g_autofree char *path = output != NULL ? g_strdup (output) : hv_cache_dup_temporary (error);
-  g_autoptr (HvWriter) writer = path != NULL ? hv_writer_new (path, job, error) : NULL;
+  g_autofree char *scratch = g_build_filename (g_get_tmp_dir (), "comparison", NULL);
+  g_autoptr (HvWriter) writer =
+      output != NULL ? hv_writer_new (output, job, error) : hv_writer_new_scratch (scratch, job, error);
   if (writer == NULL)
     return NULL;
   if (output != NULL)

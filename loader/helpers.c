@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/guard.h"
+#include "db/scratch.h"
 #include "db/sharing.h"
 #include "importers/registry.h"
 
@@ -99,7 +100,7 @@ obey (const Order *order, HvTeam *team, GCancellable *cancellable, GError **erro
   if (chdir (order->folder) != 0 && !g_path_is_absolute (order->paths[0]))
     return hv_fail_errno (error, order->folder, "enter");
 
-  g_autoptr (HvWriter) writer = hv_writer_new (order->scratch, job, error);
+  g_autoptr (HvWriter) writer = hv_writer_new_scratch (order->scratch, job, error);
   if (writer == NULL)
     return FALSE;
   hv_writer_set_team (writer, team);

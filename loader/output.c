@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/replacement.h"
+#include "db/path-property.h"
 #include "importers/found-run.h"
 #include "loader/archived-run.h"
 
@@ -21,6 +22,8 @@ struct _HvOutput {
   HvOutputFunc func;   /* in place of `fd` */
   gpointer data;
 };
+
+static gboolean any_has_left;
 
 static HvOutput *
 output_new (const char *name, GCancellable *cancellable)
@@ -92,7 +95,7 @@ compare_file (G_GNUC_UNUSED const char *path, const struct stat *status, gpointe
 static gboolean
 check_replaceable (const char *path, HvDb *db, GCancellable *cancellable, GError **error)
 {
-  const char *input = hv_db_get_property (db, "input");
+  g_autofree char *input = hv_db_dup_path_property (db, "input");
   Wanted wanted = {0};
 
   if (stat (path, &wanted.status) != 0 || !S_ISREG (wanted.status.st_mode))
@@ -151,9 +154,17 @@ hv_output_get_buffer (HvOutput *self)
   return self->buffer;
 }
 
+gboolean
+hv_output_any_has_left (void)
+{
+  return g_atomic_int_get (&any_has_left);
+}
+
 static gboolean
 write_buffer (HvOutput *self, GError **error)
 {
+  if (self->file == NULL)
+    g_atomic_int_set (&any_has_left, TRUE);
   if (self->func != NULL && !self->func (self->buffer->str, self->buffer->len, self->data, error))
     return FALSE;
   if (self->func != NULL || hv_write_all (self->fd, self->buffer->str, self->buffer->len)) {

@@ -19,6 +19,9 @@ gboolean hv_output_write_text (const char *path, HvDb *db, const char *text, GCa
 /* Without hv_output_finish(), this leaves no file behind. */
 void hv_output_free (HvOutput *self);
 
+/* Whether any output of this process has gone where it cannot be taken back, such as to stdout. */
+gboolean hv_output_any_has_left (void);
+
 /* Append to this, and call hv_output_drain() after each row or so. */
 GString *hv_output_get_buffer (HvOutput *self);
 /* Writes the buffer if it has grown large. FALSE after a failed write or when cancelled. A reader that has

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "db/comparison/comparison.h"
+#include "db/path-property.h"
 #include "loader/sources.h"
 
 #include <string.h>
@@ -64,7 +65,7 @@ static char *
 find_file (HvDb *db, const char *recorded, const HvLoadOptions *options, const char *const *folders,
            GCancellable *cancellable)
 {
-  const char *input = hv_db_get_property (db, "input");
+  g_autofree char *input = hv_db_dup_path_property (db, "input");
   char *path = options != NULL ? hv_find_source (recorded, options) : NULL;
 
   if (path == NULL && g_path_is_absolute (recorded) && g_file_test (recorded, G_FILE_TEST_IS_REGULAR))
@@ -73,9 +74,12 @@ find_file (HvDb *db, const char *recorded, const HvLoadOptions *options, const c
     path = search_below (*folders, recorded, cancellable);
   if (path == NULL && input != NULL)
     path = find_beside (input, recorded);
-  for (guint run = hv_db_count_compared_runs (db); path == NULL && run-- > 0;)
-    if (*hv_db_get_compared_run (db, run).input != '\0')
-      path = find_beside (hv_db_get_compared_run (db, run).input, recorded);
+  for (guint run = hv_db_count_compared_runs (db); path == NULL && run-- > 0;) {
+    g_autofree char *compared = hv_db_dup_compared_input (db, run);
+
+    if (compared != NULL)
+      path = find_beside (compared, recorded);
+  }
   return path != NULL ? path : find_beside (hv_db_get_path (db), recorded);
 }
 

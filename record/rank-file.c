@@ -57,7 +57,8 @@ hv_rank_file_new (const HvRecording *recording, GError **error)
   self->modules = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->path =
       g_strdup_printf ("%s/" HV_RECORDING_PREFIX "%06d" HV_RECORDING_SUFFIX, recording->folder, rank.rank);
-  self->file = hv_replacement_new (self->path, error);
+  self->file = rank.rank == 0 ? hv_replacement_new (self->path, error)
+                              : hv_replacement_new_in_crowd (self->path, error);
   if (self->file == NULL)
     return NULL;
   self->out = gzdopen (fcntl (hv_replacement_get_fd (self->file), F_DUPFD_CLOEXEC, 0), "wb3");

@@ -1,6 +1,7 @@
 #include "record/spool.h"
 
 #include "base/error.h"
+#include "base/litter.h"
 #include "base/replacement.h"
 
 #include <errno.h>
@@ -44,14 +45,12 @@ struct _HvSpool {
 HvSpool *
 hv_spool_new (GError **error)
 {
-  g_autofree char *path = g_build_filename (g_get_tmp_dir (), "hpcview-perf-XXXXXX", NULL);
-  int file = g_mkstemp_full (path, O_RDWR | O_CLOEXEC, 0600);
+  int file = hv_open_nameless_file (g_get_tmp_dir ());
 
   if (file < 0) {
     hv_fail_errno (error, g_get_tmp_dir (), "keep samples in this folder, which TMPDIR names");
     return NULL;
   }
-  unlink (path);
 
   HvSpool *self = g_new0 (HvSpool, 1);
   self->file = file;

@@ -1,6 +1,7 @@
 #include "analysis/compare/compare-private.h"
 
 #include "base/error.h"
+#include "db/path-property.h"
 
 static void
 comparer_clear (HvComparer *self)
@@ -67,12 +68,14 @@ static void
 describe_runs (HvComparer *self)
 {
   HvComparedRun runs[HV_MAX_COMPARED_RUNS];
+  g_autoptr (GPtrArray) inputs = g_ptr_array_new_with_free_func (g_free);
 
   for (guint run = 0; run < self->n_sides; run++) {
     const HvSide *side = &self->sides[run];
 
-    runs[run] = (HvComparedRun){side->path, hv_db_get_property (side->db, "input"),
-                                hv_db_get_property (side->db, "format"), measure_size (side)};
+    g_ptr_array_add (inputs, hv_db_dup_path_property (side->db, "input"));
+    runs[run] = (HvComparedRun){side->path, inputs->pdata[run], hv_db_get_property (side->db, "format"),
+                                measure_size (side)};
     carry_warnings (self, run);
   }
   hv_writer_describe_compared_runs (self->writer, runs, self->n_sides);

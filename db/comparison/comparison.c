@@ -1,5 +1,7 @@
 #include "db/comparison/comparison.h"
 
+#include "db/path-property.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -53,6 +55,12 @@ hv_db_count_compared_runs (HvDb *db)
   guint n = get_number (db, COUNT_KEY, HV_MAX_COMPARED_RUNS);
 
   return n >= 2 ? n : 0;
+}
+
+char *
+hv_db_dup_compared_input (HvDb *db, guint run)
+{
+  return hv_db_dup_path_property (db, make_key (run, " input").text);
 }
 
 HvComparedRun

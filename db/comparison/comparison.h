@@ -25,6 +25,8 @@ void hv_writer_describe_compared_runs (HvWriter *writer, const HvComparedRun *ru
 /* 0 for a database that is no comparison. */
 guint hv_db_count_compared_runs (HvDb *db);
 HvComparedRun hv_db_get_compared_run (HvDb *db, guint run);
+/* Its `input` as bytes, by which the file can be opened; NULL when it has none. */
+char *hv_db_dup_compared_input (HvDb *db, guint run);
 
 typedef enum {
   HV_ROLE_NONE,

@@ -1,6 +1,7 @@
 #include "db/store/spill.h"
 
 #include "base/error.h"
+#include "base/litter.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -55,13 +56,9 @@ keep_errno (HvSpill *self)
 static void
 open_file (HvSpill *self)
 {
-  g_autofree char *path = g_build_filename (self->folder, ".hpcview-scratch-XXXXXX", NULL);
-
-  self->fd = g_mkstemp_full (path, O_RDWR | O_CLOEXEC, 0600);
+  self->fd = hv_open_nameless_file (self->folder);
   if (self->fd < 0)
     keep_errno (self);
-  else
-    unlink (path);
 }
 
 static guint64

@@ -6,6 +6,9 @@
 /* Turns the connection's last failure into an error that names the file. */
 gboolean hv_store_fail_sqlite (HvStore *self, sqlite3 *connection, GError **error);
 
+/* See hv_db_set_damage_func(). */
+void hv_store_set_damage_func (HvStore *self, const char *(*func) (const char *path));
+
 /* As sqlite3_open(), for a file that is open already. The connection keeps a descriptor of its own. */
 int hv_sqlite_open_descriptor (int fd, sqlite3 **connection);
 

@@ -29,11 +29,21 @@ struct _HvStore {
   guint64 heap_size, n_rows_written;
   guint8 last_row[HV_HEAP_ROW];
   GError *error;
+  const char *(*on_damage) (const char *path);
 };
+
+void
+hv_store_set_damage_func (HvStore *self, const char *(*func) (const char *path))
+{
+  self->on_damage = func;
+}
 
 gboolean
 hv_store_fail_damaged (HvStore *self, const char *what, GError **error)
 {
+  if (self->on_damage != NULL)
+    return hv_fail_corrupt (error, self->name, "damaged database: %s; %s", what,
+                            self->on_damage (self->name));
   return hv_fail_corrupt (error, self->name, "damaged database: %s", what);
 }
 

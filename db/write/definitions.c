@@ -2,6 +2,8 @@
 #include "db/write/writer-private.h"
 
 #include "base/error.h"
+#include "base/names.h"
+#include "db/path-property.h"
 #include "db/store/codec.h"
 
 static const char *
@@ -10,7 +12,7 @@ keep_text (HvWriter *self, const char *text)
   if (text == NULL || g_utf8_validate (text, -1, NULL))
     return g_string_chunk_insert (self->text, text != NULL ? text : "");
 
-  g_autofree char *valid = g_utf8_make_valid (text, -1);
+  g_autofree char *valid = hv_name_mend (text);
   return g_string_chunk_insert (self->text, valid);
 }
 
@@ -26,9 +28,21 @@ keep_failure (HvWriter *self, HvStatement *statement)
 void
 hv_writer_set_property (HvWriter *self, const char *key, const char *value)
 {
-  if (value != NULL && *value != '\0')
-    g_hash_table_insert (self->properties, (gpointer) keep_text (self, key),
-                         (gpointer) keep_text (self, value));
+  if (value == NULL || *value == '\0')
+    return;
+
+  g_autofree char *valid = g_utf8_make_valid (value, -1);
+  g_autofree char *escaped_key = g_strconcat (key, HV_ESCAPED_KEY_SUFFIX, NULL);
+
+  g_hash_table_insert (self->properties, (gpointer) keep_text (self, key),
+                       (gpointer) keep_text (self, valid));
+  g_hash_table_remove (self->properties, escaped_key);
+  if (*value == '/' && !g_str_equal (value, valid)) {
+    g_autofree char *escaped = g_uri_escape_string (value, "/", FALSE);
+
+    g_hash_table_insert (self->properties, (gpointer) keep_text (self, escaped_key),
+                         (gpointer) keep_text (self, escaped));
+  }
 }
 
 void

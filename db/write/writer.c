@@ -2,6 +2,7 @@
 #include "db/write/writer-private.h"
 
 #include "db/db-private.h"
+#include "db/scratch.h"
 #include "db/sharing.h"
 
 static guint
@@ -65,8 +66,9 @@ init_definitions (HvWriter *self)
   g_array_append_val (self->functions, root);
 }
 
-HvWriter *
-hv_writer_new (const char *path, HvJob *job, GError **error)
+/* Takes `file`, which is NULL after a failure. */
+static HvWriter *
+writer_new (const char *path, HvReplacement *file, HvJob *job, GError **error)
 {
   g_autoptr (HvWriter) self = g_new0 (HvWriter, 1);
 
@@ -75,7 +77,7 @@ hv_writer_new (const char *path, HvJob *job, GError **error)
   g_mutex_init (&self->lock);
   init_definitions (self);
 
-  self->file = hv_replacement_new (path, error);
+  self->file = file;
   if (self->file == NULL)
     return NULL;
   self->store = hv_store_create (hv_replacement_get_fd (self->file), path, error);
@@ -83,6 +85,18 @@ hv_writer_new (const char *path, HvJob *job, GError **error)
     return NULL;
   self->spill = hv_spill_new (hv_replacement_get_folder (self->file), self->store);
   return g_steal_pointer (&self);
+}
+
+HvWriter *
+hv_writer_new (const char *path, HvJob *job, GError **error)
+{
+  return writer_new (path, hv_replacement_new (path, error), job, error);
+}
+
+HvWriter *
+hv_writer_new_scratch (const char *path, HvJob *job, GError **error)
+{
+  return writer_new (path, hv_replacement_new_scratch (path, error), job, error);
 }
 
 void

@@ -1,5 +1,6 @@
 #include "importers/binary/source-names.h"
 
+#include "base/names.h"
 #include "importers/binary/demangle.h"
 #include "importers/binary/range-map.h"
 
@@ -51,7 +52,7 @@ hv_source_names_keep (HvSourceNames *self, const char *text)
   if (text == NULL)
     return NULL;
 
-  g_autofree char *repaired = g_utf8_validate (text, -1, NULL) ? NULL : g_utf8_make_valid (text, -1);
+  g_autofree char *repaired = g_utf8_validate (text, -1, NULL) ? NULL : hv_name_mend (text);
 
   return g_string_chunk_insert_const (self->strings, repaired != NULL ? repaired : text);
 }

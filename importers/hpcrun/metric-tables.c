@@ -1,5 +1,6 @@
 #include "importers/hpcrun/metric-tables.h"
 
+#include "base/names.h"
 #include "db/formula.h"
 #include "importers/hpctoolkit/metrics.h"
 
@@ -78,7 +79,7 @@ describe (const GArray *metrics)
 static const char *
 keep (HvMetricTables *self, const char *text)
 {
-  g_autofree char *valid = g_utf8_make_valid (text, -1);
+  g_autofree char *valid = hv_name_mend (text);
 
   return g_string_chunk_insert_const (self->strings, valid);
 }

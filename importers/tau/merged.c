@@ -3,6 +3,7 @@
 #include "importers/tau/sheet.h"
 
 #include "base/error.h"
+#include "base/names.h"
 #include "importers/common/scan.h"
 #include "importers/common/text.h"
 
@@ -279,7 +280,7 @@ parse (Reader *self, HvText *text, GError **error)
 
   hv_text_allow_nul (text);
   while ((line = hv_text_next (text)) != NULL) {
-    g_autofree char *valid = g_utf8_make_valid (line, -1);
+    g_autofree char *valid = hv_name_mend (line);
 
     if (!g_markup_parse_context_parse (context, valid, -1, &fault) ||
         !g_markup_parse_context_parse (context, "\n", 1, &fault))

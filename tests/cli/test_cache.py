@@ -1,12 +1,18 @@
 """The import cache."""
 
+import json
 import os
+import random
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
+from support.faults import flip_bit, heed_permissions, make_read_only
 from support.profiles import write_stacks
 from support.program import CHECKOUT
+from support.ring_trace import write_ring
 
 TOTAL = "SELECT max(inclusive) FROM profile WHERE metric = 'CPUTIME (sec)'"
 
@@ -51,6 +57,48 @@ def test_a_damaged_entry_is_rebuilt(hpcview, worked_example, damage):
     assert entry.read_bytes() != damaged
 
 
+def test_one_wrong_bit_in_a_name_is_noticed(hpcview, tmp_path):
+    run = write_stacks(tmp_path / "run", {("integrate",): 5})
+    hpcview.run("info", run)
+    (entry,) = entries(hpcview)
+    flip_bit(entry, entry.read_bytes().index(b"integrate"))
+    assert hpcview.value(run, "SELECT name FROM functions WHERE exclusive = 5") == "integrate"
+
+
+def rot_a_large_entry(hpcview, folder):
+    """The noise of a source file makes it too large to be checked whole, and a chunk of messages fails its checksum."""
+    run = write_ring(folder / "ring")
+    (folder / "app.c").write_bytes(random.Random(1).randbytes(8_500_000))
+    hpcview.run("info", run, "-I", folder)
+    (entry,) = entries(hpcview)
+    with closing(sqlite3.connect(entry)) as connection:
+        (start,) = connection.execute("SELECT heap_offset FROM trace_tracks WHERE kind = 2 LIMIT 1").fetchone()
+        (row,) = connection.execute("SELECT data FROM heap WHERE id = ?", (start // 8150,)).fetchone()
+    assert entry.stat().st_size > 8 << 20
+    flip_bit(entry, entry.read_bytes().index(row) + start % 8150)
+    return run
+
+
+@pytest.mark.parametrize("read_only", [False, True])
+def test_damage_deep_in_a_large_entry_is_mended_by_the_command_that_meets_it(hpcview, tmp_path, read_only):
+    run = rot_a_large_entry(hpcview, tmp_path)
+    if read_only:
+        make_read_only(hpcview.cache)
+    for is_met in (True, read_only):
+        done = hpcview.run("query", run, "-I", tmp_path, "SELECT sum(bytes) AS n FROM messages", "--format", "csv",
+                           preexec_fn=heed_permissions)
+        assert done.stdout.split() == ["n", "21000"] and ("cache was damaged" in done.stderr) == is_met
+
+
+def test_damage_that_is_met_while_printing_is_mended_by_the_next_command(hpcview, tmp_path):
+    run = rot_a_large_entry(hpcview, tmp_path)
+    question = ("query", run, "-I", tmp_path, "--format", "csv",
+                "SELECT hex(zeroblob(50000)) AS n UNION ALL SELECT 1 UNION ALL SELECT sum(bytes) FROM messages")
+    done = hpcview.run(*question, status=1)
+    assert done.stdout.count("n") == 1 and "fails its checksum; this is only the cache, which is rebuilt" in done.stderr
+    assert hpcview.run(*question).stdout.split()[-1] == "21000"
+
+
 def test_the_least_recently_used_entry_goes_first(hpcview, tmp_path):
     runs = [write_stacks(tmp_path / name, {("f",): 5}) for name in "abc"]
     made = []
@@ -77,6 +125,57 @@ def test_without_a_cache_folder_a_temporary_file_serves(hpcview, tmp_path, worke
     hpcview.environment.update(XDG_CACHE_HOME=str(tmp_path / "file/cache"), TMPDIR=str(tmp_path / "tmp"))
     assert hpcview.value(worked_example, TOTAL) == 127
     assert not os.listdir(tmp_path / "tmp")
+
+
+@pytest.mark.parametrize("cache", ["missing", "empty", "filled"])
+def test_a_read_only_input_and_cache(hpcview, tmp_path, cache):
+    ring = write_ring(tmp_path / "input/ring")
+    archive = shutil.make_archive(tmp_path / "input/packed", "zip", ring.parent)
+    hpcview.run("import", ring, "-o", tmp_path / "input/ring.hpcdb")
+    if cache != "missing":
+        hpcview.run("info", ring) if cache == "filled" else hpcview.cache.mkdir(parents=True)
+    make_read_only(tmp_path / "input"), make_read_only(hpcview.home)
+    (tmp_path / "tmp").mkdir()
+    for run in (ring, archive, tmp_path / "input/ring.hpcdb"):
+        done = hpcview.run("analyze", run, "--format", "json", env={"TMPDIR": str(tmp_path / "tmp")}, preexec_fn=heed_permissions)
+        assert json.loads(done.stdout)["critical_path_seconds"] == 100
+    assert len(entries(hpcview)) == (cache == "filled") and not os.listdir(tmp_path / "tmp")
+    cleared = hpcview.run("cache", "--clear", status=int(cache == "filled"), preexec_fn=heed_permissions)
+    assert ("cannot remove: Permission denied" in cleared.stderr) == (cache == "filled")
+
+
+def test_the_entries_are_listed(hpcview, tmp_path, worked_example):
+    assert hpcview.json("cache") == [] and hpcview.run("cache").stdout.startswith("0 entries") and not hpcview.cache.exists()
+    ring = write_ring(tmp_path / "ring")
+    hpcview.run("info", worked_example)
+    (profile,) = entries(hpcview)
+    os.utime(profile.with_suffix(".stamp"), (1e9, 1e9))
+    hpcview.run("analyze", ring)
+    hpcview.environment["TZ"] = "UTC"
+    *newer, oldest = hpcview.json("cache")
+    assert sorted((row["format"].split()[0], row["input"]) for row in newer) == [("OTF2", str(ring)), ("Trace", str(ring))]
+    assert oldest == {"input": str(worked_example / "experiment.xml"), "format": hpcview.json("info", worked_example)["format"],
+                      "bytes": profile.stat().st_size, "last_used": "2001-09-09T01:46:40Z", "file": str(profile)}
+    profile.write_bytes(b"")
+    table = hpcview.run("cache").stdout
+    assert "damaged" in table and table.count(str(ring)) == 2 and "3 entries" in table
+
+
+def test_clearing_removes_the_entries_and_nothing_else(hpcview, tmp_path, worked_example):
+    hpcview.run("info", worked_example)
+    (entry,) = entries(hpcview)
+    mine = shutil.copy(entry, hpcview.cache / "mine.hpcdb")
+    (hpcview.cache / f"{'a' * 32}.hpcdb").write_text("no database")
+    (hpcview.cache / f"{'b' * 32}.hpcdb").symlink_to(mine)
+    (hpcview.cache / f"{'c' * 32}.stamp").mkdir()
+    (hpcview.cache / ".notes").touch()
+    os.utime(hpcview.cache / ".notes", (1e9, 1e9))
+    others = set(hpcview.cache.iterdir()) - {entry, entry.with_suffix(".stamp")}
+    hpcview.run("info", write_stacks(tmp_path / "other", {("f",): 5}))
+    assert hpcview.run("cache", "--clear").stdout.startswith("Removed 2 entries")
+    assert set(hpcview.cache.iterdir()) == others and hpcview.json("cache") == []
+    assert hpcview.value(worked_example, TOTAL) == 127
+    assert [row["file"] for row in hpcview.json("cache", "--clear")] == [str(entry)]
 
 
 def test_imports_at_once_all_succeed(hpcview, worked_example):

@@ -89,7 +89,7 @@ test_merged_order (void)
 
   g_autoptr (HvDb) db = scratch_commit (scratch);
   assert_rows (db, "SELECT id, parent_id, last_id, name FROM contexts",
-               "0||3|<root>;1|0|1|b�;2|0|3|a;3|2|3|b�");
+               "0||3|<root>;1|0|1|bÿ;2|0|3|a;3|2|3|bÿ");
 }
 
 static void
