@@ -14,20 +14,20 @@
 #include <unistd.h>
 
 int
-open64 (const char *path, int flags, ...)
+open64 (const char *file, int oflag, ...)
 {
   va_list arguments;
   int mode = 0;
 
-  if ((flags & O_TMPFILE) == O_TMPFILE) {
+  if ((oflag & O_TMPFILE) == O_TMPFILE) {
     errno = EOPNOTSUPP;
     return -1;
   }
-  va_start (arguments, flags);
-  if (flags & O_CREAT)
+  va_start (arguments, oflag);
+  if (oflag & O_CREAT)
     mode = va_arg (arguments, int);
   va_end (arguments);
-  return openat (AT_FDCWD, path, flags, mode);
+  return openat (AT_FDCWD, file, oflag, mode);
 }
 
 static int
