@@ -44,12 +44,11 @@ class Command(NamedTuple):
     usage: str
     options: list[Option]
 
-    def takes_command(self) -> bool:
-        return self.usage.endswith("-- COMMAND...")
-
-    def words(self) -> list[str]:
-        """The fixed words among its operands."""
-        return re.findall(r"\b[a-z]+\b", self.usage)[2:]
+    def kind(self) -> str:
+        """What its operands are completed from."""
+        if self.usage.endswith("-- COMMAND..."):
+            return "programs"
+        return "nothing" if self.usage == f"hpcview {self.name} [OPTION...]" else "files"
 
 
 def read_commands(program: str) -> list[Command]:
@@ -86,10 +85,9 @@ def man_command(command: Command) -> str:
 def bash_case(command: Command) -> str:
     values = "".join(f"      {'|'.join(option.spellings())}) value='{' '.join([option.kind(), *option.choices()])}' ;;\n"
                      for option in command.options if option.argument)
-    operands = "programs" if command.takes_command() else " ".join(["words", *command.words()])
     return (f"  {command.name or '*'})\n"
             f"    options='{' '.join(option.name for option in command.options)}'\n"
-            f"    operand='{'files' if operands == 'words' else operands}'\n"
+            f"    operand='{command.kind()}'\n"
             f"    case $prev in\n{values}    esac ;;")
 
 
@@ -108,13 +106,10 @@ def zsh_specs(option: Option) -> list[str]:
 
 def zsh_case(command: Command) -> str:
     start = ""
-    if command.takes_command():
+    if command.kind() == "programs":
         start = "    if (( dashes < CURRENT )); then shift $dashes words; (( CURRENT -= dashes )); _normal; return; fi\n"
-        operands = "'(-)1:program:_command_names -e' '*:argument:_files'"
-    elif command.words():
-        operands = f"'1:action:({' '.join(command.words())})'"
-    else:
-        operands = "'*:run:_files'"
+    operands = {"programs": "'(-)1:program:_command_names -e' '*:argument:_files'", "files": "'*:run:_files'",
+                "nothing": ""}[command.kind()]
     specs = "".join(f"      {spec} \\\n" for option in command.options for spec in zsh_specs(option))
     return f"  {command.name or '*'})\n{start}    _arguments -s -S \\\n{specs}      {operands} && found=0 ;;"
 

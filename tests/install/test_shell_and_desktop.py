@@ -27,6 +27,7 @@ COMPLETIONS = [
     ("hpcview info ru", ["run.hpcdb", "runs"]),
     ("hpcview info -I ru", ["runs"]),
     ("hpcview report --depth ru", []),
+    ("hpcview cache ru", []),
     ("hpcview record -- hpcview-m", ["hpcview-made-up"]),
 ]
 BASH = """
