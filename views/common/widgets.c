@@ -130,23 +130,3 @@ hv_markup_from_text (const char *text)
 
   return g_markup_escape_text (valid, -1);
 }
-
-GskRenderNode *
-hv_render_node_new_for_image (cairo_surface_t *image)
-{
-  double x_scale, y_scale;
-
-  if (cairo_surface_status (image) != CAIRO_STATUS_SUCCESS)
-    return NULL;
-  cairo_surface_get_device_scale (image, &x_scale, &y_scale);
-
-  GskRenderNode *node =
-      gsk_cairo_node_new (&GRAPHENE_RECT_INIT (0, 0, cairo_image_surface_get_width (image) / x_scale,
-                                               cairo_image_surface_get_height (image) / y_scale));
-  cairo_t *cr = gsk_cairo_node_get_draw_context (node);
-
-  cairo_set_source_surface (cr, image, 0, 0);
-  cairo_paint (cr);
-  cairo_destroy (cr);
-  return node;
-}

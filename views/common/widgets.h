@@ -34,8 +34,3 @@ gboolean hv_theme_is_dark (void);
 
 /* Any bytes as markup that shows just them. */
 char *hv_markup_from_text (const char *text);
-
-/* Shows an image surface at its device scale; NULL when the surface is in error. Keep the node while the
- * image stays the same. Unlike a texture, it is not converted pixel by pixel for each frame that Cairo
- * renders. */
-GskRenderNode *hv_render_node_new_for_image (cairo_surface_t *image);
