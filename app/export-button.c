@@ -1,6 +1,7 @@
 #include "app/export-button.h"
 
 #include "app/export-task.h"
+#include "db/comparison/comparison.h"
 #include "views/common/asker.h"
 #include "views/common/widgets.h"
 
@@ -85,6 +86,8 @@ make_menu (GtkMenuButton *button, gpointer data)
   g_ptr_array_sort (self->offers, compare_offers);
   for (guint i = 0; i < self->offers->len; i++)
     add_offer (self, menu, self->offers->pdata[i]);
+  if (hv_db_count_compared_runs (hv_run_get_db (self->run)) == 0)
+    add_choice (self, whole, "Summary as Text…", (Choice){HV_TASK_SUMMARY, NULL, g_strdup ("summary.txt")});
   add_choice (self, whole, "Profile for KCachegrind…",
               (Choice){HV_TASK_CALLGRIND, NULL, g_strdup ("callgrind.out")});
   add_choice (self, whole, "Folded Stacks…", (Choice){HV_TASK_FOLDED, NULL, g_strdup ("stacks.folded")});

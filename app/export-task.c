@@ -1,7 +1,10 @@
 #include "app/export-task.h"
 
+#include "loader/output.h"
 #include "remote/exports.h"
 #include "views/chart/image.h"
+#include "views/summary/summary-query.h"
+#include "views/summary/summary-text.h"
 
 void
 hv_export_task_free (gpointer data)
@@ -58,6 +61,16 @@ write_picture (const HvExportTask *task, GCancellable *cancellable, GError **err
 }
 
 static gboolean
+write_summary (const HvExportTask *task, GCancellable *cancellable, GError **error)
+{
+  HvDb *db = hv_profile_get_db (task->profile);
+  g_autoptr (HvSummary) summary = hv_fetch_summary (db, TRUE, cancellable, error);
+  g_autofree char *text = summary != NULL ? hv_summary_dup_text (summary) : NULL;
+
+  return text != NULL && hv_output_write_text (task->path, db, text, cancellable, error);
+}
+
+static gboolean
 write_file (const HvExportTask *task, GPtrArray *warnings, GCancellable *cancellable, GError **error)
 {
   switch (task->kind) {
@@ -67,6 +80,8 @@ write_file (const HvExportTask *task, GPtrArray *warnings, GCancellable *cancell
     return hv_fetch_query_export (task->offer->db, task->offer->sql, task->path, cancellable, error);
   case HV_TASK_PICTURE:
     return write_picture (task, cancellable, error);
+  case HV_TASK_SUMMARY:
+    return write_summary (task, cancellable, error);
   case HV_TASK_CALLGRIND:
     return hv_fetch_export (task->profile, &(HvExportSpec){HV_EXPORT_CALLGRIND}, task->path, warnings,
                             cancellable, error);

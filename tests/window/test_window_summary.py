@@ -5,11 +5,20 @@ from support.desktop import eventually
 from support.program import CHECKOUT
 
 
-def test_findings_lead_to_their_views(open_window, hpcview):
+def test_findings_lead_to_their_views(open_window, hpcview, tmp_path):
     example = CHECKOUT / "data/example"
-    number = next(f["number"] for f in hpcview.json("analyze", example)["findings"] if f["function"] == "radiation")
+    finding = next(f for f in hpcview.json("analyze", example)["findings"] if f["function"] == "radiation")
+    number = finding["number"]
     window = open_window(example, page=None)
     window.wait_for_label("radiation on rank 2 makes the other ranks wait")
+    window.key("ctrl+e")
+    window.press("menu item", "Summary as Text…")
+    window.answer_chooser("Export", tmp_path / "summary.txt")
+    window.wait_for_label("^Exported summary.txt$")
+    text = (tmp_path / "summary.txt").read_text()
+    assert f"{number}. {finding['title']}\n" in text and finding["evidence"] in text
+    assert "\n- MPI_Init: 5.01 s, 62.3%\n" in text
+
     window.press("button", f"Finding {number}: Show in Profile")
     tree = window.tree()
     eventually(tree.selected, "radiation")

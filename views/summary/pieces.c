@@ -26,10 +26,22 @@ hv_piece_label_new (const char *text, const char *classes)
                       classes);
 }
 
+/* So that no line ends between a number and its unit. */
+static char *
+dup_with_units_bound (const char *text)
+{
+  g_autoptr (GRegex) gap = g_regex_new ("(?<=\\d) (?=([nµm]?s|[kMGT]?B)\\b)", 0, 0, NULL);
+  g_autofree char *valid = g_utf8_make_valid (text, -1);
+
+  return g_regex_replace_literal (gap, valid, -1, 0, "\u00a0", 0, NULL);
+}
+
 GtkWidget *
 hv_piece_paragraph_new (const char *text, const char *classes)
 {
-  return set_classes (g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE, "wrap-mode",
+  g_autofree char *bound = dup_with_units_bound (text);
+
+  return set_classes (g_object_new (GTK_TYPE_LABEL, "label", bound, "xalign", 0.0, "wrap", TRUE, "wrap-mode",
                                     PANGO_WRAP_WORD_CHAR, "selectable", TRUE, "can-focus", FALSE, NULL),
                       classes);
 }

@@ -250,8 +250,10 @@ hv_overlay_draw (const HvMaster *self, HvCanvas *canvas)
     return;
 
   HvPixelBuffer buffer = hv_pixel_buffer_begin (hv_strip_question_get_plot (&self->strip.question));
+  /* A search has made the calls grey already, and a veil would hide what it found. */
+  Layer first = hv_coloring_get_found (self->strip.question.coloring) != NULL ? LAYER_WAITS : LAYER_VEIL;
   for (guint i = 0; i < self->bands->len; i++)
-    for (Layer layer = LAYER_VEIL; layer <= LAYER_PATH; layer++)
+    for (Layer layer = first; layer <= LAYER_PATH; layer++)
       paint_stripe (self, hv_master_get_band (self, i), layer, &buffer);
   hv_pixel_buffer_finish (&buffer, canvas);
   draw_jumps (self, canvas);
