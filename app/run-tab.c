@@ -40,7 +40,7 @@ show_message (HvRunTab *self, const char *text, gboolean is_error)
   g_autofree char *markup = hv_markup_from_text (text);
   AdwToast *toast = adw_toast_new (markup);
 
-  adw_toast_set_timeout (toast, is_error ? 10 : 3);
+  adw_toast_set_timeout (toast, g_getenv ("HPCVIEW_KEEP_MESSAGES") != NULL ? 0 : is_error ? 10 : 3);
   adw_toast_set_priority (toast, ADW_TOAST_PRIORITY_HIGH);
   adw_toast_overlay_add_toast (self->toasts, toast);
 }

@@ -174,7 +174,8 @@ class Desktop:
         self.servers = []
         self.environment = {"XDG_RUNTIME_DIR": self.folder, "GSETTINGS_BACKEND": "memory", "GIO_USE_VFS": "local",
                             "GDK_BACKEND": "x11", "GDK_SCALE": "1", "LC_ALL": "C.UTF-8", "GTK_A11Y": "atspi",
-                            "GSK_RENDERER": "cairo", "GDK_DEBUG": "gl-disable", "ADW_DISABLE_PORTAL": "1"}
+                            "GSK_RENDERER": "cairo", "GDK_DEBUG": "gl-disable", "ADW_DISABLE_PORTAL": "1",
+                            "HPCVIEW_KEEP_MESSAGES": "1"}
         # A key would repeat if xdotool had to wait for the processor between pressing and releasing it.
         display = self.serve("Xvfb", "-displayfd", "1", "-screen", "0", f"{size}x24", "-nolisten", "tcp", "-noreset",
                              "-ardelay", "60000")

@@ -243,6 +243,9 @@ test_arrows (void)
   g_assert_nonnull (strstr (whole.strip->summary->str, "Messages: 0 as arrows, 24000 in bursts."));
   g_assert_cmpint (hv_strip_pick (whole.strip, 400, 41).burst.count, ==, N_STEPS);
 
+  g_auto (Picture) thin = make_picture (fixture->db, (Wish){{0, (gint64) N_STEPS * 1000}, 900, 32});
+  g_assert_nonnull (strstr (thin.strip->summary->str, "There are too many messages to draw."));
+
   for (guint i = 0; i < 20; i++) {
     gint64 step = random_between (0, N_STEPS - 4), sender = random_between (0, 2);
     /* The first of the three steps began before the range. */

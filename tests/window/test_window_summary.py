@@ -17,7 +17,7 @@ def test_findings_lead_to_their_views(open_window, hpcview, tmp_path):
     window.wait_for_label("^Exported summary.txt$")
     text = (tmp_path / "summary.txt").read_text()
     assert f"{number}. {finding['title']}\n" in text and finding["evidence"] in text
-    assert "\n- MPI_Init: 5.01 s, 62.3%\n" in text
+    assert "\n- MPI_Init: 5.01 s (62.3%)\n" in text
 
     window.press("button", f"Finding {number}: Show in Profile")
     tree = window.tree()

@@ -14,11 +14,11 @@ append_row (GString *text, const HvSummaryCard *card, const HvSummaryRow *row)
     if (n_columns > 1)
       g_string_append_printf (text, "%s ", card->columns[i].title);
     g_string_append (text, hv_summary_format (card, row, i).text);
+    if (i == 0 && isfinite (row->share) && g_strcmp0 (row->unit, HV_UNIT_SHARE) != 0)
+      g_string_append_printf (text, " (%s)", hv_format_percent (row->share).text);
   }
-  if (isfinite (row->share) && g_strcmp0 (row->unit, HV_UNIT_SHARE) != 0)
-    g_string_append_printf (text, ", %s", hv_format_percent (row->share).text);
   if (*detail != '\0')
-    g_string_append_printf (text, " (%s)", detail);
+    g_string_append_printf (text, "; %s", detail);
   g_string_append_c (text, '\n');
 }
 
