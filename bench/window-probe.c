@@ -64,6 +64,8 @@ poll_and_watch (GPollFD *fds, guint n, gint timeout)
     step.longest_work = MAX (step.longest_work, now - step.woke - step.drawing);
     step.longest_cpu = MAX (step.longest_cpu, get_cpu_time () - step.cpu_at_waking);
   }
+  if (step.woke != 0 && now - step.woke > FRAME_WAIT_US)
+    step.busy = now;
   if (step.start != 0 && hv_asker_count_running () > 0)
     begin_step (now);
 
@@ -207,6 +209,6 @@ main (G_GNUC_UNUSED int argc, char **argv)
   g_type_class_ref (GTK_TYPE_WIDGET);
   g_signal_add_emission_hook (g_signal_lookup ("map", GTK_TYPE_WIDGET), 0, on_map, NULL, NULL);
   g_main_context_set_poll_func (NULL, poll_and_watch);
-  g_timeout_add (100, report_when_quiet, NULL);
+  g_timeout_add_full (G_PRIORITY_LOW, 100, report_when_quiet, NULL, NULL);
   return hv_application_run (hv_window_options_get ()->paths);
 }
