@@ -15,7 +15,7 @@
 #include "views/score/score-view.h"
 #include "views/source/source-pane.h"
 #include "views/sql/sql-page.h"
-#include "views/statistics/listing-panel.h"
+#include "views/statistics/panels.h"
 #include "views/summary/summary-page.h"
 #include "views/system/system-view.h"
 #include "views/threads/threads-view.h"

@@ -1,6 +1,7 @@
 #include "base/job.h"
 
-#include <sched.h>
+#include "base/cores.h"
+
 #include <stdatomic.h>
 
 struct _HvJob {
@@ -31,24 +32,12 @@ typedef struct {
 
 static _Thread_local Worker *current_worker;
 
-/* A batch system grants only some of a node's cores, which g_get_num_processors() ignores before GLib 2.80.
- */
-static guint
-count_usable_cores (void)
-{
-  cpu_set_t set;
-
-  if (sched_getaffinity (0, sizeof set, &set) == 0)
-    return (guint) CPU_COUNT (&set);
-  return g_get_num_processors ();
-}
-
 HvJob *
 hv_job_new (guint n_threads, GCancellable *cancellable)
 {
   HvJob *self = g_atomic_rc_box_new0 (HvJob);
 
-  self->n_threads = n_threads > 0 ? n_threads : count_usable_cores ();
+  self->n_threads = n_threads > 0 ? n_threads : hv_count_cores ();
   self->cancellable = cancellable != NULL ? g_object_ref (cancellable) : g_cancellable_new ();
   self->phase = "Starting";
   return self;

@@ -1,5 +1,6 @@
 base_lib = static_library('hv-base',
   files(
+    'cores.c',
     'error.c',
     'file.c',
     'guard.c',

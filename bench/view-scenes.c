@@ -10,6 +10,7 @@
 #include "views/score/score-query.h"
 #include "views/source/source-query.h"
 #include "views/sql/sql-query.h"
+#include "views/statistics/listings.h"
 #include "views/strips/strips.h"
 #include "views/summary/summary-query.h"
 #include "views/system/system-chart.h"

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "cli/render.h"
 #include "views/matrix/matrix-chart.h"
+#include "views/statistics/listings.h"
 
 #define MAX_FITTED_HEIGHT 1600
 #define MIN_FITTED_HEIGHT 100

@@ -1,6 +1,7 @@
 db_sources = files(
   'db.c',
   'definitions.c',
+  'derive.c',
   'distrust.c',
   'formula.c',
   'given.c',

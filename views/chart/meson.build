@@ -1,1 +1,1 @@
-chart_sources += files('axis.c', 'canvas.c', 'change-color.c', 'chart.c', 'color.c', 'heat-scale.c', 'image.c', 'palette.c', 'png.c', 'theme.c')
+chart_sources += files('axis.c', 'canvas.c', 'change-color.c', 'chart.c', 'color.c', 'coloring.c', 'heat-scale.c', 'image.c', 'palette.c', 'png.c', 'theme.c')

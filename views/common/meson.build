@@ -13,6 +13,7 @@ view_sources += files(
   'run.c',
   'settle.c',
   'state.c',
+  'timeline.c',
   'widgets.c',
 )
 view_deps += dependency('gtksourceview-5', version: '>= 5.6', include_type: 'system')

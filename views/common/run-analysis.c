@@ -1,6 +1,7 @@
 /* Analyses a run's trace in the background, and swaps in the database that has the results. */
 #include "views/common/run-private.h"
 
+#include "base/cores.h"
 #include "base/error.h"
 #include "db/waits/analysed.h"
 
@@ -63,7 +64,7 @@ start (gpointer data)
 
   self->head_start = 0;
   /* One core is left to the window. */
-  self->analysis = hv_job_new (MAX (g_get_num_processors (), 2) - 1, NULL);
+  self->analysis = hv_job_new (MAX (hv_count_cores (), 2) - 1, NULL);
   *question = (Question){hv_db_ref (self->base), hv_job_ref (self->analysis)};
   hv_asker_ask (self->analyser, &kind, question);
 }

@@ -2,9 +2,9 @@
 
 #include "views/common/access.h"
 #include "views/common/chart-area.h"
+#include "views/common/listing/panel.h"
 #include "views/common/widgets.h"
 #include "views/matrix/matrix-chart.h"
-#include "views/statistics/listing-panel.h"
 
 #define STATE_GROUP "matrix"
 #define SIDE_WIDTH 520

@@ -1,7 +1,7 @@
 /* The listings about messages, and what they share with the matrix. */
 #pragma once
 
-#include "views/statistics/listings.h"
+#include "views/common/listing/kind.h"
 
 /* Its option is an HvMessageKey; its bars show the question's figure. */
 extern const HvListingKind hv_message_summary_listing;

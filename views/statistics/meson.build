@@ -1,9 +1,2 @@
-chart_sources += files(
-  'function-listing.c',
-  'listing-chart.c',
-  'listing.c',
-  'listings.c',
-  'process-listing.c',
-  'stack-listing.c',
-)
-view_sources += files('listing-panel.c')
+chart_sources += files('function-listing.c', 'process-listing.c', 'stack-listing.c')
+view_sources += files('panels.c')

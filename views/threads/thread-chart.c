@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/names.h"
 #include "views/chart/palette.h"
-#include "views/statistics/listings.h"
+#include "views/common/listing/kind.h"
 #include "views/threads/fetch.h"
 
 #include <math.h>

@@ -144,7 +144,7 @@ hv_board_get_question (HvBoard *self)
       .selected = hv_timeline_get_location (self->timeline),
       .coloring = hv_timeline_get_coloring (self->timeline),
       .label_width = self->lanes->label_width,
-      .master = hv_timeline_get_event_options (self->timeline),
+      .master = hv_details_get_event_options (self->details),
   };
 
   question.master.lanes = self->lanes;
@@ -200,6 +200,7 @@ hv_board_new (HvRun *run)
 
   self->run = g_object_ref (run);
   self->timeline = hv_timeline_get (run);
+  self->details = hv_details_get (run);
   self->range = hv_run_get_range (run);
   hv_board_init_rows (self);
   watch (self, run, "range-changed", follow_range);
@@ -207,6 +208,6 @@ hv_board_new (HvRun *run)
   watch (self, run, "cursor-changed", emit_marks_changed);
   watch (self, self->timeline, "coloring-changed", emit_changed);
   watch (self, self->timeline, "location-changed", emit_marks_changed);
-  watch (self, self->timeline, "pick-changed", emit_marks_changed);
+  watch (self, self->details, "facts-changed", emit_marks_changed);
   return self;
 }

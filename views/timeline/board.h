@@ -6,10 +6,8 @@
  *   "marks-changed"   only what is drawn over them is */
 #pragma once
 
+#include "views/timeline/details.h"
 #include "views/timeline/lanes.h"
-#include "views/timeline/timeline.h"
-
-#define HV_TIMELINE_STATE "timeline"
 
 #define HV_TYPE_BOARD (hv_board_get_type ())
 G_DECLARE_FINAL_TYPE (HvBoard, hv_board, HV, BOARD, GObject)
@@ -18,6 +16,7 @@ struct _HvBoard {
   GObject parent;
   HvRun *run;
   HvTimeline *timeline;
+  HvDetails *details;
 
   HvTimeRange range;
   GArray *undone, *done; /* HvTimeRange */

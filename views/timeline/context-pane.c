@@ -2,7 +2,7 @@
 
 #include "base/names.h"
 #include "views/common/widgets.h"
-#include "views/timeline/timeline.h"
+#include "views/timeline/details.h"
 
 /* Of a deeper stack, the middle is left out. */
 #define INNER_FRAMES 40
@@ -53,7 +53,7 @@ static void
 on_frame_clicked (HvContextPane *self, GObject *button)
 {
   HvTimeline *timeline = hv_timeline_get (self->run);
-  const HvFacts *facts = hv_timeline_get_facts (timeline);
+  const HvFacts *facts = hv_details_get_facts (hv_details_get (self->run));
   HvPick pick = {HV_PICK_CALL, facts->call.location,
                  facts->call.begin + (facts->call.end - facts->call.begin) / 2,
                  GPOINTER_TO_UINT (g_object_get_data (button, "frame"))};
@@ -120,7 +120,7 @@ make_stack (HvContextPane *self, HvContextId innermost)
 static void
 fill (HvContextPane *self)
 {
-  const HvFacts *facts = hv_timeline_get_facts (hv_timeline_get (self->run));
+  const HvFacts *facts = hv_details_get_facts (hv_details_get (self->run));
 
   hv_box_clear (self->box);
   if (facts == NULL) {
@@ -169,7 +169,7 @@ hv_context_pane_new (HvRun *run)
   HvContextPane *self = g_object_new (HV_TYPE_CONTEXT_PANE, NULL);
 
   self->run = g_object_ref (run);
-  g_signal_connect_object (hv_timeline_get (run), "pick-changed", G_CALLBACK (fill), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (hv_details_get (run), "facts-changed", G_CALLBACK (fill), self, G_CONNECT_SWAPPED);
   fill (self);
   return GTK_WIDGET (self);
 }

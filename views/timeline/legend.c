@@ -2,9 +2,9 @@
 
 #include "views/chart/palette.h"
 #include "views/common/widgets.h"
+#include "views/timeline/details.h"
 #include "views/timeline/key.h"
 #include "views/timeline/overlay.h"
-#include "views/timeline/timeline.h"
 
 struct _HvLegend {
   AdwBin parent;
@@ -212,7 +212,7 @@ fill (gpointer data)
 {
   HvLegend *self = data;
   HvTimeline *timeline = hv_timeline_get (self->run);
-  HvMasterOptions options = hv_timeline_get_event_options (timeline);
+  HvMasterOptions options = hv_details_get_event_options (hv_details_get (self->run));
   g_autoptr (GArray) entries =
       hv_key_list_groups (hv_run_get_db (self->run), hv_timeline_get_coloring (timeline));
 

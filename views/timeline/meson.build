@@ -1,6 +1,5 @@
 chart_sources += files(
   'ballot.c',
-  'coloring.c',
   'facts-wire.c',
   'facts.c',
   'key.c',
@@ -26,6 +25,7 @@ view_sources += files(
   'board-rows.c',
   'board.c',
   'context-pane.c',
+  'details.c',
   'finder.c',
   'legend.c',
   'strip-area.c',
@@ -35,6 +35,5 @@ view_sources += files(
   'strip-stretch.c',
   'timeline-actions.c',
   'timeline-view.c',
-  'timeline.c',
   'wait-menu.c',
 )

@@ -3,7 +3,7 @@
 
 #include "db/trace/calls.h"
 #include "remote/procedure.h"
-#include "views/timeline/coloring.h"
+#include "views/chart/coloring.h"
 
 typedef enum {
   HV_SEARCH_COUNT,

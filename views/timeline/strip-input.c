@@ -233,7 +233,7 @@ on_press (GtkGestureClick *gesture, int n_presses, double x, double y, HvStripAr
     return;
 
   HvPick pick = hv_strip_pick (self->strip, to_picture_x (self, x), y);
-  const HvFacts *facts = hv_timeline_get_facts (self->board->timeline);
+  const HvFacts *facts = hv_details_get_facts (self->board->details);
   if (button == GDK_BUTTON_SECONDARY) {
     hv_timeline_select_location (self->board->timeline, pick.location);
     g_signal_emit_by_name (self, "menu", x, y);

@@ -156,7 +156,7 @@ static void
 mark_pick (const Marker *self, HvStripArea *area, const HvMaster *master)
 {
   const HvPick *pick = hv_timeline_get_pick (area->board->timeline);
-  const HvFacts *facts = hv_timeline_get_facts (area->board->timeline);
+  const HvFacts *facts = hv_details_get_facts (area->board->details);
 
   if (pick->kind == HV_PICK_EVENT)
     mark_event (self, master, &pick->event);

@@ -8,10 +8,10 @@
  * Each kind of strip is a struct that starts with an HvStrip. */
 #pragma once
 
-#include "db/trace/events.h"
 #include "remote/wire.h"
 #include "views/chart/canvas.h"
-#include "views/timeline/coloring.h"
+#include "views/chart/coloring.h"
+#include "views/chart/pick.h"
 
 #define HV_STRIP_MARGIN 14
 #define HV_STRIP_MAX_OPTIONS 4
@@ -61,26 +61,6 @@ HvPixels hv_strip_question_get_pixels (const HvStripQuestion *self);
 double hv_strip_question_time_to_x (const HvStripQuestion *self, gint64 time);
 /* Beyond the plot, it is the first or last nanosecond of the range. */
 gint64 hv_strip_question_x_to_time (const HvStripQuestion *self, double x);
-
-typedef enum {
-  HV_PICK_NOTHING,
-  HV_PICK_CALL,
-  HV_PICK_EVENT,
-  HV_PICK_BURST,
-} HvPickKind;
-
-/* What a click hits. It comes filled with the time and slack of the click, and no location. */
-typedef struct {
-  HvPickKind kind;
-  HvLocationId location; /* which becomes the selected one, whatever the kind; or HV_NONE */
-  gint64 time;
-  /* HV_PICK_CALL means the call of this frame of the database's tree that is nearest to `time`, and no
-   * further from it than `slack`. */
-  HvContextId context;
-  gint64 slack;
-  HvEvent event; /* of a burst, only the kind */
-  HvBurst burst;
-} HvPick;
 
 typedef struct _HvStrip HvStrip;
 

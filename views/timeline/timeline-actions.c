@@ -52,7 +52,7 @@ show_whole (HvTimelineView *self, int argument G_GNUC_UNUSED)
 static HvTimeRange
 get_picked_span (HvTimelineView *self)
 {
-  const HvFacts *facts = hv_timeline_get_facts (self->board->timeline);
+  const HvFacts *facts = hv_details_get_facts (self->board->details);
 
   return facts != NULL ? facts->span : (HvTimeRange){0};
 }

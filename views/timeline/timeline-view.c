@@ -45,20 +45,20 @@ on_color_by (GAction *action, GParamSpec *spec G_GNUC_UNUSED, HvTimelineView *se
 static void
 on_arrows (GAction *action, GParamSpec *spec G_GNUC_UNUSED, HvTimelineView *self)
 {
-  HvMasterOptions options = hv_timeline_get_event_options (self->board->timeline);
+  HvMasterOptions options = hv_details_get_event_options (self->board->details);
 
   options.arrow_colors = get_state (action);
-  hv_timeline_set_event_options (self->board->timeline, &options);
+  hv_details_set_event_options (self->board->details, &options);
 }
 
 static void
 on_events (GAction *action, GParamSpec *spec G_GNUC_UNUSED, HvTimelineView *self)
 {
-  HvMasterOptions options = hv_timeline_get_event_options (self->board->timeline);
+  HvMasterOptions options = hv_details_get_event_options (self->board->details);
   guint bit = GPOINTER_TO_UINT (g_object_get_data (G_OBJECT (action), "subject"));
 
   options.hidden = get_state (action) ? options.hidden & ~bit : options.hidden | bit;
-  hv_timeline_set_event_options (self->board->timeline, &options);
+  hv_details_set_event_options (self->board->details, &options);
 }
 
 static void
@@ -73,7 +73,7 @@ static void
 add_switches (HvTimelineView *self)
 {
   const HvTraceInfo *trace = hv_run_get_trace_info (self->board->run);
-  HvMasterOptions options = hv_timeline_get_event_options (self->board->timeline);
+  HvMasterOptions options = hv_details_get_event_options (self->board->details);
   HvColorBy by = hv_coloring_get_by (hv_timeline_get_coloring (self->board->timeline));
 
   g_free (add_switch (self, "color-by", g_variant_new_int32 ((int) by), G_CALLBACK (on_color_by), NULL));

@@ -67,17 +67,17 @@ go_to_wait (gpointer owner, gpointer answer, const GError *error)
 static void
 mark_waits (HvWaitMenu *self, guint32 patterns)
 {
-  HvMasterOptions options = hv_timeline_get_event_options (self->board->timeline);
+  HvMasterOptions options = hv_details_get_event_options (self->board->details);
 
   options.waits = patterns;
-  hv_timeline_set_event_options (self->board->timeline, &options);
+  hv_details_set_event_options (self->board->details, &options);
 }
 
 void
 hv_wait_menu_step (HvWaitMenu *self, int direction)
 {
   static const HvQuestionKind kind = {find_worst, go_to_wait, question_free, (GDestroyNotify) g_array_unref};
-  guint32 patterns = hv_timeline_get_event_options (self->board->timeline).waits;
+  guint32 patterns = hv_details_get_event_options (self->board->details).waits;
 
   if (patterns == 0)
     mark_waits (self, patterns = hv_overlay_find_waits (HV_METRIC_WAITING));
@@ -105,16 +105,16 @@ on_waits (HvWaitMenu *self, GVariant *state)
 static void
 on_path (HvWaitMenu *self, GVariant *state)
 {
-  HvMasterOptions options = hv_timeline_get_event_options (self->board->timeline);
+  HvMasterOptions options = hv_details_get_event_options (self->board->details);
 
   options.critical_path = g_variant_get_boolean (state);
-  hv_timeline_set_event_options (self->board->timeline, &options);
+  hv_details_set_event_options (self->board->details, &options);
 }
 
 static void
 follow_options (HvWaitMenu *self)
 {
-  HvMasterOptions options = hv_timeline_get_event_options (self->board->timeline);
+  HvMasterOptions options = hv_details_get_event_options (self->board->details);
 
   g_simple_action_set_state (self->waits, g_variant_new_boolean (options.waits != 0));
   g_simple_action_set_state (self->path, g_variant_new_boolean (options.critical_path));

@@ -5,11 +5,14 @@
  *
  *   "coloring-changed"   also with the run's groups and its search text
  *   "location-changed"   the selected location
- *   "pick-changed"       once its facts have been read */
+ *   "picked"             also when the pick is the same again */
 #pragma once
 
+#include "views/chart/coloring.h"
+#include "views/chart/pick.h"
 #include "views/common/run.h"
-#include "views/timeline/facts.h"
+
+#define HV_TIMELINE_STATE "timeline"
 
 #define HV_TYPE_TIMELINE (hv_timeline_get_type ())
 G_DECLARE_FINAL_TYPE (HvTimeline, hv_timeline, HV, TIMELINE, GObject)
@@ -25,10 +28,6 @@ void hv_timeline_set_depth (HvTimeline *self, guint depth);
 /* With no `group`, all get their own colours back. */
 void hv_timeline_set_group_color (HvTimeline *self, const char *group, const HvColor *color);
 gboolean hv_timeline_has_group_colors (HvTimeline *self);
-/* The lanes and their height do not count. The rest is part of the colouring. Selecting a metric of waits or
- * of the critical path turns its overlay on. */
-HvMasterOptions hv_timeline_get_event_options (HvTimeline *self);
-void hv_timeline_set_event_options (HvTimeline *self, const HvMasterOptions *options);
 
 /* The run's chosen locations, or all with data; borrowed until the run's next "scope-changed". */
 HvLocationSet *hv_timeline_get_locations (HvTimeline *self);
@@ -37,7 +36,5 @@ HvLocationId hv_timeline_get_location (HvTimeline *self);
 void hv_timeline_select_location (HvTimeline *self, HvLocationId location);
 
 const HvPick *hv_timeline_get_pick (HvTimeline *self);
-/* NULL when nothing is picked. Until they are read, they are those of the pick before. */
-const HvFacts *hv_timeline_get_facts (HvTimeline *self);
-/* As a click does: it also selects the location, moves the run's cursor and selects the run's context. */
+/* As a click does: it also selects the location and moves the run's cursor. */
 void hv_timeline_set_pick (HvTimeline *self, const HvPick *pick);

@@ -1,4 +1,4 @@
-#include "views/statistics/listing.h"
+#include "views/common/listing/listing.h"
 
 #include "base/error.h"
 

@@ -1,10 +1,10 @@
-#include "views/statistics/listing-panel.h"
+#include "views/common/listing/panel.h"
 
 #include "views/common/access.h"
 #include "views/common/chart-area.h"
+#include "views/common/listing/kind.h"
+#include "views/common/timeline.h"
 #include "views/common/widgets.h"
-#include "views/statistics/listings.h"
-#include "views/timeline/timeline.h"
 
 /* A message that is shown on the timeline gets this much around it at least. */
 #define MIN_MARGIN_NS 500
@@ -331,22 +331,4 @@ hv_listing_panel_set_pair (HvListingPanel *self, HvLocationSet *senders, HvLocat
   self->messages.receivers = receivers != NULL ? hv_location_set_ref (receivers) : NULL;
   self->messages.pair = g_strdup (pair);
   reread_from_top (self);
-}
-
-GtkWidget *
-hv_function_panel_new (HvRun *run)
-{
-  return hv_listing_panel_new_with_toolbar (run, &hv_function_listing);
-}
-
-GtkWidget *
-hv_process_panel_new (HvRun *run)
-{
-  return hv_listing_panel_new_with_toolbar (run, &hv_process_listing);
-}
-
-GtkWidget *
-hv_stack_panel_new (HvRun *run)
-{
-  return hv_listing_panel_new_with_toolbar (run, &hv_stack_listing);
 }

@@ -1,4 +1,4 @@
-#include "views/timeline/coloring.h"
+#include "views/chart/coloring.h"
 
 #include "views/chart/palette.h"
 

@@ -1,8 +1,8 @@
 /* The widget that shows any listing under its drop-down lists, follows the run, and acts on a chosen row. */
 #pragma once
 
+#include "views/common/listing/listing.h"
 #include "views/common/run.h"
-#include "views/statistics/listing.h"
 
 #include <gtk/gtk.h>
 
@@ -16,11 +16,6 @@ GtkWidget *hv_listing_panel_new_with_toolbar (HvRun *run, const HvListingKind *k
 void hv_listing_panel_set_figure (HvListingPanel *self, HvFlowFigure figure);
 void hv_listing_panel_set_pair (HvListingPanel *self, HvLocationSet *senders, HvLocationSet *receivers,
                                 const char *pair);
-
-/* The panels of the Timeline page. */
-GtkWidget *hv_function_panel_new (HvRun *run);
-GtkWidget *hv_process_panel_new (HvRun *run);
-GtkWidget *hv_stack_panel_new (HvRun *run);
 
 /* A drop-down list whose choice is kept in the run's state. `group` and the option's name are static. */
 GtkDropDown *hv_option_drop_down_new (HvRun *run, const char *group, const HvListingOption *option);

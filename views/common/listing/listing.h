@@ -9,7 +9,7 @@
 #include "db/statistics/messages.h"
 #include "db/trace/trace.h"
 #include "views/chart/chart.h"
-#include "views/timeline/coloring.h"
+#include "views/chart/coloring.h"
 
 #define HV_LISTING_MAX_OPTIONS 2
 #define HV_LISTING_MAX_COLUMNS 6

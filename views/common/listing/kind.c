@@ -1,4 +1,4 @@
-#include "views/statistics/listings.h"
+#include "views/common/listing/kind.h"
 
 #include "base/error.h"
 

@@ -1,5 +1,5 @@
 /* Lays out and draws the rows of a listing that are in sight. */
-#include "views/statistics/listing.h"
+#include "views/common/listing/listing.h"
 
 #include "base/names.h"
 
