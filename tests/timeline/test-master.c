@@ -208,9 +208,9 @@ test_groups_dominate (void)
 #define N_RANKS 8
 #define N_STEPS 3000
 
-/* In step i, each rank sends i bytes to the next. */
+/* In step i, each rank sends i bytes to the next. After step 999, `n_skipped` are left out. */
 static Fixture *
-write_ring (void)
+write_ring (guint n_skipped)
 {
   Fixture *fixture = fixture_new (N_RANKS, 1, 2, NS_PER_SECOND);
   HvCommunicatorId world =
@@ -219,7 +219,7 @@ write_ring (void)
   for (gint32 rank = 0; rank < N_RANKS; rank++) {
     HvStream *stream = hv_stream_new (fixture->writer, rank);
 
-    for (guint64 step = 0; step < N_STEPS; step++) {
+    for (guint64 step = 0; step < N_STEPS; step += step == 999 ? n_skipped + 1 : 1) {
       hv_stream_enter (stream, step * 1000, call (stream, HV_PATH_IDLE, 0));
       hv_stream_send (stream, step * 1000, &(HvEnvelope){(rank + 1) % N_RANKS, world, 7, step});
       hv_stream_leave (stream, step * 1000, HV_PATH_IDLE);
@@ -237,7 +237,7 @@ write_ring (void)
 static void
 test_arrows (void)
 {
-  g_autoptr (Fixture) fixture = write_ring ();
+  g_autoptr (Fixture) fixture = write_ring (0);
   g_auto (Picture) whole = make_picture (fixture->db, (Wish){{0, (gint64) N_STEPS * 1000}, 900, 320});
 
   g_assert_nonnull (strstr (whole.strip->summary->str, "Messages: 0 as arrows, 24000 in bursts."));
@@ -267,6 +267,16 @@ test_arrows (void)
     hv_facts_append_text (facts, text);
     g_assert_true (g_str_has_suffix (text->str, "Tag: 7\nCommunicator: ring\nSent in: f0\nReceived in: f1"));
   }
+}
+
+/* Three steps of a long burst are in sight. */
+static void
+test_cut_burst (void)
+{
+  g_autoptr (Fixture) fixture = write_ring (1000);
+  g_auto (Picture) picture = make_picture (fixture->db, (Wish){{997000, (gint64) N_STEPS * 1000}, 900, 320});
+
+  g_assert_nonnull (strstr (picture.strip->summary->str, "Messages: 0 as arrows, "));
 }
 
 /* Of 3,000 locations on 30 lines of pixels, one has a short call of f1. */
@@ -370,6 +380,7 @@ main (int argc, char **argv)
   g_test_add_func ("/master/depth", test_depth);
   g_test_add_func ("/master/groups-dominate", test_groups_dominate);
   g_test_add_func ("/master/arrows", test_arrows);
+  g_test_add_func ("/master/cut-burst", test_cut_burst);
   g_test_add_func ("/master/more-rows-than-pixels", test_more_rows_than_pixels);
   g_test_add_func ("/master/lanes", test_lanes);
   g_test_add_func ("/master/ticks", test_ticks);

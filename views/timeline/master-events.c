@@ -172,12 +172,23 @@ choose_limit (const Reader *self)
   return limit;
 }
 
+/* Then it may be the small end of a large one. */
+static gboolean
+is_cut (const Reader *self, const HvBurst *burst)
+{
+  const HvPixels *cells = &self->cells;
+  gint64 cell = (cells->to - cells->from) / cells->n;
+
+  return (cells->from > self->question->trace.start && burst->first - cells->from <= cell) ||
+         (cells->to <= self->question->trace.end && cells->to - burst->last <= cell);
+}
+
 static gboolean
 is_sparse (const Reader *self, guint index, gint64 limit)
 {
   const HvBandBurst *burst = &g_array_index (self->bursts, HvBandBurst, index);
 
-  return burst->burst.count <= limit && !is_dense (self, burst);
+  return burst->burst.count <= limit && !is_dense (self, burst) && !is_cut (self, &burst->burst);
 }
 
 static gboolean
