@@ -163,12 +163,6 @@ hv_wire_double (HvWire *self, double *value)
 }
 
 void
-hv_wire_double_item (HvWire *self, gpointer value)
-{
-  hv_wire_double (self, value);
-}
-
-void
 hv_wire_between (HvWire *self, double *value, double min, double max)
 {
   hv_wire_double (self, value);

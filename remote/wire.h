@@ -38,8 +38,6 @@ void hv_wire_int64 (HvWire *self, gint64 *value);
 /* Any, with NaN and the infinities. */
 void hv_wire_double (HvWire *self, double *value);
 void hv_wire_between (HvWire *self, double *value, double min, double max);
-/* An HvWireFunc for a double. */
-void hv_wire_double_item (HvWire *self, gpointer value);
 /* As its difference from `base`, which makes a short message of values that are close to each other. */
 void hv_wire_offset (HvWire *self, gint64 *value, gint64 base);
 /* Into an array that exists: numbers below `limit`, each as its difference from the one before. */

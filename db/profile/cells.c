@@ -22,9 +22,8 @@ typedef struct _HvCellTable {
   double *values;
 } Chunk;
 
-/* Tags the keys of the cache, so that a damaged directory cannot make one kind of chunk pass for another. */
+/* In a profile's cache, beside the costs of the same metric. */
 #define CELLS_KEY ((guint64) 1 << 63)
-#define SUMS_KEY ((guint64) 3 << 62)
 
 struct _HvCells {
   HvDb *db;
@@ -129,7 +128,8 @@ static Chunk *
 fetch (HvCells *self, const Entry *entry, gboolean sums, GError **error)
 {
   HvCache *cache = hv_db_get_chunk_cache (self->db);
-  guint64 key = sums ? entry->sums.offset | SUMS_KEY : (entry->cells.offset & ~SUMS_KEY) | CELLS_KEY;
+  guint64 key = sums ? hv_chunk_cache_key (HV_CACHED_SUMS, entry->sums.offset)
+                     : hv_chunk_cache_key (HV_CACHED_CELLS, entry->cells.offset);
   Chunk *chunk = hv_cache_lookup (cache, key);
 
   if (chunk != NULL)

@@ -52,12 +52,12 @@ pairs_new (HvTimeRange range, guint32 n_locations)
   return self;
 }
 
-/* Heap offsets lie below these keys, and those of tracks above. */
 static guint64
 get_cache_key (HvTimeRange range)
 {
-  return G_GUINT64_CONSTANT (1) << 62 |
-         ((guint64) range.from * 31 + (guint64) range.to) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15) >> 2;
+  return hv_chunk_cache_key (
+      HV_CACHED_PAIRS,
+      ((guint64) range.from * 31 + (guint64) range.to) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15) >> 3);
 }
 
 static gboolean

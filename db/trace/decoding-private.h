@@ -1,16 +1,17 @@
 /* What the loading of directories and of chunks share. */
 #pragma once
 
+#include "db/trace/hooks-private.h"
 #include "db/trace/reader-private.h"
 
-/* The top bit keeps these apart from heap offsets, which others use. Item 0 is the directory. The track is
- * also stirred into the lower half, which is all that g_int64_hash() looks at before GLib 2.76. */
+/* Item 0 is the directory. The track is also stirred into the lower half, which is all that g_int64_hash()
+ * looks at before GLib 2.76. */
 static inline guint64
 hv_trace_get_cache_key (const HvTrace *self, const HvTrack *track, guint32 item)
 {
   guint32 index = (guint32) (track - &g_array_index (self->tracks, HvTrack, 0));
 
-  return G_GUINT64_CONSTANT (1) << 63 | (guint64) index << 32 | (item ^ index * 0x9e3779b1U);
+  return hv_chunk_cache_key (HV_CACHED_TRACK, (guint64) index << 32 | (item ^ index * 0x9e3779b1U));
 }
 
 /* Decoders are large, so idle ones are kept. */

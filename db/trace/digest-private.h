@@ -26,4 +26,3 @@ gint64 hv_message_get_class (const HvMessageRow *message, HvClassKind kind);
 HvTrafficRow hv_traffic_of_message (const HvMessageRow *message);
 /* With a count of 0 when the reading is not finite. */
 HvExtremesRow hv_extremes_of_reading (const HvCounterRow *reading);
-void hv_extremes_add (HvExtremesRow *self, const HvExtremesRow *later);

@@ -120,8 +120,8 @@ hv_extremes_of_reading (const HvCounterRow *reading)
   return (HvExtremesRow){reading->time, reading->time, finite, value, value, value};
 }
 
-void
-hv_extremes_add (HvExtremesRow *self, const HvExtremesRow *later)
+static void
+add_to_extremes (HvExtremesRow *self, const HvExtremesRow *later)
 {
   self->last = later->last;
   if (later->count == 0)
@@ -154,7 +154,7 @@ hv_digest_readings (HvRows *digest, const HvCounterRow *readings, gsize n)
     if (i % (HV_CHUNK_SIZE / EXTREMES_PER_DIGEST) == 0)
       *(HvExtremesRow *) hv_rows_add (digest) = extremes;
     else
-      hv_extremes_add ((HvExtremesRow *) hv_rows_get (digest, digest->n - 1), &extremes);
+      add_to_extremes ((HvExtremesRow *) hv_rows_get (digest, digest->n - 1), &extremes);
   }
   return find_longest_group (digest);
 }
@@ -168,7 +168,7 @@ coarsen_extremes (HvRows *rows, HvChunkInfo *span)
     if (i % HV_FAN_OUT == 0)
       extremes[i / HV_FAN_OUT] = extremes[i];
     else
-      hv_extremes_add (&extremes[i / HV_FAN_OUT], &extremes[i]);
+      add_to_extremes (&extremes[i / HV_FAN_OUT], &extremes[i]);
   rows->n = (rows->n + HV_FAN_OUT - 1) / HV_FAN_OUT;
   span->grain = find_longest_group (rows);
 }

@@ -22,9 +22,26 @@ typedef struct {
 
 HvWriterPart *hv_writer_get_trace_part (HvWriter *self);
 
-/* What it may use of an open database. The cache is for decoded chunks, keyed by their heap offset. */
+/* What it may use of an open database. */
 HvStore *hv_db_get_store (HvDb *self);
 HvCache *hv_db_get_chunk_cache (HvDb *self);
+
+/* What lies in that cache. */
+typedef enum {
+  HV_CACHED_CELLS,
+  HV_CACHED_SUMS,
+  HV_CACHED_TRACK,
+  HV_CACHED_SPAN_INDEX,
+  HV_CACHED_SPANS,
+  HV_CACHED_PAIRS,
+} HvCachedKind;
+
+/* No number, not even one from a damaged file, makes one kind pass for another. */
+static inline guint64
+hv_chunk_cache_key (HvCachedKind kind, guint64 number)
+{
+  return (guint64) kind << 61 | (number & G_MAXUINT64 >> 3);
+}
 
 /* The trace's share of an open database: made by `load` on first use, and kept until the file is closed. It
  * must not keep `self`, which may go first when the file is shared through hv_db_derive(). */

@@ -4,10 +4,6 @@
 #include "db/trace/hooks-private.h"
 #include "db/waits/tape.h"
 
-/* In the chunk cache, whose other keys are heap offsets or have the top bit. */
-#define INDEX_KEY ((guint64) 1 << 61)
-#define CHUNK_KEY ((guint64) 1 << 62)
-
 static gboolean
 find_table (HvStore *store, const char *name, HvBlob *blob, GError **error)
 {
@@ -73,7 +69,8 @@ share (HvDb *results, guint64 key, HvRows *rows)
 static Shared *
 load_index (HvDb *results, GError **error)
 {
-  Shared *index = hv_cache_lookup (hv_db_get_chunk_cache (results), INDEX_KEY);
+  Shared *index =
+      hv_cache_lookup (hv_db_get_chunk_cache (results), hv_chunk_cache_key (HV_CACHED_SPAN_INDEX, 0));
   GArray *numbers = index == NULL ? hv_results_read_table (results, HV_SPAN_INDEX, error) : NULL;
 
   if (numbers == NULL)
@@ -82,7 +79,7 @@ load_index (HvDb *results, GError **error)
   HvRows rows = {.width = sizeof (HvSpanEntry) / sizeof (gint64)};
   rows.n = numbers->len / rows.width;
   rows.values = (gint64 *) (gpointer) g_array_free (numbers, FALSE);
-  return share (results, INDEX_KEY, &rows);
+  return share (results, hv_chunk_cache_key (HV_CACHED_SPAN_INDEX, 0), &rows);
 }
 
 static gboolean
@@ -105,7 +102,7 @@ static Shared *
 load_chunk (HvDb *db, const HvSpanEntry *entry, GError **error)
 {
   HvDb *results = hv_db_get_results (db);
-  guint64 key = CHUNK_KEY | ((guint64) entry->offset & (INDEX_KEY - 1));
+  guint64 key = hv_chunk_cache_key (HV_CACHED_SPANS, (guint64) entry->offset);
   Shared *chunk = hv_cache_lookup (hv_db_get_chunk_cache (results), key);
 
   if (chunk != NULL)
