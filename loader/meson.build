@@ -8,7 +8,7 @@ revision = vcs_tag(
 loader_lib = static_library('hv-loader',
   files(
     'analyser.c',
-  'archive-reader.c',
+    'archive-reader.c',
     'archived-run.c',
     'cache-folder.c',
     'cache.c',

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/names.h"
 #include "db/comparison/comparison.h"
 #include "db/path-property.h"
 #include "loader/sources.h"
@@ -30,8 +31,9 @@ search_below (const char *top, const char *recorded, GCancellable *cancellable)
     while (folder != NULL && n_entries++ < MAX_SEARCHED_ENTRIES &&
            (name = g_dir_read_name (folder)) != NULL) {
       g_autofree char *path = g_build_filename (folders->pdata[i], name, NULL);
+      g_autofree char *mended = hv_name_mend (name);
 
-      if (g_str_equal (name, wanted) && g_file_test (path, G_FILE_TEST_IS_REGULAR) &&
+      if (g_str_equal (mended, wanted) && g_file_test (path, G_FILE_TEST_IS_REGULAR) &&
           (best == NULL ||
            hv_measure_common_tail (path, recorded) > hv_measure_common_tail (best, recorded))) {
         g_free (best);
@@ -55,10 +57,9 @@ find_beside (const char *main_file, const char *recorded)
   g_autofree char *sources = g_build_filename (parent, "src", NULL);
   g_autofree char *relative = g_build_filename (parent, recorded, NULL);
   const char *const folders[] = {folder, parent, sources, NULL};
+  char *path = g_path_is_absolute (recorded) ? NULL : hv_locate_source (relative);
 
-  if (!g_path_is_absolute (recorded) && g_file_test (relative, G_FILE_TEST_IS_REGULAR))
-    return g_steal_pointer (&relative);
-  return hv_find_source (recorded, &(HvLoadOptions){.include_dirs = folders});
+  return path != NULL ? path : hv_find_source (recorded, &(HvLoadOptions){.include_dirs = folders});
 }
 
 static char *
@@ -68,8 +69,8 @@ find_file (HvDb *db, const char *recorded, const HvLoadOptions *options, const c
   g_autofree char *input = hv_db_dup_path_property (db, "input");
   char *path = options != NULL ? hv_find_source (recorded, options) : NULL;
 
-  if (path == NULL && g_path_is_absolute (recorded) && g_file_test (recorded, G_FILE_TEST_IS_REGULAR))
-    path = g_strdup (recorded);
+  if (path == NULL && g_path_is_absolute (recorded))
+    path = hv_locate_source (recorded);
   for (; path == NULL && folders != NULL && *folders != NULL; folders++)
     path = search_below (*folders, recorded, cancellable);
   if (path == NULL && input != NULL)

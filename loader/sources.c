@@ -1,6 +1,7 @@
 #include "loader/sources.h"
 
 #include "base/file.h"
+#include "base/names.h"
 #include "importers/folder.h"
 
 #include <string.h>
@@ -34,19 +35,44 @@ hv_measure_common_tail (const char *a, const char *b)
   return n;
 }
 
+/* The path with Latin-1 for each of its names that exists only so. */
+static char *
+dup_unmended (const char *path)
+{
+  g_auto (GStrv) names = g_strsplit (path, "/", -1);
+  GString *found = g_string_new (NULL);
+
+  for (GStrv name = names; *name != NULL; name++) {
+    gsize start = g_string_append (found, name > names ? "/" : "")->len;
+    g_autofree char *latin = g_convert (*name, -1, "ISO-8859-1", "UTF-8", NULL, NULL, NULL);
+
+    if (!g_file_test (g_string_append (found, *name)->str, G_FILE_TEST_EXISTS) && latin != NULL)
+      g_string_append (g_string_truncate (found, start), latin);
+  }
+  return g_string_free (found, FALSE);
+}
+
+char *
+hv_locate_source (const char *path)
+{
+  g_autofree char *found = g_str_is_ascii (path) ? g_strdup (path) : dup_unmended (path);
+
+  return g_file_test (found, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer (&found) : NULL;
+}
+
 /* Takes `path`, which may be NULL. */
 static char *
 keep_if_file (char *path)
 {
-  if (path != NULL && !g_file_test (path, G_FILE_TEST_IS_REGULAR))
-    g_clear_pointer (&path, g_free);
-  return path;
+  g_autofree char *given = path;
+
+  return given != NULL ? hv_locate_source (given) : NULL;
 }
 
 static void
 index_file (Finder *self, const char *path)
 {
-  const char *name = strrchr (path, '/') + 1;
+  g_autofree char *name = hv_name_mend (strrchr (path, '/') + 1);
 
   if (!g_hash_table_contains (self->below, name))
     g_hash_table_insert (self->below, g_strdup (name), g_ptr_array_new_with_free_func (g_free));
@@ -120,7 +146,7 @@ find_source (Finder *self, const char *recorded)
     path = keep_if_file (hv_path_replace (recorded, *rule));
   /* The exact place comes before any guess by the path's tail. */
   if (path == NULL && self->from_recorded && g_path_is_absolute (recorded) && looks_like_source (recorded))
-    path = keep_if_file (g_strdup (recorded));
+    path = hv_locate_source (recorded);
   for (const char *tail = recorded; path == NULL && tail != NULL; tail = strchr (tail + (*tail != '\0'), '/'))
     for (const char *const *dir = options->include_dirs; path == NULL && dir != NULL && *dir != NULL; dir++)
       path = keep_if_file (hv_path_join_below (*dir, tail));

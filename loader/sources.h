@@ -8,6 +8,10 @@
  * is tried with ever shorter tails of the path; then all that is below those given as DIR/+. */
 char *hv_find_source (const char *recorded, const HvLoadOptions *options);
 
+/* The regular file that a path with names from a run stands for, or NULL. Those names are UTF-8 by now, and
+ * the file's may be Latin-1; see hv_name_mend(). */
+char *hv_locate_source (const char *path);
+
 /* How many characters two paths have in common at their ends. */
 gsize hv_measure_common_tail (const char *a, const char *b);
 

@@ -135,6 +135,16 @@ def test_sources_that_are_pointed_to_are_carried(hpcview, tmp_path, options):
     assert (tmp_path / "full.hpcdb").stat().st_size > (tmp_path / "bare.hpcdb").stat().st_size + 150_000
 
 
+@pytest.mark.parametrize("options", [["-I", "sources"], ["-I", "./+"], ["-R", "/build=sources"]])
+def test_a_source_whose_name_is_not_utf8_is_carried(hpcview, tmp_path, options):
+    path = "né/".encode() + "wé.c".encode("latin-1")
+    (tmp_path / "costs").write_bytes(b"# callgrind format\nevents: Ir\nfl=/build/" + path + b"\nfn=f\n3 5\n")
+    (tmp_path / "sources/né").mkdir(parents=True)
+    (tmp_path / "sources" / os.fsdecode(path)).write_text("int f;")
+    hpcview.run("import", "costs", "-o", "run.hpcdb", *options, cwd=tmp_path)
+    assert hpcview.value(tmp_path / "run.hpcdb", "SELECT count(*) FROM sources") == 1
+
+
 @pytest.fixture(scope="module")
 def slow_run(tmp_path_factory):
     return write_chain(tmp_path_factory.mktemp("slow"), 100_000)
