@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/replacement.h"
+#include "db/comparison/comparison.h"
 #include "db/path-property.h"
 #include "importers/found-run.h"
 #include "loader/archived-run.h"
@@ -92,28 +93,36 @@ compare_file (G_GNUC_UNUSED const char *path, const struct stat *status, gpointe
   wanted->found |= status->st_dev == wanted->status.st_dev && status->st_ino == wanted->status.st_ino;
 }
 
+/* Takes `main_file`, which may be NULL. */
+static gboolean
+search_input (char *main_file, Wanted *wanted, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *input = main_file;
+  g_autoptr (HvFoundRun) run = input != NULL ? hv_found_run_new_for_main_file (input) : NULL;
+  g_autoptr (HvArchive) archive = input != NULL ? hv_archive_find (input) : NULL;
+  struct stat status;
+
+  if (archive != NULL && stat (hv_archive_get_path (archive), &status) == 0)
+    compare_file (NULL, &status, wanted);
+  return run == NULL || hv_found_run_for_each_file (run, compare_file, wanted, cancellable, error);
+}
+
 static gboolean
 check_replaceable (const char *path, HvDb *db, GCancellable *cancellable, GError **error)
 {
-  g_autofree char *input = hv_db_dup_path_property (db, "input");
   Wanted wanted = {0};
 
   if (stat (path, &wanted.status) != 0 || !S_ISREG (wanted.status.st_mode))
     return TRUE;
   if (hv_db_recognise (path))
     return hv_fail (error, HV_ERROR_IO, "%s: is a database, which an export never replaces", path);
-
-  g_autoptr (HvFoundRun) run = input != NULL ? hv_found_run_new_for_main_file (input) : NULL;
-  if (run != NULL && !hv_found_run_for_each_file (run, compare_file, &wanted, cancellable, error))
+  if (!search_input (hv_db_dup_path_property (db, "input"), &wanted, cancellable, error))
     return FALSE;
-
-  g_autoptr (HvArchive) archive = input != NULL ? hv_archive_find (input) : NULL;
-  struct stat status;
-  if (archive != NULL && stat (hv_archive_get_path (archive), &status) == 0)
-    compare_file (NULL, &status, &wanted);
-  if (wanted.found)
-    return hv_fail (error, HV_ERROR_IO, "%s: is a file of the input, which is never written to", path);
-  return TRUE;
+  for (guint run = 0; run < hv_db_count_compared_runs (db); run++)
+    if (!search_input (hv_db_dup_compared_input (db, run), &wanted, cancellable, error))
+      return FALSE;
+  return !wanted.found ||
+         hv_fail (error, HV_ERROR_IO, "%s: is a file of the input, which is never written to", path);
 }
 
 HvOutput *

@@ -88,6 +88,7 @@ def test_an_input_with_an_odd_path_is_never_written_to(odd):
     archive = shutil.make_archive(odd.home / ODD, "gztar", stacks.parent)
     for path in (stacks, archive):
         assert "is a file of the input" in odd.run("export", path, "-o", path, status=1).stderr
+        assert "is a file of the input" in odd.run("export", f"{stacks} ⇄ {archive}", "-o", path, status=1).stderr
 
 
 def test_a_name_stays_text_in_every_output(hpcview, tmp_path):
