@@ -1,8 +1,8 @@
 #!/usr/bin/python3
 """Fuzzes the parsers with libFuzzer under ASan and UBSan, starting from the inputs that the tests write.
 
-What it learns and finds is kept in build-fuzz/TARGET/, and a later run goes on from there. The first run needs a built
-hpcview, in build/ or $HPCVIEW. Once a fault is mended, its input goes into tests/fuzz/inputs/TARGET/."""
+What it learns and finds is kept in build-fuzz/targets/TARGET/, and a later run goes on from there. The first run needs
+a built hpcview, in build/ or $HPCVIEW. Once a fault is mended, its input goes into tests/fuzz/inputs/TARGET/."""
 
 import argparse
 import math
@@ -44,7 +44,7 @@ OPTIONS = ["-timeout=30", "-rss_limit_mb=4096", "-entropic=0", "-detect_leaks=0"
            "-close_fd_mask=3", "-print_final_stats=1", "-report_slow_units=100"]
 SETTINGS = {
     "ASAN_OPTIONS": "malloc_context_size=2:quarantine_size_mb=16:allocator_release_to_os_interval_ms=-1:handle_abort=1"
-                    ":handle_sigtrap=1",
+                    ":handle_sigtrap=1:allocator_may_return_null=1",
     "UBSAN_OPTIONS": "print_stacktrace=1",
     "G_SLICE": "always-malloc",
 }
@@ -56,6 +56,7 @@ def build() -> None:
         subprocess.run(["meson", "setup", BUILD, "-Dgui=false", "-Dfuzzer=true", "-Doptimization=1", "-Db_lundef=false",
                         "-Db_sanitize=address,undefined",
                         "-Dc_args=-g1 -fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth,indirect-calls"
+                        " -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION"
                         " -D__SANITIZE_ADDRESS__"],  # as GCC does
                        cwd=ROOT, env={**os.environ, "CC": "clang"}, check=True)
     subprocess.run(["ninja", "-C", BUILD, "tests/fuzz/fuzzer"], check=True)
@@ -110,7 +111,7 @@ def set_faults_aside(folder: Path) -> None:
 
 
 def fuzz(target: str, seconds: int) -> bool:
-    folder = BUILD / target
+    folder = BUILD / "targets" / target
     if not (folder / "corpus").exists():
         write_seeds(target, folder / "corpus")
     write_dictionary(target, folder / "dictionary")

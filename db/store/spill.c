@@ -8,7 +8,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+#define MEMORY_SIZE ((gsize) 16 << 10) /* quick for ASan to guard, and small inputs reach the file */
+#else
 #define MEMORY_SIZE ((gsize) 32 << 20)
+#endif
 
 struct _HvSpill {
   char *folder;
