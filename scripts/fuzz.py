@@ -44,7 +44,7 @@ OPTIONS = ["-timeout=30", "-rss_limit_mb=4096", "-entropic=0", "-detect_leaks=0"
            "-close_fd_mask=3", "-print_final_stats=1", "-report_slow_units=100"]
 SETTINGS = {
     "ASAN_OPTIONS": "malloc_context_size=2:quarantine_size_mb=16:allocator_release_to_os_interval_ms=-1:handle_abort=1"
-                    ":handle_sigtrap=1:allocator_may_return_null=1",
+                    ":handle_sigtrap=1:allocator_may_return_null=1:max_allocation_size_mb=3000",
     "UBSAN_OPTIONS": "print_stacktrace=1",
     "G_SLICE": "always-malloc",
 }
