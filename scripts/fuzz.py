@@ -45,6 +45,7 @@ OPTIONS = ["-timeout=30", "-rss_limit_mb=4096", "-entropic=0", "-detect_leaks=0"
 SETTINGS = {
     "ASAN_OPTIONS": "malloc_context_size=2:quarantine_size_mb=16:allocator_release_to_os_interval_ms=-1:handle_abort=1"
                     ":handle_sigtrap=1:allocator_may_return_null=1:max_allocation_size_mb=3000",
+    "LSAN_OPTIONS": f"suppressions='{ROOT}/tests/fuzz/leaks.txt'",
     "UBSAN_OPTIONS": "print_stacktrace=1",
     "G_SLICE": "always-malloc",
 }
@@ -120,7 +121,7 @@ def fuzz(target: str, seconds: int) -> bool:
     passed = run_for(target, seconds, folder) and not list_faults(folder)
 
     log = (folder / "log").read_text(errors="replace")
-    n_runs = sum(map(int, re.findall(r"number_of_executed_units: (\d+)", log)))
+    n_runs = sum(map(int, re.findall(r"INFO: Seed:.*?number_of_executed_units: (\d+)", log, re.DOTALL)))
     n_edges = max(map(int, re.findall(r" cov: (\d+)", log)), default=0)
     print(f"{target}: {time.monotonic() - start:.0f} s, {get_cpu_seconds() - cpu_before:.0f} s of CPU, {n_runs} inputs, "
           f"{n_edges} edges, {'nothing found' if passed else f'FAULTS: see {folder}/log'}", flush=True)
