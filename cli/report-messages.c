@@ -117,6 +117,16 @@ compare_class_volumes (gconstpointer first, gconstpointer second)
   return (a->flow.bytes < b->flow.bytes) - (a->flow.bytes > b->flow.bytes);
 }
 
+/* Scripts may match the names of sizes in CSV and JSON, which are in powers of 1000. */
+static char *
+dup_class_name (const HvStatistics *self, HvMessageKey by, gint64 key, const GPtrArray *communicators)
+{
+  if (self->format == HV_FORMAT_TABLE || by != HV_BY_SIZE || key <= 1)
+    return hv_message_key_describe (by, key, communicators);
+  return g_strconcat (hv_format_value ((double) key, "B").text, " to <",
+                      hv_format_value (2.0 * (double) key, "B").text, NULL);
+}
+
 static gboolean
 print_classes (const HvStatistics *self, const HvMessageFilter *filter, const GPtrArray *communicators,
                GError **error)
@@ -137,7 +147,7 @@ print_classes (const HvStatistics *self, const HvMessageFilter *filter, const GP
   g_autoptr (HvReportRows) out = make_flow_rows (self, &flow);
   for (guint i = 0; i < n; i++) {
     const HvMessageClass *class = &g_array_index (classes, HvMessageClass, i);
-    g_autofree char *name = hv_message_key_describe (by, class->key, communicators);
+    g_autofree char *name = dup_class_name (self, by, class->key, communicators);
 
     if (!add_flow (out, hv_value_integer (class->key), hv_value_text (name), &class->flow, error))
       return FALSE;

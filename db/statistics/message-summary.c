@@ -155,14 +155,27 @@ hv_read_communicator_names (HvDb *db, GError **error)
   return hv_statement_check (select, error) ? g_steal_pointer (&names) : NULL;
 }
 
+static HvNumberText
+format_power_of_two (guint64 bytes)
+{
+  static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  HvNumberText result;
+  guint unit = 0;
+
+  for (; bytes >= 1024; bytes /= 1024)
+    unit++;
+  g_snprintf (result.text, sizeof result.text, "%" G_GUINT64_FORMAT " %s", bytes, units[unit]);
+  return result;
+}
+
 char *
 hv_message_key_describe (HvMessageKey by, gint64 key, const GPtrArray *communicator_names)
 {
   if (by == HV_BY_SIZE && key <= 1)
     return g_strdup (hv_format_value ((double) key, "B").text);
   if (by == HV_BY_SIZE)
-    return g_strconcat (hv_format_value ((double) key, "B").text, " to <",
-                        hv_format_value (2.0 * (double) key, "B").text, NULL);
+    return g_strconcat (format_power_of_two ((guint64) key).text, " to <",
+                        format_power_of_two (2 * (guint64) key).text, NULL);
   if (by == HV_BY_COMMUNICATOR && communicator_names != NULL && (guint64) key < communicator_names->len &&
       *(const char *) communicator_names->pdata[key] != '\0')
     return g_strdup (communicator_names->pdata[key]);

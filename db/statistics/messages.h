@@ -58,5 +58,5 @@ GArray *hv_summarise_messages (HvDb *db, const HvMessageFilter *filter, HvMessag
 
 /* The name of each communicator, by its number; it may be empty. */
 GPtrArray *hv_read_communicator_names (HvDb *db, GError **error);
-/* "1.02 kB to <2.05 kB", the tag, or the communicator's name, and failing that its number. */
+/* "1 KiB to <2 KiB", the tag, or the communicator's name, and failing that its number. */
 char *hv_message_key_describe (HvMessageKey by, gint64 key, const GPtrArray *communicator_names);

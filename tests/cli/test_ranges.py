@@ -50,6 +50,8 @@ def test_messages(hpcview, run):
                   "bytes_per_second") == [(2, 0, 2, 1016, 1, 1000), (2, 1, 1, 1000, 1, 500)]
     assert report(hpcview, run, "--view matrix --per node --to 7s", "sender", "count") == [("n1", 2)]
     assert report(hpcview, run, "--view messages", "size", "count") == [(16, 1), (512, 2)]
+    assert "512 B to <1 KiB" in hpcview.run("report", run, "--view", "messages").stdout
+    assert report(hpcview, run, "--view messages", "name")[1] == ("512 B to <1.02 kB",)
     assert report(hpcview, run, "--view messages --by communicator", "name", "count") == [("comm 0", 3)]
     assert report(hpcview, run, "--view messages --list slowest", "receiver", "seconds") == [(1, 2), (0, 1)]
     assert report(hpcview, run, "--view messages --at 8s", "tag", "state") == [(6, "no receive recorded"), (5, "delivered")]
