@@ -11,7 +11,7 @@ LIST_TOP, LIST_ROW, BAR_ROW = 66, 22, 28
 
 @pytest.fixture
 def ring(tmp_path):
-    return write_ring(tmp_path / "ring")
+    return write_ring(tmp_path / "ring", gauges=[f"gpu{number}:power" for number in range(11, 0, -1)] + ["Fan", "amps"])
 
 
 def open_page(window, title):
@@ -29,6 +29,8 @@ def test_from_the_matrix_to_a_message_on_the_timeline(open_window, ring):
     matrix, summary, messages = (window.find("image", name)
                                  for name in ("Communication matrix", "Message summary", "Message list"))
     says(matrix, "Messages by pair of ranks; 6 messages, 21.0 kB")
+    click_row(window, summary, 1, BAR_ROW)
+    says(summary, "\nSize 1 KiB to <2 KiB\n")
     window.pick("Figure", 1)
     window.pick("Sum messages by", 1)
     says(matrix, "Volume by pair of ranks")
@@ -92,6 +94,14 @@ def test_the_panels_follow_clicks_on_the_process_timeline(open_window, ring):
     says(process, "Rank 5")
     window.pick("Value or rate", 1)
     says(heat_map, "cycles on 6 locations")
+
+    counters = window.find("combo box", "Counter")
+    window.click(counters)
+    eventually(lambda: counters.find("list").labels()[:5], ["amps", "cycles", "Fan", "gpu1:power", "gpu2:power"])
+    window.type("10:POW")
+    eventually(lambda: counters.find("list").labels(), ["gpu10:power"])
+    window.key("Return")
+    says(heat_map, "gpu10:power on 6 locations")
 
     open_page(window, "Profile")
     window.click(window.find("button", "Flat"))

@@ -5,6 +5,7 @@ view_sources += files(
   'chart-input.c',
   'code-view.c',
   'exportable.c',
+  'name-list.c',
   'picture.c',
   'recipe.c',
   'run-analysis.c',

@@ -29,7 +29,8 @@ GStrv hv_counter_dup_readings (HvDb *db);
 
 #define HV_COUNTER_OPTIONS                                                                                   \
   {                                                                                                          \
-    {"counter", "Counter", "counter timelines: which one (default: the first)", hv_db_dup_counter_names},    \
+    {"counter", "Counter", "counter timelines: which one (default: the first)", hv_db_dup_counter_names,     \
+     .lists_names = TRUE},                                                                                   \
         {"reading", "Value or rate", "counter timelines: value or rate (default: rate, if it accumulates)",  \
          hv_counter_dup_readings},                                                                           \
   }

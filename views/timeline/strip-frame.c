@@ -1,6 +1,7 @@
 #include "views/timeline/strip-frame.h"
 
 #include "views/common/access.h"
+#include "views/common/name-list.h"
 #include "views/common/widgets.h"
 
 #define MIN_HEIGHT 48
@@ -39,7 +40,7 @@ on_chosen (GtkDropDown *list, GParamSpec *spec G_GNUC_UNUSED, Frame *self)
   if (choice == NULL)
     return;
   hv_state_set_string (self->state, HV_TIMELINE_STATE, key, gtk_string_object_get_string (choice));
-  hv_strip_area_set_choice (self->area, option, gtk_drop_down_get_selected (list));
+  hv_strip_area_set_choice (self->area, option, hv_name_list_get_chosen (list));
 }
 
 static GtkWidget *
@@ -49,11 +50,12 @@ make_option (Frame *self, HvDb *db, guint index)
   g_auto (GStrv) choices = option->dup_choices (db);
   g_autofree char *key = dup_key (self, option->name);
   g_autofree char *saved = hv_state_dup_string (self->state, HV_TIMELINE_STATE, key);
-  GtkWidget *list = gtk_drop_down_new_from_strings ((const char *const *) choices);
+  GtkWidget *list = option->lists_names ? hv_name_list_new ((const char *const *) choices)
+                                        : gtk_drop_down_new_from_strings ((const char *const *) choices);
 
   for (guint i = 0; choices[i] != NULL; i++)
     if (g_strcmp0 (choices[i], saved) == 0) {
-      gtk_drop_down_set_selected (GTK_DROP_DOWN (list), i);
+      hv_name_list_choose (GTK_DROP_DOWN (list), i);
       hv_strip_area_set_choice (self->area, index, i);
     }
   hv_drop_down_set_label (list, option->title);

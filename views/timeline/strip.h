@@ -71,6 +71,7 @@ typedef struct {
   const char *help;
   /* The first is the default. The command line takes them in any case, with dashes for spaces. */
   GStrv (*dup_choices) (HvDb *db);
+  gboolean lists_names; /* the choices come from the run, so the window sorts them */
 } HvStripOption;
 
 typedef struct {
