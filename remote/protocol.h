@@ -7,7 +7,7 @@
 /* The line is this, and then the version. */
 #define HV_GREETING "hpcview-serve "
 /* Both sides must have the same. The number goes up when a procedure changes between releases. */
-#define HV_REMOTE_VERSION HV_VERSION " (protocol 2)"
+#define HV_REMOTE_VERSION HV_VERSION " (protocol 3)"
 
 #define HV_ENGINE_PATH "/org/hpcview/Engine"
 #define HV_ENGINE_INTERFACE "org.hpcview.Engine"

@@ -190,7 +190,8 @@ report_delay (HvSurvey *survey, const HvSurveyTally *tally, const double *times,
   finding.link = hv_survey_link (
       survey, survey->outcome != NULL ? HV_METRIC_DELAY : hv_delay_get_metric_name (main_kind, FALSE),
       tally->context);
-  finding.moment = hv_waiting_link_worst (survey, pattern, HV_ROOT, culprits.n > 0 ? culprits.flags : NULL);
+  finding.moment = hv_waiting_link_worst (survey, pattern, HV_ROOT, culprits.n > 0 ? culprits.flags : NULL,
+                                          tally->context);
   add_checked_finding (survey, finding, tally, &culprits);
 }
 
@@ -304,7 +305,7 @@ report_pattern (HvSurvey *survey, HvWait pattern, double open)
                   patterns[pattern].advice, hv_survey_name (survey, top.context),
                   .place = hv_survey_place_call (survey, top.context), .saving = saving,
                   .link = hv_survey_link (survey, hv_waiting_get_metric (survey, pattern), top.context),
-                  .moment = hv_waiting_link_worst (survey, pattern, top.context, NULL)});
+                  .moment = hv_waiting_link_worst (survey, pattern, top.context, NULL, HV_ROOT)});
 }
 
 /* MPI_Waitall needs all its messages, so no order would help it. */

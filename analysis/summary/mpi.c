@@ -197,7 +197,8 @@ add_transfers (HvSurvey *survey)
     row->values[2] = (double) transfer->bytes;
     row->detail = hv_survey_name_call (survey, transfer->context);
     row->place = hv_survey_place_call (survey, transfer->context);
-    row->link = hv_survey_link_moment (survey, NULL, transfer->context, transfer->range);
+    row->link = hv_survey_link_moment (survey, NULL, transfer->context, transfer->range, transfer->receiver,
+                                       transfer->context);
     row->link.ranks = hv_survey_print (survey, "%d,%d", sender, receiver);
     row->quiet = FALSE;
   }

@@ -77,7 +77,8 @@ add_segments (HvSurvey *survey)
     row->detail = hv_survey_print (survey, "%son %s", segment->count > 1 ? "longest " : "",
                                    hv_survey_name_location (survey, segment->location));
     row->place = hv_survey_place_call (survey, segment->to);
-    row->link = hv_survey_link_moment (survey, HV_METRIC_CRITICAL_PATH, segment->to, segment->longest);
+    row->link = hv_survey_link_moment (survey, HV_METRIC_CRITICAL_PATH, segment->to, segment->longest,
+                                       segment->location, HV_ROOT);
   }
 }
 

@@ -16,6 +16,15 @@
   for (const type *item = (const type *) (array)->data;                                                      \
        item != NULL && item < &g_array_index (array, type, (array)->len); item++)
 
+/* What to mark in the timeline: the call of `frame` on `location` that is nearest to `time`. With HV_ROOT,
+ * only the row and the time. */
+typedef struct {
+  gboolean is_set;
+  HvLocationId location;
+  HvContextId frame;
+  gint64 time;
+} HvSummarySpot;
+
 /* Where the window shows more. A field that is 0 or NULL selects nothing. */
 typedef struct {
   const char *view; /* a name of app/panes.c; NULL when there is no link */
@@ -24,6 +33,7 @@ typedef struct {
   HvFunctionId function;
   const char *ranks; /* like "3,5" */
   HvTimeRange range;
+  HvSummarySpot spot;
 } HvSummaryLink;
 
 typedef enum {

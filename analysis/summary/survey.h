@@ -139,9 +139,9 @@ const char *hv_survey_place_call (HvSurvey *self, HvContextId call);
 const char *hv_survey_name_location (HvSurvey *self, HvLocationId location);
 /* To a context in the top-down tree; with `metric` NULL, of the cost. */
 HvSummaryLink hv_survey_link (HvSurvey *self, const char *metric, HvContextId context);
-/* To the timeline around a stretch. */
+/* To the timeline around a stretch, with the call of `frame` on `location` marked. */
 HvSummaryLink hv_survey_link_moment (HvSurvey *self, const char *metric, HvContextId context,
-                                     HvTimeRange range);
+                                     HvTimeRange range, HvLocationId location, HvContextId frame);
 
 /* Rows go to the card that was begun last. A row stays where it is until the next is added. */
 void hv_survey_begin_card (HvSurvey *self, HvSummaryCard card);

@@ -194,18 +194,19 @@ report_barrier (HvSurvey *survey, const HvSurveyTally *barrier, double waited)
                            : "";
   hv_survey_add_finding (
       survey,
-      (HvFinding){"thread_imbalance",
-                  is_proven ? hv_survey_print (survey, "%s is spread unevenly over the threads", name)
-                            : hv_survey_print (survey, "Threads wait at the barrier after %s", name),
-                  hv_survey_print (
-                      survey, "Threads wait %s in all at %s%s.%s", hv_survey_amount (survey, barrier->value),
-                      hv_survey_name (survey, barrier->context), others, compare_threads (survey, barrier)),
-                  "Use schedule(dynamic) or schedule(guided), or smaller pieces of work. Add nowait if what "
-                  "follows does not depend on it.",
-                  name, .place = hv_survey_place (survey, frame), .saving = waited / survey->n_threads,
-                  .link = hv_survey_link (survey, hv_waiting_get_metric (survey, HV_WAIT_OMP_BARRIER),
-                                          barrier->context),
-                  .moment = hv_waiting_link_worst (survey, HV_WAIT_OMP_BARRIER, barrier->context, NULL)});
+      (HvFinding){
+          "thread_imbalance",
+          is_proven ? hv_survey_print (survey, "%s is spread unevenly over the threads", name)
+                    : hv_survey_print (survey, "Threads wait at the barrier after %s", name),
+          hv_survey_print (
+              survey, "Threads wait %s in all at %s%s.%s", hv_survey_amount (survey, barrier->value),
+              hv_survey_name (survey, barrier->context), others, compare_threads (survey, barrier)),
+          "Use schedule(dynamic) or schedule(guided), or smaller pieces of work. Add nowait if what "
+          "follows does not depend on it.",
+          name, .place = hv_survey_place (survey, frame), .saving = waited / survey->n_threads,
+          .link =
+              hv_survey_link (survey, hv_waiting_get_metric (survey, HV_WAIT_OMP_BARRIER), barrier->context),
+          .moment = hv_waiting_link_worst (survey, HV_WAIT_OMP_BARRIER, barrier->context, NULL, frame)});
 }
 
 /* Each barrier that is notable alone, or else all of them together. */

@@ -153,18 +153,22 @@ hv_waiting_read_delays (HvSurvey *survey, HvDelay first, HvDelay last)
 }
 
 HvSummaryLink
-hv_waiting_link_worst (HvSurvey *survey, HvWait pattern, HvContextId context, const guint8 *causes)
+hv_waiting_link_worst (HvSurvey *survey, HvWait pattern, HvContextId context, const guint8 *causes,
+                       HvContextId work)
 {
   const HvContextId *site = survey->activities.site;
 
   for (guint i = 0; survey->outcome != NULL && i < survey->outcome->waits[pattern].n_worst; i++) {
     const HvWaitInstance *wait = &survey->outcome->waits[pattern].worst[i];
     guint32 cause = wait->cause != HV_NONE ? survey->process[wait->cause] : HV_NONE;
+    gboolean marks_work = work != HV_ROOT && wait->cause != HV_NONE;
 
     if ((context == HV_ROOT || site[context] == site[wait->context]) &&
         (causes == NULL || (cause != HV_NONE && causes[cause])))
       return hv_survey_link_moment (survey, hv_waiting_get_metric (survey, pattern), wait->context,
-                                    (HvTimeRange){wait->start, wait->end});
+                                    (HvTimeRange){wait->start, wait->end},
+                                    marks_work ? wait->cause : wait->location,
+                                    marks_work ? work : wait->context);
   }
   return (HvSummaryLink){NULL};
 }

@@ -25,6 +25,7 @@ double hv_waiting_get_delay (const HvSurvey *survey, HvDelay kind, gboolean long
 double *hv_waiting_read_delays (HvSurvey *survey, HvDelay first, HvDelay last);
 
 /* The longest wait of a pattern: with a `context`, at its call site, and with `causes`, which has a flag for
- * each process, for one of those. No link when none is known. */
+ * each process, for one of those. No link when none is known. It marks `work` on the location that was
+ * waited for, or with HV_ROOT the call that waits. */
 HvSummaryLink hv_waiting_link_worst (HvSurvey *survey, HvWait pattern, HvContextId context,
-                                     const guint8 *causes);
+                                     const guint8 *causes, HvContextId work);

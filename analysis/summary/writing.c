@@ -97,13 +97,15 @@ hv_survey_link (HvSurvey *self, const char *metric, HvContextId context)
 }
 
 HvSummaryLink
-hv_survey_link_moment (HvSurvey *self, const char *metric, HvContextId context, HvTimeRange range)
+hv_survey_link_moment (HvSurvey *self, const char *metric, HvContextId context, HvTimeRange range,
+                       HvLocationId location, HvContextId frame)
 {
   HvSummaryLink link = hv_survey_link (self, metric, context);
   gint64 margin = (range.to - range.from) / 2 + 1;
 
   link.view = "timeline";
   link.range = (HvTimeRange){MAX (range.from - margin, 0), range.to + margin};
+  link.spot = (HvSummarySpot){TRUE, location, frame, range.from + (range.to - range.from) / 2};
   return link;
 }
 

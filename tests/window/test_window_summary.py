@@ -3,6 +3,7 @@
 from support.cube import Call, Metric, Report
 from support.desktop import eventually
 from support.program import CHECKOUT
+from support.window import says
 
 
 def test_findings_lead_to_their_views(open_window, hpcview, tmp_path):
@@ -27,6 +28,18 @@ def test_findings_lead_to_their_views(open_window, hpcview, tmp_path):
     window.key("alt+Page_Up", "ctrl+f")  # the Summary has nothing to search, so the tree comes back
     window.type("init_field")
     eventually(window.tree().selected, "init_field")
+
+    window.key("Escape")
+    window.click(window.find(name="Timeline"))
+    master = window.find("image", "Master timeline")
+    window.click(window.find(None, "Filter rows"))
+    window.type("5")
+    says(master, "Rows: 1.")
+    window.click(window.find(name="Summary"))
+    window.press("button", f"Finding {number}: Show in Timeline")
+    says(master, "Rows: 8.")
+    context = window.find(None, "Context")
+    eventually(lambda: {"radiation", "Rank 2", "Begin"} <= set(context.labels()) or context.labels(), True)
 
 
 def test_ticked_regions_change_the_estimate_and_are_saved(open_window, hpcview, tmp_path):

@@ -12,7 +12,7 @@ struct _HvTimeline {
 
 G_DEFINE_FINAL_TYPE (HvTimeline, hv_timeline, G_TYPE_OBJECT)
 
-static guint coloring_changed, location_changed, picked;
+static guint coloring_changed, location_changed, picked, reveal;
 
 static void
 drop_coloring (HvTimeline *self)
@@ -123,6 +123,13 @@ hv_timeline_select_location (HvTimeline *self, HvLocationId location)
   g_signal_emit (self, location_changed, 0);
 }
 
+void
+hv_timeline_reveal_location (HvTimeline *self, HvLocationId location)
+{
+  hv_timeline_select_location (self, location);
+  g_signal_emit (self, reveal, 0);
+}
+
 static void
 follow_scope (HvTimeline *self)
 {
@@ -175,6 +182,7 @@ hv_timeline_class_init (HvTimelineClass *klass)
   coloring_changed = add_signal ("coloring-changed");
   location_changed = add_signal ("location-changed");
   picked = add_signal ("picked");
+  reveal = add_signal ("reveal");
 }
 
 static void

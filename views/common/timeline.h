@@ -5,7 +5,8 @@
  *
  *   "coloring-changed"   also with the run's groups and its search text
  *   "location-changed"   the selected location
- *   "picked"             also when the pick is the same again */
+ *   "picked"             also when the pick is the same again
+ *   "reveal"             the selected location is to be brought into sight */
 #pragma once
 
 #include "views/chart/coloring.h"
@@ -34,6 +35,8 @@ HvLocationSet *hv_timeline_get_locations (HvTimeline *self);
 /* One of those; HV_NONE only when there are none. */
 HvLocationId hv_timeline_get_location (HvTimeline *self);
 void hv_timeline_select_location (HvTimeline *self, HvLocationId location);
+/* The same, and the master timeline shows its row. */
+void hv_timeline_reveal_location (HvTimeline *self, HvLocationId location);
 
 const HvPick *hv_timeline_get_pick (HvTimeline *self);
 /* As a click does: it also selects the location and moves the run's cursor. */

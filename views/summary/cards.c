@@ -1,5 +1,6 @@
 #include "views/summary/cards.h"
 
+#include "views/common/timeline.h"
 #include "views/common/widgets.h"
 #include "views/summary/pieces.h"
 
@@ -34,6 +35,19 @@ choose_scope (HvRun *run, const HvSummaryLink *link)
 }
 
 static void
+mark_spot (HvRun *run, const HvSummarySpot *spot)
+{
+  HvTimeline *timeline = hv_timeline_get (run);
+  HvTimeRange range = hv_run_get_range (run);
+  HvPick pick = {HV_PICK_CALL, spot->location, spot->time, spot->frame, (range.to - range.from) / 2};
+
+  if (spot->frame == HV_ROOT)
+    pick = (HvPick){HV_PICK_NOTHING, HV_NONE, spot->time};
+  hv_timeline_set_pick (timeline, &pick);
+  hv_timeline_reveal_location (timeline, spot->location);
+}
+
+static void
 follow_link (GtkButton *button, HvRun *run)
 {
   const HvSummaryLink *link = g_object_get_data (G_OBJECT (button), "link");
@@ -50,6 +64,8 @@ follow_link (GtkButton *button, HvRun *run)
                                     : hv_target_new_context (profile, context != HV_NONE ? context : HV_ROOT);
   hv_run_reveal_target (run, target, button);
   hv_run_show_view (run, link->view);
+  if (link->spot.is_set && hv_run_get_trace_info (run)->present)
+    mark_spot (run, &link->spot);
 }
 
 static GtkWidget *

@@ -76,6 +76,12 @@ carry_link (const Carrier *self, HvSummaryLink *link)
   hv_wire_id (self->wire, &link->context, HV_ID_DB_CONTEXT);
   hv_wire_id (self->wire, &link->function, HV_ID_FUNCTION);
   hv_wire_range (self->wire, &link->range);
+  hv_wire_boolean (self->wire, &link->spot.is_set);
+  if (link->spot.is_set) {
+    hv_wire_id (self->wire, &link->spot.location, HV_ID_LOCATION);
+    hv_wire_id (self->wire, &link->spot.frame, HV_ID_DB_CONTEXT);
+    hv_wire_int64 (self->wire, &link->spot.time);
+  }
 }
 
 static void

@@ -19,6 +19,7 @@ struct _HvTimelineView {
   GtkWidget *toolbar;
   GtkWidget *longest;
   GtkSpinButton *depth;
+  GtkEditable *filter;
   GtkMenuButton *waits;
   GMenu *rows_menu, *strips_menu, *events_menu;
 };

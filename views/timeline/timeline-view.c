@@ -144,6 +144,16 @@ on_filter_done (HvTimelineView *self)
 }
 
 static void
+on_reveal (HvTimelineView *self)
+{
+  HvLocationId location = hv_timeline_get_location (self->board->timeline);
+
+  if (location != HV_NONE && self->board->lanes->lane_of[location] == HV_NONE)
+    gtk_editable_set_text (self->filter, "");
+  hv_strip_area_reveal_location (self->master, location);
+}
+
+static void
 on_menu (HvTimelineView *self, double x, double y)
 {
   gtk_widget_translate_coordinates (GTK_WIDGET (self->master), GTK_WIDGET (self), x, y, &x, &y);
@@ -210,6 +220,7 @@ hv_timeline_view_class_init (HvTimelineViewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HvTimelineView, toolbar);
   gtk_widget_class_bind_template_child (widget_class, HvTimelineView, longest);
   gtk_widget_class_bind_template_child (widget_class, HvTimelineView, depth);
+  gtk_widget_class_bind_template_child (widget_class, HvTimelineView, filter);
   gtk_widget_class_bind_template_child (widget_class, HvTimelineView, waits);
   gtk_widget_class_bind_template_child (widget_class, HvTimelineView, rows_menu);
   gtk_widget_class_bind_template_child (widget_class, HvTimelineView, strips_menu);
@@ -254,6 +265,7 @@ hv_timeline_view_new (HvRun *run)
   gtk_spin_button_set_value (self->depth, hv_timeline_get_depth (self->board->timeline));
   watch (self, self->depth, "value-changed", G_CALLBACK (on_depth));
   watch (self, self->master, "menu", G_CALLBACK (on_menu));
+  watch (self, self->board->timeline, "reveal", G_CALLBACK (on_reveal));
   g_signal_connect_object (self->master, "map", G_CALLBACK (follow_search), self,
                            G_CONNECT_SWAPPED | G_CONNECT_AFTER);
   watch (self, run, "search-changed", G_CALLBACK (follow_search));
