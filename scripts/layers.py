@@ -22,6 +22,9 @@ MAY_USE: dict[str, tuple[str, ...]] = {
     "extension": ("db/", "loader/"),
     "app": ("db/", "analysis/", "loader/", "remote/", "views/"),
 }
+# The folders of views/ that all displays may use, and those that are a part of another display.
+SHARED_BY_VIEWS = ("chart", "common")
+PART_OF_VIEW = {"strips": "timeline"}
 MAY_USE_ALL = ("tests", "bench")
 # Libraries that only some folders may include, by how the paths of their headers start.
 CONFINED = {("gtk", "gdk", "adwaita"): ("views", "app"), ("sqlite3",): ("db", "extension"),
@@ -37,6 +40,18 @@ def judge_own_header(layer: str, header: str) -> str | None:
     if header.endswith("-private.h") or header.startswith("db/store/"):
         return f"{header} is private to {owner}/"
     return None if header.startswith(("base/", *MAY_USE[layer])) else f"{layer}/ may not use {header}"
+
+
+def find_view(path: Path) -> str | None:
+    """The folder of views/ that a file belongs to."""
+    return PART_OF_VIEW.get(path.parts[1], path.parts[1]) if path.parts[0] == "views" and len(path.parts) > 2 else None
+
+
+def judge_view(path: Path, header: str) -> str | None:
+    user, owner = find_view(path), find_view(Path(header))
+    if user is None or owner in (None, user, *SHARED_BY_VIEWS):
+        return None
+    return f"views/{user}/ may not know the display of {header}"
 
 
 def judge_library(layer: str, header: str) -> str | None:
@@ -57,6 +72,7 @@ def find_faults(root: Path, sources: Iterable[Path]) -> Iterator[str]:
             continue
         for number, line in enumerate((root / path).read_text(encoding="utf-8").splitlines(), 1):
             found = INCLUDE.match(line)
-            fault = found and (judge_own_header if found[1] == '"' else judge_library)(layer, found[2])
+            fault = found and ((judge_own_header(layer, found[2]) or judge_view(path, found[2])) if found[1] == '"'
+                               else judge_library(layer, found[2]))
             if fault:
                 yield f"{path}:{number}: {fault}"

@@ -7,6 +7,7 @@ view_sources += files(
   'exportable.c',
   'name-list.c',
   'picture.c',
+  'pieces.c',
   'recipe.c',
   'run-analysis.c',
   'run-scope.c',

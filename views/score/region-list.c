@@ -2,8 +2,8 @@
 
 #include "base/names.h"
 #include "views/common/access.h"
+#include "views/common/pieces.h"
 #include "views/common/widgets.h"
-#include "views/summary/pieces.h"
 
 #define SPACING 12
 #define BAR_WIDTH 64

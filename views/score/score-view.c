@@ -2,10 +2,10 @@
 
 #include "loader/output.h"
 #include "views/common/asker.h"
+#include "views/common/pieces.h"
 #include "views/common/widgets.h"
 #include "views/score/region-list.h"
 #include "views/score/score-query.h"
-#include "views/summary/pieces.h"
 
 #define STATE_GROUP "score"
 /* Of the buffer, for a class to be named. */

@@ -1,8 +1,8 @@
 #include "views/summary/cards.h"
 
+#include "views/common/pieces.h"
 #include "views/common/timeline.h"
 #include "views/common/widgets.h"
-#include "views/summary/pieces.h"
 
 #include <math.h>
 

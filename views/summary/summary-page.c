@@ -2,9 +2,9 @@
 
 #include "views/common/access.h"
 #include "views/common/asker.h"
+#include "views/common/pieces.h"
 #include "views/common/widgets.h"
 #include "views/summary/cards.h"
-#include "views/summary/pieces.h"
 #include "views/summary/progress.h"
 #include "views/summary/summary-query.h"
 

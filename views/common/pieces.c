@@ -1,4 +1,4 @@
-#include "views/summary/pieces.h"
+#include "views/common/pieces.h"
 
 #include "views/chart/color.h"
 #include "views/common/widgets.h"
