@@ -35,12 +35,17 @@ sort_names (const char *const *names)
 static gpointer
 find_descendant (GtkWidget *widget, GType type)
 {
-  gpointer found = G_TYPE_CHECK_INSTANCE_TYPE (widget, type) ? widget : NULL;
+  g_autoptr (GPtrArray) widgets = g_ptr_array_new ();
 
-  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL && found == NULL;
-       child = gtk_widget_get_next_sibling (child))
-    found = find_descendant (child, type);
-  return found;
+  g_ptr_array_add (widgets, widget);
+  for (guint i = 0; i < widgets->len; i++)
+    for (GtkWidget *child = gtk_widget_get_first_child (widgets->pdata[i]); child != NULL;
+         child = gtk_widget_get_next_sibling (child)) {
+      if (G_TYPE_CHECK_INSTANCE_TYPE (child, type))
+        return child;
+      g_ptr_array_add (widgets, child);
+    }
+  return NULL;
 }
 
 static void
