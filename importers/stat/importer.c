@@ -275,7 +275,7 @@ import (const char *path, HvWriter *writer, GError **error)
     return FALSE;
 
   g_auto (Import) self = {writer,
-                          &g_array_index (nodes, HvStatNode, 0),
+                          (HvStatNode *) nodes->data,
                           nodes->len,
                           g_new0 (Place, nodes->len + 1),
                           g_array_new (FALSE, FALSE, sizeof (guint32)),
