@@ -64,7 +64,8 @@ get_block_size (void *block)
   return (int) ((gint64 *) block)[-1];
 }
 
-/* A third of an import's time would go into guarding SQLite's many small blocks. */
+/* A third of an import's time would go into guarding SQLite's many small blocks. It is not for targets that
+ * keep a database open: what only these blocks point to would seem leaked. */
 static void
 exempt_sqlite (void)
 {
@@ -99,7 +100,7 @@ __wrap_main (int argc, char **argv)
     return 0;
   }
   target = fuzz_find_target (argv[1]);
-  if (target != fuzz_database && target != fuzz_remote)
+  if (target == fuzz_import)
     exempt_sqlite ();
   argv[1] = argv[0];
   argv++;

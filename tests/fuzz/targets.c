@@ -14,7 +14,7 @@
 #define CODE_START 0x1000
 #define CODE_END 0x1800
 
-static void
+void
 fuzz_import (const guint8 *data, gsize size)
 {
   guint sum = 0;

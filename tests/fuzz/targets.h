@@ -11,6 +11,7 @@ typedef void (*FuzzTarget) (const guint8 *data, gsize size);
  */
 FuzzTarget fuzz_find_target (const char *name);
 
+void fuzz_import (const guint8 *data, gsize size);
 void fuzz_database (const guint8 *data, gsize size);
 void fuzz_remote (const guint8 *data, gsize size);
 void fuzz_write_remote_seeds (const char *prefix);
