@@ -1,6 +1,7 @@
 """Fixtures for the tests that go through the command line or the window."""
 
 import os
+import subprocess
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -38,6 +39,16 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.importer)
         if "corpus" in item.fixturenames:
             item.add_marker(pytest.mark.corpus)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item, call):
+    """Keeps the screen of a test that has failed."""
+    report = (yield).get_result()
+    if call.when == "call" and report.failed and "desktop" in item.funcargs:
+        picture = item.funcargs["tmp_path_factory"].mktemp("screen") / "failed.png"
+        subprocess.run(["import", "-window", "root", picture], env={**os.environ, **item.funcargs["desktop"].environment})
+        report.sections.append(("The screen", str(picture)))
 
 
 @pytest.fixture

@@ -207,7 +207,13 @@ class Window:
         return (int(geometry["X"]) + border + x + int(width * across), int(geometry["Y"]) + border + y + int(height * down))
 
     def click(self, widget, across=0.5, down=0.5, button=1, repeat=1):
-        self.click_at(self.locate(widget, across, down), button, repeat)
+        def find_point_under_pointer():  # a timer may move the widget while the pointer is on its way
+            point = self.locate(widget, across, down)
+            self.desktop.xdotool("mousemove", *point)
+            return self.locate(widget, across, down) == point and point
+
+        eventually(find_point_under_pointer)
+        self.send("click", "--repeat", repeat, "--delay", 1, button)
 
     def click_at(self, point, button=1, repeat=1):
         self.send("mousemove", *point)  # first, since a tooltip that lies there would take the click
