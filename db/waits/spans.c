@@ -85,16 +85,18 @@ load_index (HvDb *results, GError **error)
 static gboolean
 are_valid (HvDb *db, const HvRows *rows)
 {
-  const HvSpan *spans = (const HvSpan *) rows->values;
   guint32 n_locations;
 
   hv_db_get_locations (db, &n_locations);
-  for (const HvSpan *span = spans; span < spans + rows->n; span++)
+  for (gsize i = 0; i < rows->n; i++) {
+    const HvSpan *span = (const HvSpan *) hv_rows_get (rows, i);
+
     if (span->start < 0 || span->end < span->start || span->end > HV_MAX_TIME || span->slack < 0 ||
         span->slack > span->end - span->start || (guint64) span->pattern >= HV_N_WAITS ||
         (guint64) span->context >= hv_db_get_tree (db)->n ||
         ((guint64) span->cause >= n_locations && span->cause != HV_NONE))
       return FALSE;
+  }
   return TRUE;
 }
 
