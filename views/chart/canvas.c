@@ -1,5 +1,6 @@
 #include "views/chart/canvas.h"
 
+#include "base/names.h"
 #include "views/chart/palette.h"
 
 #include <math.h>
@@ -222,7 +223,7 @@ hv_canvas_measure (HvCanvas *self, const char *text, guint style)
 char *
 hv_canvas_fit_name (HvCanvas *self, const char *name, double width, guint style)
 {
-  const char *module = g_str_has_suffix (name, "]") ? strstr (name, " [") : NULL;
+  const char *module = hv_name_find_module (name);
 
   if ((module == NULL && strstr (name, "::") == NULL) || hv_canvas_measure (self, name, style) <= width)
     return g_strdup (name);

@@ -60,15 +60,6 @@ choose_frames (HvColoring *self, guint limit)
   }
 }
 
-static gboolean
-holds (const char *name, const char *part, gsize length)
-{
-  for (; *name != '\0'; name++)
-    if (g_ascii_tolower (*name) == g_ascii_tolower (*part) && g_ascii_strncasecmp (name, part, length) == 0)
-      return TRUE;
-  return FALSE;
-}
-
 /* A whole name stands for itself alone, or MPI_Wait could not be told from MPI_Waitall. Traces also
  * define functions that were never called, and those do not count. */
 static void
@@ -77,7 +68,6 @@ match_functions (HvColoring *self, const char *search)
   guint32 n;
   const HvFunction *functions = hv_db_get_functions (self->db, &n);
   const HvTree *tree = hv_db_get_tree (self->db);
-  gsize length = strlen (search);
   gboolean any_whole = FALSE;
 
   self->matches = g_new (guint8, n + 1);
@@ -86,7 +76,7 @@ match_functions (HvColoring *self, const char *search)
   for (HvContextId c = 1; c < tree->n && !any_whole; c++)
     any_whole = hv_context_kind_is_frame (tree->kind[c]) && self->matches[tree->function[c]];
   for (HvFunctionId f = 0; !any_whole && f < n; f++)
-    self->matches[f] = holds (hv_db_get_string (self->db, functions[f].name), search, length);
+    self->matches[f] = strcasestr (hv_db_get_string (self->db, functions[f].name), search) != NULL;
 }
 
 static void

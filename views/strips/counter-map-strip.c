@@ -3,6 +3,7 @@
 
 #include "views/chart/chart.h"
 #include "views/chart/heat-scale.h"
+#include "views/timeline/pixels.h"
 #include "views/timeline/strip-wire.h"
 
 #include <math.h>

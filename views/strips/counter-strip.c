@@ -14,7 +14,6 @@
 typedef struct {
   HvStrip strip;
   HvCounterChoice choice;
-  HvLocationId location;
   char *caption;
   HvCurvePoint *points; /* for each bin */
   double min, max;      /* NaN when the range has no curve */
@@ -44,12 +43,13 @@ answer (HvStrip *strip, GCancellable *cancellable G_GNUC_UNUSED, GError **error)
 
   if (!hv_counter_choice_init (&self->choice, &strip->question, error))
     return FALSE;
-  self->location = choose_location (&strip->question, self->choice.locations);
+
+  HvLocationId location = choose_location (&strip->question, self->choice.locations);
   self->points = g_new (HvCurvePoint, n);
-  if (!hv_counter_choice_sample (&self->choice, strip, self->location, self->points, error))
+  if (!hv_counter_choice_sample (&self->choice, strip, location, self->points, error))
     return FALSE;
 
-  g_autofree char *name = hv_counter_dup_location_name (&self->choice, strip->question.db, self->location);
+  g_autofree char *name = hv_counter_dup_location_name (&self->choice, strip->question.db, location);
   self->caption = g_strdup_printf ("%s on %s", self->choice.title, name);
   self->min = self->max = NAN;
   for (guint i = 0; i < n; i++) {

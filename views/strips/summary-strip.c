@@ -5,6 +5,7 @@
 #include "db/trace/parallel.h"
 #include "views/chart/axis.h"
 #include "views/chart/chart.h"
+#include "views/timeline/pixels.h"
 #include "views/timeline/strip-wire.h"
 
 #include <math.h>

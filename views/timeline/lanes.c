@@ -77,17 +77,6 @@ hv_lanes_dup_default_order (HvDb *db)
   return order;
 }
 
-static gboolean
-holds (const char *name, const char *folded_part)
-{
-  gsize length = strlen (folded_part);
-
-  for (; *name != '\0'; name++)
-    if ((*name | 0x20) == (*folded_part | 0x20) && g_ascii_strncasecmp (name, folded_part, length) == 0)
-      return TRUE;
-  return FALSE;
-}
-
 /* For each location, whether it is chosen and passes the filter. */
 static guint8 *
 dup_wanted (HvDb *db, const HvLocationSet *chosen, const char *filter, const HvNodeId *hosts)
@@ -96,7 +85,7 @@ dup_wanted (HvDb *db, const HvLocationSet *chosen, const char *filter, const HvN
   const HvLocation *locations = hv_db_get_locations (db, &n);
   const HvNode *nodes = hv_db_get_nodes (db, NULL);
   guint8 *wanted = g_new0 (guint8, n + 1);
-  g_autofree char *text = g_strstrip (g_ascii_strdown (filter != NULL ? filter : "", -1));
+  g_autofree char *text = g_strstrip (g_strdup (filter != NULL ? filter : ""));
   gboolean is_list = g_ascii_isdigit (*text) && text[strspn (text, "0123456789,-")] == '\0';
 
   /* A list that is still being typed may end in a dash or a comma. */
@@ -111,8 +100,9 @@ dup_wanted (HvDb *db, const HvLocationSet *chosen, const char *filter, const HvN
     if (is_list)
       wanted[id] = ranks != NULL && hv_location_set_contains (ranks, id);
     else
-      wanted[id] = *text == '\0' || holds (locations[id].name, text) || holds (nodes[process].name, text) ||
-                   holds (nodes[hosts[process]].name, text);
+      wanted[id] = *text == '\0' || strcasestr (locations[id].name, text) != NULL ||
+                   strcasestr (nodes[process].name, text) != NULL ||
+                   strcasestr (nodes[hosts[process]].name, text) != NULL;
     wanted[id] &= locations[id].kind != HV_LOCATION_SENSOR;
   }
   return wanted;

@@ -73,12 +73,6 @@ paint_burst (const HvMaster *self, const HvBandBurst *burst, const HvPixelArea *
   }
 }
 
-static int
-get_top (const HvMaster *self, const HvBand *band)
-{
-  return band->first_lane < self->layout.lanes->n_pinned ? 0 : (int) self->layout.body_top;
-}
-
 static void
 make_backdrop (const HvMaster *self, const HvTheme *theme, guint32 *line)
 {
@@ -118,7 +112,7 @@ paint_calls (const HvMaster *self, const HvTheme *theme, const HvPixelArea *area
     paint_line (&painter, band->frames, line);
     for (; y < fmin (rect.y + rect.height, area->bottom); y++)
       memcpy (hv_pixel_area_get (area, area->left, y),
-              y < MAX (band->y, get_top (self, band)) ? backdrop : line, line_size);
+              y < MAX (band->y, hv_master_get_ceiling (self, band)) ? backdrop : line, line_size);
   }
   for (; y < area->bottom; y++)
     memcpy (hv_pixel_area_get (area, area->left, y), backdrop, line_size);
@@ -126,7 +120,7 @@ paint_calls (const HvMaster *self, const HvTheme *theme, const HvPixelArea *area
   for (guint i = 0; i < self->bursts->len; i++) {
     const HvBandBurst *burst = &g_array_index (self->bursts, HvBandBurst, i);
 
-    paint_burst (self, burst, area, get_top (self, hv_master_get_band (self, burst->band)));
+    paint_burst (self, burst, area, hv_master_get_ceiling (self, hv_master_get_band (self, burst->band)));
   }
 }
 

@@ -136,6 +136,12 @@ draw_expander (HvCanvas *canvas, double x, double y, gboolean folded)
   cairo_stroke (cr);
 }
 
+static gboolean
+can_fold (const HvLanes *lanes, HvLaneLevel level)
+{
+  return level == HV_LEVEL_HOST || (level == HV_LEVEL_PROCESS && lanes->widths[HV_LEVEL_LOCATION] > 0);
+}
+
 /* The label of the lanes `first` to `end` - 1, in a box that starts where its column does. */
 static void
 draw_label (const HvMaster *self, HvCanvas *canvas, HvLaneLevel level, guint32 first, guint32 end, HvRect box)
@@ -143,8 +149,7 @@ draw_label (const HvMaster *self, HvCanvas *canvas, HvLaneLevel level, guint32 f
   const HvLanes *lanes = self->layout.lanes;
   const HvLane *lane = &lanes->lanes[first];
   g_autofree char *text = hv_lane_dup_label (lane, self->strip.question.db, level);
-  gboolean has_expanders =
-      level == HV_LEVEL_HOST || (level == HV_LEVEL_PROCESS && lanes->widths[HV_LEVEL_LOCATION] > 0);
+  gboolean has_expanders = can_fold (lanes, level);
   guint32 n_locations = lanes->lanes[end - 1].end - lane->first;
   double indent = has_expanders ? 18 : 8;
 
@@ -180,8 +185,6 @@ draw_column (const HvMaster *self, HvCanvas *canvas, HvLaneLevel level, double x
   double height = self->strip.question.height, free_from = -G_MAXDOUBLE;
   double box_height = fmax (layout->row_height * 0.95, LABEL_HEIGHT - 2);
   double distance = get_label_distance (layout->row_height);
-  gboolean has_inner =
-      level == HV_LEVEL_HOST || (level == HV_LEVEL_PROCESS && lanes->widths[HV_LEVEL_LOCATION] > 0);
 
   if (level == HV_LEVEL_LOCATION && distance > 0)
     return;
@@ -193,7 +196,7 @@ draw_column (const HvMaster *self, HvCanvas *canvas, HvLaneLevel level, double x
     /* A group's label stays in sight while any of the group is. */
     double y = fmax (top, fmin (layout->body_top, bottom - layout->row_height));
 
-    if (has_inner && first > lanes->n_pinned && bottom - top >= MIN_GROUP_HEIGHT)
+    if (can_fold (lanes, level) && first > lanes->n_pinned && bottom - top >= MIN_GROUP_HEIGHT)
       hv_canvas_hline (canvas, x + 4, self->strip.question.label_width - 4, top - 1, canvas->theme->grid);
     if (lanes->lanes[lane].level < level || y < free_from || (distance > 0 && y + box_height > height))
       continue;

@@ -39,6 +39,13 @@ hv_master_get_band (const HvMaster *self, guint index)
   return &g_array_index (self->bands, HvBand, index);
 }
 
+/* Above this a band is covered by the pinned ones. */
+static inline int
+hv_master_get_ceiling (const HvMaster *self, const HvBand *band)
+{
+  return band->first_lane < self->layout.lanes->n_pinned ? 0 : (int) self->layout.body_top;
+}
+
 /* Lays it out, and makes its bands without their frames. */
 void hv_master_prepare (HvMaster *self);
 void hv_master_wire (HvStrip *strip, HvWire *wire);

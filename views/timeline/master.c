@@ -271,9 +271,8 @@ find_band (const HvMaster *self, double y)
 {
   for (guint i = 0; i < self->bands->len; i++) {
     const HvBand *band = hv_master_get_band (self, i);
-    gboolean is_covered = band->first_lane >= self->layout.lanes->n_pinned && y < self->layout.body_top;
 
-    if (y >= band->y && y < band->y + band->height && !is_covered)
+    if (y >= MAX (band->y, hv_master_get_ceiling (self, band)) && y < band->y + band->height)
       return band;
   }
   return NULL;

@@ -38,6 +38,12 @@ static const struct {
     {HV_WAIT_OMP_BARRIER, "OpenMP barrier", HV_RGB (0x0a9a7e)},
 };
 
+static gboolean
+is_on (const HvMaster *self)
+{
+  return self->strip.question.master.waits != 0 || self->strip.question.master.critical_path;
+}
+
 static guint
 find_family (HvWait pattern)
 {
@@ -132,8 +138,7 @@ read_band (gsize index, G_GNUC_UNUSED guint worker, gpointer data, GError **erro
 gboolean
 hv_overlay_read (HvMaster *self, GCancellable *cancellable, GError **error)
 {
-  return !hv_overlay_is_on (&self->strip.question.master) ||
-         hv_trace_parallel (self->bands->len, read_band, self, cancellable, error);
+  return !is_on (self) || hv_trace_parallel (self->bands->len, read_band, self, cancellable, error);
 }
 
 /* As runs of equal columns, of which only every `step`-th is looked at. */
@@ -160,7 +165,7 @@ wire_columns (HvWire *wire, guint8 *columns, guint n, guint step)
 void
 hv_overlay_wire (HvMaster *self, HvWire *wire, guint thinning)
 {
-  for (guint i = 0; hv_overlay_is_on (&self->strip.question.master) && i < self->bands->len; i++) {
+  for (guint i = 0; is_on (self) && i < self->bands->len; i++) {
     HvBand *band = &g_array_index (self->bands, HvBand, i);
 
     if (hv_wire_is_reading (wire))
@@ -202,8 +207,8 @@ paint_stripe (const HvMaster *self, const HvBand *band, Layer layer, const HvPix
 {
   HvRect stripe = layer == LAYER_VEIL ? hv_master_get_band_rect (self, band)
                                       : get_stripe (self, band, layer == LAYER_PATH);
-  double top = band->first_lane < self->layout.lanes->n_pinned ? 0 : self->layout.body_top;
-  int first = (int) fmax (stripe.y, top), end = (int) fmin (stripe.y + stripe.height, buffer->rect.height);
+  int first = (int) fmax (stripe.y, hv_master_get_ceiling (self, band));
+  int end = (int) fmin (stripe.y + stripe.height, buffer->rect.height);
 
   for (guint x = 0; x < self->pixels.n; x++) {
     guint32 pixel = layer != LAYER_VEIL          ? get_pixel (band->overlay[x], layer == LAYER_PATH)
@@ -246,7 +251,7 @@ draw_jumps (const HvMaster *self, HvCanvas *canvas)
 void
 hv_overlay_draw (const HvMaster *self, HvCanvas *canvas)
 {
-  if (!hv_overlay_is_on (&self->strip.question.master))
+  if (!is_on (self))
     return;
 
   HvPixelBuffer buffer = hv_pixel_buffer_begin (hv_strip_question_get_plot (&self->strip.question));

@@ -4,12 +4,6 @@
 #include "db/waits/patterns.h"
 #include "views/timeline/master-private.h"
 
-static inline gboolean
-hv_overlay_is_on (const HvMasterOptions *options)
-{
-  return options->waits != 0 || options->critical_path;
-}
-
 /* A bit for each pattern that the metric of that name counts; 0 for other metrics. */
 guint32 hv_overlay_find_waits (const char *metric);
 

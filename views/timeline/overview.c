@@ -1,5 +1,6 @@
 #include "views/timeline/master.h"
 
+#include "views/timeline/pixels.h"
 #include "views/timeline/strip-wire.h"
 
 #include <math.h>

@@ -1,5 +1,7 @@
 #include "views/timeline/pixels.h"
 
+#include "views/chart/png.h"
+
 #include <math.h>
 
 gboolean
@@ -67,4 +69,38 @@ hv_pixel_area_draw_line (const HvPixelArea *self, HvSegment line, double width, 
       *pixel =
           hv_pixel_blend (*pixel, ink, (guint32) ((MIN ((from | 65535) + 1, to) - from) * strength >> 16));
     }
+}
+
+HvPixelBuffer
+hv_pixel_buffer_begin (HvRect rect)
+{
+  static const cairo_user_data_key_t key;
+  int width = (int) rect.width, height = (int) rect.height;
+  guint32 *pixels = g_new0 (guint32, (gsize) width * height);
+  cairo_surface_t *surface = cairo_image_surface_create_for_data (
+      (guchar *) pixels, CAIRO_FORMAT_ARGB32, width, height, width * (int) sizeof *pixels);
+
+  /* A PDF or a recording may keep the surface for longer. */
+  cairo_surface_set_user_data (surface, &key, pixels, g_free);
+  return (HvPixelBuffer){pixels, rect, surface};
+}
+
+void
+hv_pixel_buffer_finish (HvPixelBuffer *self, HvCanvas *canvas)
+{
+  cairo_t *cr = canvas->cr;
+
+  cairo_surface_mark_dirty (self->surface);
+  if (cairo_surface_get_type (cairo_get_target (cr)) == CAIRO_SURFACE_TYPE_SVG)
+    hv_png_attach (self->surface);
+  cairo_save (cr);
+  cairo_set_source_surface (cr, self->surface, self->rect.x, self->rect.y);
+  cairo_pattern_set_filter (cairo_get_source (cr), CAIRO_FILTER_NEAREST);
+  cairo_rectangle (cr, self->rect.x, self->rect.y, self->rect.width, self->rect.height);
+  cairo_fill (cr);
+  cairo_restore (cr);
+  if (cairo_surface_status (self->surface) != CAIRO_STATUS_SUCCESS)
+    g_free (self->pixels);
+  g_clear_pointer (&self->surface, cairo_surface_destroy);
+  self->pixels = NULL;
 }

@@ -1,4 +1,5 @@
-/* Draws straight into a canvas's image, which for a thousand long lines is ten times as fast as Cairo. */
+/* Draws pixel by pixel, into a canvas's image or a buffer. For a thousand long lines that is ten times as
+ * fast as Cairo. */
 #pragma once
 
 #include "views/chart/canvas.h"
@@ -37,3 +38,15 @@ typedef struct {
 /* With smooth edges. Its ends are not far outside the area. */
 void hv_pixel_area_draw_line (const HvPixelArea *self, HvSegment line, double width, HvColor color,
                               double alpha);
+
+/* Pixels of hv_color_to_pixel(), row after row, that are drawn onto a rectangle of their size. */
+typedef struct {
+  guint32 *pixels;
+  HvRect rect;
+  cairo_surface_t *surface; /* private */
+} HvPixelBuffer;
+
+/* `rect` is of whole pixels, and not empty. The pixels start transparent. */
+HvPixelBuffer hv_pixel_buffer_begin (HvRect rect);
+/* Draws and frees it. */
+void hv_pixel_buffer_finish (HvPixelBuffer *self, HvCanvas *canvas);

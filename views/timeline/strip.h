@@ -121,17 +121,5 @@ HvPick hv_strip_pick (const HvStrip *self, double x, double y);
 /* Like "Rank 3", or "Rank 3, thread 1" when its process has other locations. */
 char *hv_strip_dup_location_name (HvDb *db, HvLocationId location);
 
-/* Pixels of hv_color_to_pixel(), row after row, that are drawn onto a rectangle of their size. */
-typedef struct {
-  guint32 *pixels;
-  HvRect rect;
-  cairo_surface_t *surface; /* private */
-} HvPixelBuffer;
-
-/* `rect` is of whole pixels, and not empty. The pixels start transparent. */
-HvPixelBuffer hv_pixel_buffer_begin (HvRect rect);
-/* Draws and frees it. */
-void hv_pixel_buffer_finish (HvPixelBuffer *self, HvCanvas *canvas);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvStrip, hv_strip_unref)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HvStripQuestion, hv_strip_question_clear)
