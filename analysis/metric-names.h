@@ -30,3 +30,13 @@ hv_find_measured_metric (HvDb *db, const char *name)
                     metric->by_location && !metric->empty;
   return usable ? id : HV_NONE;
 }
+
+/* A report that Scalasca has post-processed counts idle threads as time in the master's call paths. Returns
+ * that part of `metric`, or HV_NONE. */
+static inline HvMetricId
+hv_find_included_idleness (HvDb *db, HvMetricId metric)
+{
+  HvMetricId idle = metric != HV_NONE ? hv_find_metric_exactly (db, "omp_idle_threads") : HV_NONE;
+
+  return idle != HV_NONE && hv_db_get_metrics (db, NULL)[idle].parent == metric ? idle : HV_NONE;
+}

@@ -98,22 +98,13 @@ get_factor (const HvMetric *from, const HvMetric *to)
   return hv_unit_parse (from->unit).factor / hv_unit_parse (to->unit).factor;
 }
 
-/* A report that Scalasca has post-processed counts idle threads as time. */
-static HvMetricId
-find_included_idleness (const HvSide *side, HvMetricId metric)
-{
-  HvMetricId idle = hv_find_metric_exactly (side->db, "omp_idle_threads");
-
-  return idle != HV_NONE && hv_side_get_metric (side, idle)->parent == metric ? idle : HV_NONE;
-}
-
 /* What a run's metric includes and another run's does not, or HV_NONE. */
 static HvMetricId
 find_surplus (const HvComparer *self, const HvMetricPair *pair, guint run)
 {
   for (guint other = 0; other < self->n_sides; other++)
-    if (find_included_idleness (&self->sides[other], pair->metrics[other]) == HV_NONE)
-      return find_included_idleness (&self->sides[run], pair->metrics[run]);
+    if (hv_find_included_idleness (self->sides[other].db, pair->metrics[other]) == HV_NONE)
+      return hv_find_included_idleness (self->sides[run].db, pair->metrics[run]);
   return HV_NONE;
 }
 

@@ -4,6 +4,7 @@
 
 #include "analysis/ready-made.h"
 #include "base/error.h"
+#include "base/order.h"
 
 #include <string.h>
 
@@ -94,14 +95,6 @@ pair_by (const HvComparer *self, Way way, GPtrArray *taken, GArray *pairs)
   }
 }
 
-static int
-compare_pairs (gconstpointer a, gconstpointer b)
-{
-  HvMetricId first = ((const HvMetricPair *) a)->metrics[0], second = ((const HvMetricPair *) b)->metrics[0];
-
-  return (first > second) - (first < second);
-}
-
 /* In the order of A. */
 static GArray *
 find_all_pairs (const HvComparer *self)
@@ -117,7 +110,7 @@ find_all_pairs (const HvComparer *self)
   }
   for (Way way = 0; way < N_WAYS; way++)
     pair_by (self, way, taken, pairs);
-  g_array_sort (pairs, compare_pairs);
+  g_array_sort (pairs, hv_compare_u32);
   return pairs;
 }
 

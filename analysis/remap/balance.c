@@ -92,14 +92,6 @@ find_masters (HvBalance *self)
   }
 }
 
-static gboolean
-is_parallel_region (HvDb *db, const HvFunction *function)
-{
-  return g_str_has_prefix (hv_db_get_string (db, function->name), "!$omp parallel") ||
-         (g_str_equal (hv_db_get_string (db, function->role), "parallel") &&
-          g_str_equal (hv_db_get_string (db, function->paradigm), "openmp"));
-}
-
 /* A profile lists tasks under a root of their own, though all threads run them inside parallel regions. */
 static gboolean
 is_task (HvDb *db, const HvFunction *function)
@@ -274,7 +266,7 @@ run_pass (HvBalance *self, GError **error)
     if (!hv_job_check (hv_writer_get_job (self->writer), error))
       return FALSE;
     if (self->has_openmp && c >= parallel_end) {
-      gboolean forks = is_parallel_region (self->db, function);
+      gboolean forks = hv_is_parallel_region (self->db, function);
 
       if (forks || is_task (self->db, function))
         parallel_end = tree->end[c];
@@ -351,7 +343,7 @@ hv_balance_new (HvWriter *writer, HvDb *db, const guint32 *categories, GError **
     self->ids[r] = HV_NONE;
   find_masters (self);
   for (HvContextId c = 1; c < tree->n && !self->has_openmp; c++)
-    self->has_openmp = is_parallel_region (db, &functions[tree->function[c]]);
+    self->has_openmp = hv_is_parallel_region (db, &functions[tree->function[c]]);
   self->values = g_new (double, self->n);
   self->visited = g_new (double, self->n);
   self->out = g_new (double, self->n);

@@ -28,3 +28,4 @@ const char *hv_category_get_source (guint32 category);
 
 /* For each function of the database: the deepest category of its cost in `source`, or HV_NONE. */
 guint32 *hv_categorise_functions (HvDb *db, const char *source);
+gboolean hv_is_parallel_region (HvDb *db, const HvFunction *function);

@@ -227,3 +227,11 @@ hv_categorise_functions (HvDb *db, const char *source)
   }
   return categories;
 }
+
+gboolean
+hv_is_parallel_region (HvDb *db, const HvFunction *function)
+{
+  return g_str_has_prefix (hv_db_get_string (db, function->name), "!$omp parallel") ||
+         (g_str_equal (hv_db_get_string (db, function->role), "parallel") &&
+          g_str_equal (hv_db_get_string (db, function->paradigm), "openmp"));
+}

@@ -162,7 +162,7 @@ report_delay (HvSurvey *survey, const HvSurveyTally *tally, const double *times,
   double passed_on = 0;
   HvDelay main_kind = sum_delays (survey, tally, caused, &passed_on);
   g_auto (HvCulprits) culprits = hv_culprits_find (survey, caused, times);
-  HvWait pattern = hv_waiting_get_pattern (main_kind);
+  HvWait pattern = hv_delay_get_pattern (main_kind);
   HvFinding finding = describe_function (survey, "delay", tally, &culprits, saving);
   const char *name = finding.function;
   const char *remedy = "Even out its work within each step, not just over the whole run.";

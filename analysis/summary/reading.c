@@ -54,13 +54,13 @@ hv_survey_read (HvSurvey *self, const char *metric)
   return values;
 }
 
-/* A report that Scalasca has post-processed counts idle threads as time in the master's call paths. */
+/* NULL when the cost includes no idle threads. */
 static const char *
-find_included_idleness (const HvSurvey *self)
+name_idleness (const HvSurvey *self)
 {
-  const HvMetric *idle = hv_survey_find (self, "omp_idle_threads");
+  HvMetricId idle = hv_find_included_idleness (self->db, self->metric);
 
-  return idle != NULL && idle->parent != HV_NONE && idle->parent == self->metric ? idle->name : NULL;
+  return idle != HV_NONE ? hv_db_get_metrics (self->db, NULL)[idle].name : NULL;
 }
 
 double *
@@ -69,8 +69,8 @@ hv_survey_read_cost (HvSurvey *self)
   double *cost = g_new0 (double, self->tree->n);
 
   hv_survey_add (self, self->name, self->factor, cost);
-  if (find_included_idleness (self) != NULL)
-    hv_survey_add (self, find_included_idleness (self), -self->factor, cost);
+  if (name_idleness (self) != NULL)
+    hv_survey_add (self, name_idleness (self), -self->factor, cost);
   return cost;
 }
 
@@ -91,7 +91,7 @@ add_cells (HvSurvey *self, HvMetricId metric, const guint32 *keys, double *rows)
 double *
 hv_survey_spread (HvSurvey *self, const guint32 *keys, guint32 n_keys)
 {
-  const char *idleness = find_included_idleness (self);
+  const char *idleness = name_idleness (self);
   HvMetricId idle = idleness != NULL ? hv_find_measured_metric (self->db, idleness) : HV_NONE;
   gsize size = (gsize) n_keys * self->n_locations;
 

@@ -33,7 +33,7 @@ static gboolean
 is_analysed_by_scalasca (const HvSurvey *survey)
 {
   for (HvWait pattern = 0; pattern < HV_N_WAITS; pattern++)
-    if (scalasca_names[pattern][0] != NULL && hv_survey_find (survey, scalasca_names[pattern][0]) != NULL)
+    if (hv_survey_find (survey, scalasca_names[pattern][0]) != NULL)
       return TRUE;
   return FALSE;
 }
@@ -88,7 +88,7 @@ hv_waiting_get_total (const HvSurvey *survey, HvWait pattern)
                ? NAN
                : (double) total->waited / 1e9;
   }
-  if (scalasca_names[pattern][0] == NULL || !is_analysed_by_scalasca (survey))
+  if (!is_analysed_by_scalasca (survey))
     return NAN;
 
   const char *second = scalasca_names[pattern][1];
@@ -119,22 +119,12 @@ hv_waiting_read (HvSurvey *survey, HvWait pattern)
   return values;
 }
 
-HvWait
-hv_waiting_get_pattern (HvDelay kind)
-{
-  static const HvWait patterns[HV_N_DELAYS] = {
-      HV_WAIT_LATE_SENDER,    HV_WAIT_LATE_RECEIVER, HV_WAIT_BARRIER,    HV_WAIT_NXN,
-      HV_WAIT_LATE_BROADCAST, HV_WAIT_OMP_BARRIER,   HV_WAIT_OMP_BARRIER};
-
-  return patterns[kind];
-}
-
 double
 hv_waiting_get_delay (const HvSurvey *survey, HvDelay kind, gboolean long_term)
 {
   const char *name = hv_delay_get_metric_name (kind, long_term);
   gboolean is_known = survey->outcome != NULL
-                          ? !isnan (hv_waiting_get_total (survey, hv_waiting_get_pattern (kind)))
+                          ? !isnan (hv_waiting_get_total (survey, hv_delay_get_pattern (kind)))
                           : hv_find_metric_exactly (survey->db, name) != HV_NONE;
 
   return is_known ? hv_survey_get_total (survey, name) : NAN;

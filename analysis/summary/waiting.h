@@ -17,8 +17,6 @@ double hv_waiting_get_total (const HvSurvey *survey, HvWait pattern);
 double hv_waiting_sum_mpi (const HvSurvey *survey);
 /* For each context. With HV_N_WAITS, all waiting for other ranks. */
 double *hv_waiting_read (HvSurvey *survey, HvWait pattern);
-/* The waiting that a kind of delay explains. */
-HvWait hv_waiting_get_pattern (HvDelay kind);
 /* NaN when it is not known. */
 double hv_waiting_get_delay (const HvSurvey *survey, HvDelay kind, gboolean long_term);
 /* For each context, the short- and long-term costs of the kinds `first` to `last`. */

@@ -28,6 +28,8 @@ typedef enum {
 
 /* Scalasca's name for its metric, such as "delay_latesender" or "delay_n2n_longterm". */
 const char *hv_delay_get_metric_name (HvDelay kind, gboolean long_term);
+/* The waiting that it explains, and is available with. */
+HvWait hv_delay_get_pattern (HvDelay kind);
 
 /* The texts are static, and go on from "not available, because " and "incomplete, because ". */
 typedef struct {

@@ -8,7 +8,7 @@
 static const struct {
   const char *names[2];
   const char *title;
-  HvWait pattern; /* which is available when it is */
+  HvWait pattern;
 } delays[HV_N_DELAYS] = {
     {{"delay_latesender", "delay_latesender_longterm"}, "late senders", HV_WAIT_LATE_SENDER},
     {{"delay_latereceiver", "delay_latereceiver_longterm"}, "late receivers", HV_WAIT_LATE_RECEIVER},
@@ -23,6 +23,12 @@ const char *
 hv_delay_get_metric_name (HvDelay kind, gboolean long_term)
 {
   return delays[kind].names[long_term != FALSE];
+}
+
+HvWait
+hv_delay_get_pattern (HvDelay kind)
+{
+  return delays[kind].pattern;
 }
 
 static const char *

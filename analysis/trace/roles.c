@@ -1,5 +1,7 @@
 #include "analysis/trace/roles.h"
 
+#include "analysis/remap/categories.h"
+
 #include <string.h>
 
 HvOperation
@@ -73,7 +75,7 @@ find_role (HvDb *db, const HvFunction *function)
       call[--n] = '\0';
     return find_mpi_role (call);
   }
-  if (g_str_has_prefix (name, "!$omp parallel") || (is_openmp && g_str_equal (role, "parallel")))
+  if (hv_is_parallel_region (db, function))
     return HV_ROLE_PARALLEL;
   if (g_str_has_prefix (name, "!$omp implicit barrier") || g_str_has_prefix (name, "!$omp ibarrier") ||
       g_str_has_prefix (name, "!$omp barrier") || (is_openmp && g_str_has_suffix (role, "barrier")))
