@@ -135,5 +135,35 @@ def test_search_rows_and_groups(open_window, tmp_path):
     page.context("Group|Solver")
 
 
+def test_matches_are_counted_on_the_chosen_ranks(open_window, tmp_path):
+    window = open_page(open_window, write_exchange(tmp_path))
+    page = Page(window)
+
+    window.key("ctrl+f")
+    window.type("solve")
+    window.wait_for_label("^4 matches$")
+    window.key("alt+f")
+    ranks = window.find("text box", "Ranks")
+    window.key("Tab", "Tab", "Tab")
+    eventually(lambda: ranks.has_state("focused"))
+    window.type("1-2")
+    window.key("Return")
+    page.says("Rows: 2.")
+    window.wait_for_label("^2 matches$")
+
+
+def test_a_tooltip_tells_a_call_and_its_wait(open_window, tmp_path):
+    window = open_page(open_window, write_exchange(tmp_path))
+    page = Page(window)
+
+    window.key("n")
+    page.says("Waits are marked.")
+    window.key("Home")
+    page.says("0 ms – 100 ms")
+    window.send("mousemove", *page.point(0.47, 1))
+    tooltip = re.compile(r"^MPI_Recv\n.*Duration: 25.0 ms\n.*Late sender", re.DOTALL)
+    eventually(lambda: window.application.search("label", tooltip.search))
+
+
 def test_a_profile_says_what_to_measure(open_window, worked_example):
     open_page(open_window, worked_example).wait_for_label("SCOREP_ENABLE_TRACING")

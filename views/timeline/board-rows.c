@@ -49,6 +49,7 @@ hv_board_follow_locations (HvBoard *self)
   self->chosen = hv_location_set_ref (hv_timeline_get_locations (self->timeline));
   make_lanes (self);
   g_signal_emit_by_name (self, "changed");
+  g_signal_emit_by_name (self, "locations-changed");
 }
 
 void

@@ -172,7 +172,7 @@ finalize (GObject *object)
 static void
 hv_board_class_init (HvBoardClass *klass)
 {
-  static const char *const signals[] = {"changed", "rows-changed", "marks-changed"};
+  static const char *const signals[] = {"changed", "rows-changed", "marks-changed", "locations-changed"};
 
   G_OBJECT_CLASS (klass)->finalize = finalize;
   for (gsize i = 0; i < G_N_ELEMENTS (signals); i++)

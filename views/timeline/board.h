@@ -1,9 +1,10 @@
 /* What the widgets of the timeline view share: the zoom and its history, the rows, and what is being dragged.
  * It belongs to the main thread.
  *
- *   "changed"         all pictures are out of date
- *   "rows-changed"    that of the master timeline is
- *   "marks-changed"   only what is drawn over them is */
+ *   "changed"             all pictures are out of date
+ *   "rows-changed"        that of the master timeline is
+ *   "marks-changed"       only what is drawn over them is
+ *   "locations-changed"   others were chosen; after "changed" */
 #pragma once
 
 #include "views/timeline/details.h"

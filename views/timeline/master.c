@@ -2,7 +2,6 @@
 #include "db/trace/parallel.h"
 #include "db/trace/sampler.h"
 #include "views/timeline/ballot.h"
-#include "views/timeline/facts.h"
 #include "views/timeline/overlay.h"
 
 #include <math.h>
@@ -408,6 +407,16 @@ describe_label (const HvMaster *self, double x, double y, GString *text)
                             lanes[index].level == level ? "unfold" : "fold");
 }
 
+void
+hv_master_describe_call (const HvStrip *strip, const HvFacts *facts, double x, double y, GString *text)
+{
+  const HvMaster *self = (const HvMaster *) strip;
+  const HvBand *band = find_band (self, y);
+
+  hv_facts_append_text (facts, text);
+  hv_overlay_describe (band, find_column (self, band, x), text);
+}
+
 static void
 describe (const HvStrip *strip, double x, double y, GString *text)
 {
@@ -417,11 +426,11 @@ describe (const HvStrip *strip, double x, double y, GString *text)
     describe_label ((const HvMaster *) strip, x, y, text);
   } else if (picked.location != HV_NONE) {
     g_autoptr (HvFacts) facts = hv_facts_new (strip->question.db, strip->question.coloring, &picked);
-    const HvBand *band = find_band ((const HvMaster *) strip, y);
 
-    hv_facts_append_text (facts, text);
     if (picked.kind == HV_PICK_CALL)
-      hv_overlay_describe (band, find_column ((const HvMaster *) strip, band, x), text);
+      hv_master_describe_call (strip, facts, x, y, text);
+    else
+      hv_facts_append_text (facts, text);
   }
 }
 

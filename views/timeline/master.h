@@ -1,8 +1,8 @@
 /* The master timeline: a row for each lane, with the events between them. */
 #pragma once
 
+#include "views/timeline/facts.h"
 #include "views/timeline/lanes.h"
-#include "views/timeline/strip.h"
 
 /* Its question needs `master.lanes`. */
 extern const HvStripKind hv_master_strip;
@@ -13,6 +13,8 @@ extern const HvStripKind hv_overview_strip;
  * the first or the last. FALSE when there is none. */
 gboolean hv_master_pick_next_slice (const HvStrip *strip, HvLocationId location, gint64 time, int direction,
                                     HvPick *pick);
+/* The tooltip of a point where a call is picked: its facts, and what is laid over it. */
+void hv_master_describe_call (const HvStrip *strip, const HvFacts *facts, double x, double y, GString *text);
 
 /* Where the lanes are. Pinned ones stay above `body_top`, and the others scroll below it. */
 typedef struct {

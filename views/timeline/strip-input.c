@@ -332,7 +332,7 @@ on_query_tooltip (HvStripArea *self, int x, int y, gboolean by_keyboard, GtkTool
   HvPick pick = hv_strip_pick (self->strip, to_picture_x (self, x), y);
   const HvFacts *facts = hv_strip_area_is_master (self) ? get_hovered_facts (self, &pick) : NULL;
   if (facts != NULL)
-    hv_facts_append_text (facts, text);
+    hv_master_describe_call (self->strip, facts, to_picture_x (self, x), y, text);
   else
     self->kind->describe (self->strip, to_picture_x (self, x), y, text);
   gtk_tooltip_set_text (tooltip, text->str);

@@ -268,6 +268,7 @@ hv_timeline_view_new (HvRun *run)
   watch (self, self->board->timeline, "reveal", G_CALLBACK (on_reveal));
   g_signal_connect_object (self->master, "map", G_CALLBACK (follow_search), self,
                            G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+  watch (self, self->board, "locations-changed", G_CALLBACK (follow_search));
   watch (self, run, "search-changed", G_CALLBACK (follow_search));
   watch (self, run, "search-step", G_CALLBACK (on_search_step));
   return GTK_WIDGET (self);
