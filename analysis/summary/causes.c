@@ -113,7 +113,8 @@ describe_function (HvSurvey *survey, const char *kind, const HvSurveyTally *tall
                      .link = hv_survey_link (survey, NULL, frame)};
 }
 
-/* Where samples contradict the times, the finding goes to the function that they show. */
+/* Where samples contradict the times, the finding goes to the function that they show. That function's
+ * longest call is better evidence than the longest wait for its rank, which may have another cause. */
 static void
 add_checked_finding (HvSurvey *survey, HvFinding finding, const HvSurveyTally *tally,
                      const HvCulprits *culprits)
@@ -126,6 +127,11 @@ add_checked_finding (HvSurvey *survey, HvFinding finding, const HvSurveyTally *t
       if (g_str_equal (g_array_index (earlier, HvFinding, i).title, finding.title))
         return;
   }
+
+  HvSummaryLink longest =
+      hv_culprits_link_longest (survey, culprits, finding.link.context, HV_METRIC_WAITING);
+  if (longest.view != NULL)
+    finding.moment = longest;
   hv_survey_add_finding (survey, finding);
 }
 

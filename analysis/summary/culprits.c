@@ -1,5 +1,7 @@
 #include "analysis/summary/culprits.h"
 
+#include "db/trace/calls.h"
+
 #include <string.h>
 
 /* The ranks that are named account for this much of a cost. */
@@ -17,7 +19,7 @@ compare_falling (gconstpointer first, gconstpointer second)
 }
 
 static const char *
-name_ranks (HvSurvey *survey, const HvCulprits *culprits, HvLocationId foremost)
+name_ranks (HvSurvey *survey, const HvCulprits *culprits)
 {
   g_autoptr (GArray) ids = g_array_new (FALSE, FALSE, sizeof (HvLocationId));
   g_autofree guint8 *of_node = NULL;
@@ -34,7 +36,8 @@ name_ranks (HvSurvey *survey, const HvCulprits *culprits, HvLocationId foremost)
   g_autoptr (HvLocationSet) set = hv_location_set_new ((const HvLocationId *) ids->data, ids->len);
   g_autofree char *text = hv_location_set_describe (set, survey->db);
   if (strlen (text) > MAX_RANKS_TEXT)
-    return hv_survey_print (survey, "rank %d and %u others", survey->locations[foremost].rank,
+    return hv_survey_print (survey, "rank %d and %u others",
+                            survey->locations[survey->processes[culprits->foremost].master].rank,
                             culprits->n - 1);
   return hv_survey_print (survey, "%s", text);
 }
@@ -62,7 +65,7 @@ keep_slow_culprits (const HvSurvey *survey, HvCulprits *self, const double *time
 HvCulprits
 hv_culprits_find (HvSurvey *survey, const double *of_process, const double *times)
 {
-  guint n = survey->n_processes, n_needed = 0, foremost = 0;
+  guint n = survey->n_processes, n_needed = 0;
   g_autofree double *sorted = g_memdup2 (of_process, n * sizeof (double));
   HvCulprits self = {g_new0 (guint8, n)};
   double all = 0, covered = 0;
@@ -81,10 +84,10 @@ hv_culprits_find (HvSurvey *survey, const double *of_process, const double *time
     self.n = 0;
   keep_slow_culprits (survey, &self, times);
   for (guint p = 0; p < n; p++)
-    if (self.flags[p] && (!self.flags[foremost] || of_process[p] > of_process[foremost]))
-      foremost = p;
+    if (self.flags[p] && (!self.flags[self.foremost] || of_process[p] > of_process[self.foremost]))
+      self.foremost = p;
   if (self.n > 0)
-    self.text = name_ranks (survey, &self, survey->processes[foremost].master);
+    self.text = name_ranks (survey, &self);
   return self;
 }
 
@@ -138,4 +141,38 @@ hv_culprits_compare (HvSurvey *survey, const char *name, const double *times, co
                           describe_spread (survey, measure_spread (survey, times, culprits, TRUE)),
                           culprits->n > 1 ? "each of " : "", culprits->text, describe_spread (survey, others),
                           survey->n_processes - culprits->n > 1 ? "s" : "");
+}
+
+static HvLocationSet *
+dup_threads (const HvSurvey *survey, guint process)
+{
+  g_autofree HvLocationId *ids = g_new (HvLocationId, survey->processes[process].n_threads);
+  guint32 n = 0;
+
+  for (HvLocationId id = 0; id < survey->n_locations; id++)
+    if (survey->process[id] == process)
+      ids[n++] = id;
+  return hv_location_set_new (ids, n);
+}
+
+HvSummaryLink
+hv_culprits_link_longest (HvSurvey *survey, const HvCulprits *culprits, HvContextId frame, const char *metric)
+{
+  if (survey->outcome == NULL || survey->error != NULL || culprits->n == 0)
+    return (HvSummaryLink){NULL};
+
+  g_autofree HvContextId *found = g_new0 (HvContextId, survey->tree->n);
+  for (HvContextId c = frame; c < survey->tree->end[frame]; c++) {
+    if (!hv_survey_is_doing (survey, c, HV_OUTSIDE_MPI))
+      return (HvSummaryLink){NULL};
+    found[c] = frame;
+  }
+
+  g_autoptr (HvLocationSet) threads = dup_threads (survey, culprits->foremost);
+  HvCall call;
+  if (!hv_trace_find_longest_call (survey->db, threads, found, &call, survey->cancellable, &survey->error) ||
+      call.frame == HV_NONE)
+    return (HvSummaryLink){NULL};
+  return hv_survey_link_moment (survey, metric, frame, (HvTimeRange){call.begin, call.end}, call.location,
+                                frame);
 }

@@ -39,7 +39,9 @@ def test_findings_lead_to_their_views(open_window, hpcview, tmp_path):
     window.press("button", f"Finding {number}: Show in Timeline")
     says(master, "Rows: 8.")
     context = window.find(None, "Context")
-    eventually(lambda: {"radiation", "Rank 2", "Begin"} <= set(context.labels()) or context.labels(), True)
+    longest = {"radiation", "Rank 2", "5.11 ms"}  # its other calls take about 1.2 ms
+    eventually(lambda: longest <= set(context.labels()) or context.labels(), True)
+    says(master, "Waits are marked.")
 
 
 def test_ticked_regions_change_the_estimate_and_are_saved(open_window, hpcview, tmp_path):
