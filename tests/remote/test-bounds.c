@@ -236,6 +236,24 @@ test_processes (void)
   g_assert_cmpuint (n_members, ==, N_RANKS);
 }
 
+/* These two answers have something for each location. At this rate 100,000 of them take less than 1 MB. */
+static void
+test_stacks_and_clusters (void)
+{
+  HvProcessQuestion question = {hv_profile_get_time_metric (there), .level = HV_BY_THREAD, .max_columns = 40,
+                                .max_rows = 32};
+
+  count_received ();
+
+  g_autoptr (HvStacks) stacks = hv_fetch_stacks (far, NULL, (gint64) RARE_SECOND * NS_PER_SECOND, NULL, NULL);
+  g_assert_cmpuint (count_received (), <, 2 * N_RANKS);
+  g_assert_cmpuint (stacks->branches[0].n_locations, ==, N_RANKS);
+
+  g_autoptr (HvProcessSummary) clusters = hv_fetch_process_summary (there, &question, NULL, NULL);
+  g_assert_cmpuint (count_received (), <, 2 * N_RANKS);
+  g_assert_cmpuint (clusters->n_rows, ==, question.max_rows);
+}
+
 static void
 test_tags (void)
 {
@@ -347,6 +365,7 @@ main (int argc, char **argv)
   g_test_add_func ("/bounds/heat-map", test_heat_map);
   g_test_add_func ("/bounds/functions", test_functions);
   g_test_add_func ("/bounds/processes", test_processes);
+  g_test_add_func ("/bounds/stacks-and-clusters", test_stacks_and_clusters);
   g_test_add_func ("/bounds/tags", test_tags);
   g_test_add_func ("/bounds/source", test_source);
   g_test_add_func ("/bounds/system", test_system);
