@@ -1,5 +1,6 @@
 importer_sources = files(
   'discovery.c',
+  'file-notes.c',
   'folder.c',
   'found-run.c',
   'recognition.c',

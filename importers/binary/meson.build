@@ -1,5 +1,6 @@
 importer_sources += files(
   'aarch64.c',
+  'attribution.c',
   'control-flow.c',
   'debug-file.c',
   'debug-info.c',
@@ -14,6 +15,7 @@ importer_sources += files(
   'resolver.c',
   'source-loops.c',
   'source-names.c',
+  'step-set.c',
   'symbol-table.c',
   'x86.c',
 )

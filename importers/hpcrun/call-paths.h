@@ -2,7 +2,7 @@
  * so nothing that is stored may follow it. */
 #pragma once
 
-#include "importers/hpcrun/step-set.h"
+#include "importers/hpcrun/profile.h"
 
 typedef struct {
   HvStepSet tree;     /* step 0 is the root */

@@ -1,7 +1,7 @@
 /* The copies of /proc/kallsyms that hpcrun puts in a measurement folder, one for each host. */
 #pragma once
 
-#include "importers/hpcrun/attribution.h"
+#include "importers/binary/attribution.h"
 
 #define HV_KERNEL_MODULE "<vmlinux>"
 

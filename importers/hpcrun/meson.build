@@ -1,9 +1,7 @@
 importer_sources += files(
-  'attribution.c',
   'call-paths.c',
   'contexts.c',
   'dense.c',
-  'file-notes.c',
   'importer.c',
   'kernel.c',
   'layout.c',
@@ -16,7 +14,6 @@ importer_sources += files(
   'profile.c',
   'sharing.c',
   'sparse.c',
-  'step-set.c',
   'structure-choice.c',
   'structure.c',
   'traces.c',

@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "base/guard.h"
+#include "importers/file-notes.h"
 #include "importers/folder.h"
-#include "importers/hpcrun/file-notes.h"
 #include "importers/hpcrun/kernel.h"
 #include "importers/hpcrun/layout.h"
 #include "importers/hpcrun/library-check.h"

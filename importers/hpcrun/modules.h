@@ -2,7 +2,7 @@
  * the binary itself. What is missing goes into the notes. */
 #pragma once
 
-#include "importers/hpcrun/attribution.h"
+#include "importers/binary/attribution.h"
 #include "importers/importer.h"
 
 /* `measured` is when the measurement ended, in seconds since 1970. */

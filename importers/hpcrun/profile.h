@@ -2,6 +2,7 @@
  * object uses its memory again. */
 #pragma once
 
+#include "importers/binary/step-set.h"
 #include "importers/hpctoolkit/threads.h"
 
 #define HV_PROFILE_MAGIC "HPCRUN-profile____"
@@ -12,14 +13,6 @@ enum {
   HV_MODULE_UNKNOWN,
   HV_MODULE_FIRST_FILE,
 };
-
-/* An instruction under a chain of callers. A caller's address lies inside its call. Step 0 is the root, and
- * a parent comes before its children. */
-typedef struct {
-  guint64 address;
-  guint32 parent;
-  guint32 module;
-} HvStep;
 
 typedef struct {
   const char *name;
@@ -46,7 +39,7 @@ typedef struct _HvProfileFile {
 
   GPtrArray *modules; /* paths */
   GArray *metrics;    /* HvProfileMetric; the tables of all epochs, one after the other */
-  HvStep *steps;
+  HvStep *steps;      /* a caller's address lies inside its call */
   guint32 n_steps;
   HvProfileValue *values;
   gsize n_values;

@@ -1,7 +1,7 @@
 /* What the ranks of a team tell each other about a measurement, so that all define the same things. */
 #pragma once
 
-#include "importers/hpcrun/attribution.h"
+#include "importers/binary/attribution.h"
 #include "importers/hpcrun/measurement-private.h"
 
 /* Checks that all ranks have listed the same files. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/job.h"
-#include "importers/hpcrun/attribution.h"
+#include "importers/binary/attribution.h"
 
 /* The paths of the modules that the file describes. Unless `all` is set, it reads no further than to the
  * first, which is the only one in what hpcstruct writes. */

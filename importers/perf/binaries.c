@@ -2,8 +2,8 @@
 #include "base/guard.h"
 #include "base/order.h"
 #include "importers/binary/debug-file.h"
+#include "importers/file-notes.h"
 #include "importers/folder.h"
-#include "importers/hpcrun/file-notes.h"
 #include "importers/perf/symbols.h"
 
 #include <string.h>

@@ -2,10 +2,10 @@
  * the binaries add what they know, stacks become contexts, and samples become values and timelines. */
 #pragma once
 
+#include "importers/binary/attribution.h"
+#include "importers/binary/step-set.h"
 #include "importers/common/sorter.h"
 #include "importers/common/text.h"
-#include "importers/hpcrun/attribution.h"
-#include "importers/hpcrun/step-set.h"
 #include "importers/importer.h"
 #include "importers/perf/line.h"
 

@@ -1,7 +1,14 @@
 /* Distinct steps, numbered in the order of their arrival. */
 #pragma once
 
-#include "importers/hpcrun/profile.h"
+#include "db/model.h"
+
+/* An instruction under a chain of callers. Step 0 is the root, and a parent comes before its children. */
+typedef struct {
+  guint64 address;
+  guint32 parent;
+  guint32 module;
+} HvStep;
 
 typedef struct {
   HvStep *steps;

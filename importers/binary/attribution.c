@@ -1,4 +1,4 @@
-#include "importers/hpcrun/attribution.h"
+#include "importers/binary/attribution.h"
 
 #include <string.h>
 

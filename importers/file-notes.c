@@ -1,4 +1,4 @@
-#include "importers/hpcrun/file-notes.h"
+#include "importers/file-notes.h"
 
 #define MAX_NAMED 20
 

@@ -1,4 +1,4 @@
-#include "importers/hpcrun/step-set.h"
+#include "importers/binary/step-set.h"
 
 #include <string.h>
 
