@@ -19,7 +19,5 @@ void hv_range_map_add (HvRangeMap *self, guint64 low, guint64 high, guint32 valu
 /* `value` may be NULL. */
 gboolean hv_range_map_find (HvRangeMap *self, guint64 address, guint32 *value);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvRangeMap, hv_range_map_free)
-
-/* How many elements of such a sorted array begin at or below `address`. */
+/* How many elements of a sorted array, each starting with a guint64, are at or below `address`. */
 guint hv_address_count_up_to (GArray *sorted, guint64 address);

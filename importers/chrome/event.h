@@ -50,5 +50,3 @@ hv_chrome_event_get (const HvChromeEvent *self, HvEventField field)
 const char *hv_chrome_event_find_argument (const HvChromeEvent *self, const char *name);
 /* The file's microseconds as nanoseconds, exactly even when they count from 1970. */
 gboolean hv_chrome_event_get_time (const HvChromeEvent *self, HvEventField field, gint64 *ns);
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HvChromeEvent, hv_chrome_event_clear)

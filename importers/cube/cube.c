@@ -1,12 +1,10 @@
 /* The reports of Score-P and Scalasca: .cubex, and Cube 3's .cube and .cube.gz. */
+#include "importers/common/text.h"
 #include "importers/cube/clusters.h"
 #include "importers/cube/cubepl/script.h"
 #include "importers/importer.h"
 
 #include <string.h>
-
-#define ZLIB_CONST
-#include <zlib.h>
 
 static gboolean
 is_gzip (const guint8 *head, gsize size)
@@ -14,42 +12,26 @@ is_gzip (const guint8 *head, gsize size)
   return size >= 2 && head[0] == 0x1f && head[1] == 0x8b;
 }
 
-static gsize
-gunzip_head (const guint8 *head, gsize size, guint8 *out, gsize room)
-{
-  z_stream stream = {.next_in = head, .avail_in = (uInt) size, .next_out = out, .avail_out = (uInt) room};
-
-  if (inflateInit2 (&stream, 16 + MAX_WBITS) != Z_OK)
-    return 0;
-  inflate (&stream, Z_SYNC_FLUSH);
-  inflateEnd (&stream);
-  return room - stream.avail_out;
-}
-
 /* The first digit of the version when this is XML whose root is <cube>, otherwise 0. Gaussian's grids are
  * also called .cube, so the name tells nothing. */
 static char
 sniff_xml_version (const guint8 *head, gsize size)
 {
-  guint8 plain[4096];
+  g_autofree char *text = hv_text_dup_head (head, size);
 
-  if (is_gzip (head, size)) {
-    size = gunzip_head (head, size, plain, sizeof plain);
-    head = plain;
-  }
-  if (size == 0 || memchr (head, '<', MIN (size, 64)) == NULL)
+  if (text[strspn (text, " \t\n")] != '<')
     return 0;
 
-  g_autoptr (GRegex) start = g_regex_new (
-      "^(?:\\xef\\xbb\\xbf)?(?>\\s+|<\\?.*?\\?>|<!--.*?-->)*<cube\\s+version\\s*=\\s*[\"']([0-9])",
-      G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+  g_autoptr (GRegex) start =
+      g_regex_new ("^(?>\\s+|<\\?.*?\\?>|<!--.*?-->)*<cube\\s+version\\s*=\\s*[\"']([0-9])",
+                   G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
   g_autoptr (GMatchInfo) match = NULL;
   int at = 0;
 
-  if (!g_regex_match_full (start, (const char *) head, (gssize) size, 0, 0, &match, NULL))
+  if (!g_regex_match (start, text, 0, &match))
     return 0;
   g_match_info_fetch_pos (match, 1, &at, NULL);
-  return (char) head[at];
+  return text[at];
 }
 
 /* Scalasca leaves these beside profile.cubex, each with more metrics than the one before. */

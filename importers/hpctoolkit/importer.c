@@ -91,12 +91,10 @@ list_files (const char *path, GPtrArray *paths)
 {
   static const char *const fixed_names[] = {"profile.db", "trace.db", "metrics", "src"};
   g_autofree char *folder = g_path_get_dirname (path);
-  g_autoptr (GPtrArray) names = hv_side_files_list_names (folder);
 
   for (gsize i = 0; i < G_N_ELEMENTS (fixed_names); i++)
     g_ptr_array_add (paths, g_build_filename (folder, fixed_names[i], NULL));
-  for (guint i = 0; i < names->len; i++)
-    g_ptr_array_add (paths, g_build_filename (folder, names->pdata[i], NULL));
+  hv_side_files_list (folder, paths);
 }
 
 static gboolean

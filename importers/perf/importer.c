@@ -115,18 +115,6 @@ read_text (HvPerfProfile *profile, const char *path, GError **error)
   return text != NULL && hv_perf_profile_read_script (profile, text, error);
 }
 
-static guint64
-sum_sizes (const GPtrArray *paths)
-{
-  guint64 sum = 0;
-  struct stat status;
-
-  for (guint i = 0; i < paths->len; i++)
-    if (stat (paths->pdata[i], &status) == 0)
-      sum += (guint64) status.st_size;
-  return sum;
-}
-
 static void
 note_missing_ranks (const HvPerfProfile *profile)
 {
@@ -176,7 +164,7 @@ import_files (const HvImportRequest *request, const char *format, ReadFunc read,
   hv_writer_set_property (writer, "format", format);
   hv_writer_note (writer, HV_SEVERITY_WARNING, "unused_structure", request->structure_files != NULL,
                   "-S has no effect on perf runs");
-  hv_job_begin (hv_writer_get_job (writer), "Reading samples", sum_sizes (files));
+  hv_job_begin (hv_writer_get_job (writer), "Reading samples", hv_text_sum_sizes (files));
   for (guint i = 0; i < files->len; i++)
     if (!read (&profile, files->pdata[i], error))
       return FALSE;

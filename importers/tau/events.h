@@ -13,5 +13,3 @@ void hv_tau_events_free (HvTauEvents *self);
 
 void hv_tau_events_add_values (const HvTauEvents *self, HvValueSink *sink, HvLocationId location,
                                const GArray *rows);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvTauEvents, hv_tau_events_free)

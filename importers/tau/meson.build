@@ -1,1 +1,10 @@
-importer_sources += files('events.c', 'importer.c', 'merged.c', 'names.c', 'plain.c', 'run.c', 'timers.c')
+importer_sources += files(
+  'events.c',
+  'importer.c',
+  'merged.c',
+  'names.c',
+  'plain.c',
+  'run.c',
+  'sheet.c',
+  'timers.c',
+)

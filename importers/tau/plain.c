@@ -45,14 +45,6 @@ hv_tau_parse_file_name (const char *path, HvTauThreadId *thread)
   return TRUE;
 }
 
-gboolean
-hv_tau_scan_event_row (const char *at, HvTauEventRow *row)
-{
-  return hv_scan_double (&at, &row->count) && hv_scan_double (&at, &row->max) &&
-         hv_scan_double (&at, &row->min) && hv_scan_double (&at, &row->mean) &&
-         hv_scan_double (&at, &row->squares);
-}
-
 /* The next line that is not blank. */
 static char *
 next_line (Reader *self)

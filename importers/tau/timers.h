@@ -29,5 +29,3 @@ gboolean hv_tau_timers_have_samples (const HvTauTimers *self);
 /* And for all sheets again. FALSE when the rows are not those that were surveyed. */
 gboolean hv_tau_timers_add_values (HvTauTimers *self, HvValueSink *sink, const HvTauMetrics *metrics,
                                    HvLocationId location, const GArray *rows);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvTauTimers, hv_tau_timers_free)

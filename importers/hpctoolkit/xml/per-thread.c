@@ -80,16 +80,17 @@ static gboolean
 claim_all (HvPerThread *self, const char *folder, HvXmlColumns *columns, const char *trace_glob,
            GError **error)
 {
-  g_autoptr (GPtrArray) names = hv_side_files_list_names (folder);
+  g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
   const GArray *dbs = hv_xml_columns_get_metric_dbs (columns);
   GArray *all_series = hv_xml_columns_get_series (columns);
 
+  hv_side_files_list (folder, paths);
   for (guint i = 0; i < dbs->len; i++) {
     const HvMetricDb *db = &g_array_index (dbs, HvMetricDb, i);
     g_autofree char *merged_name = g_strdup_printf ("experiment-%u.mdb", i + 1);
 
     if (db->metrics->len > 0 &&
-        !claim_files (self, hv_side_files_find (folder, names, db->glob, merged_name, error), db))
+        !claim_files (self, hv_side_files_find (folder, paths, db->glob, merged_name, error), db))
       return FALSE;
   }
   for (guint i = 0; i < all_series->len; i++) {
@@ -100,7 +101,7 @@ claim_all (HvPerThread *self, const char *folder, HvXmlColumns *columns, const c
       g_array_append_val (self->claims, claim);
   }
   return trace_glob == NULL ||
-         claim_files (self, hv_side_files_find (folder, names, trace_glob, HV_MERGED_TRACE, error), NULL);
+         claim_files (self, hv_side_files_find (folder, paths, trace_glob, HV_MERGED_TRACE, error), NULL);
 }
 
 /* Streams are numbered from 500, but so are the threads of a process that has that many. */

@@ -1,7 +1,8 @@
 #include "importers/hpctoolkit/xml/side-files.h"
 
 #include "base/error.h"
-#include "base/order.h"
+#include "base/path.h"
+#include "importers/folder.h"
 #include "importers/hpctoolkit/records.h"
 
 #include <fnmatch.h>
@@ -19,18 +20,14 @@ hv_side_files_is_name (const char *name)
          g_str_equal (name, HV_MERGED_TRACE) || fnmatch ("experiment-*.mdb", name, 0) == 0;
 }
 
-GPtrArray *
-hv_side_files_list_names (const char *folder)
+void
+hv_side_files_list (const char *folder, GPtrArray *paths)
 {
-  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
-  GPtrArray *names = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GPtrArray) entries = hv_folder_list (folder, NULL);
 
-  /* Hidden files are not ours: macOS puts a "._" twin beside each file of an archive. */
-  for (const char *name; dir != NULL && (name = g_dir_read_name (dir)) != NULL;)
-    if (name[0] != '.' && hv_side_files_is_name (name))
-      g_ptr_array_add (names, g_strdup (name));
-  g_ptr_array_sort (names, hv_compare_strings);
-  return names;
+  for (guint i = 0; entries != NULL && i < entries->len; i++)
+    if (hv_side_files_is_name (hv_path_skip_folders (entries->pdata[i])))
+      g_ptr_array_add (paths, g_strdup (entries->pdata[i]));
 }
 
 static void
@@ -79,18 +76,19 @@ parse_name (const char *name, HvSideFile *file)
 }
 
 static GArray *
-find_single_files (const char *folder, const GPtrArray *names, const char *glob, GError **error)
+find_single_files (const GPtrArray *paths, const char *glob, GError **error)
 {
   g_autoptr (GArray) files = new_list ();
 
-  for (guint i = 0; i < names->len; i++) {
+  for (guint i = 0; i < paths->len; i++) {
+    const char *name = hv_path_skip_folders (paths->pdata[i]);
     HvSideFile file = {.size = G_MAXUINT64};
 
-    if (fnmatch (glob, names->pdata[i], 0) != 0)
+    if (fnmatch (glob, name, 0) != 0)
       continue;
 
-    gboolean named_well = parse_name (names->pdata[i], &file);
-    file.path = g_build_filename (folder, names->pdata[i], NULL);
+    gboolean named_well = parse_name (name, &file);
+    file.path = g_strdup (paths->pdata[i]);
     g_array_append_val (files, file);
     if (!named_well) {
       hv_fail_corrupt (error, file.path, "the name does not give a rank and a thread");
@@ -157,11 +155,11 @@ find_merged_files (const char *path, GError **error)
 }
 
 GArray *
-hv_side_files_find (const char *folder, const GPtrArray *names, const char *glob, const char *merged_name,
+hv_side_files_find (const char *folder, const GPtrArray *paths, const char *glob, const char *merged_name,
                     GError **error)
 {
   g_autofree char *merged_path = g_build_filename (folder, merged_name, NULL);
-  g_autoptr (GArray) singles = find_single_files (folder, names, glob, error);
+  g_autoptr (GArray) singles = find_single_files (paths, glob, error);
 
   if (singles == NULL || !g_file_test (merged_path, G_FILE_TEST_EXISTS))
     return g_steal_pointer (&singles);

@@ -16,12 +16,13 @@ typedef struct {
   gint64 host; /* -1 when unknown */
 } HvSideFile;
 
-/* The names in `folder` that side files have, sorted. */
-GPtrArray *hv_side_files_list_names (const char *folder);
+/* Adds the paths of those in `folder`, sorted. */
+void hv_side_files_list (const char *folder, GPtrArray *paths);
 gboolean hv_side_files_is_name (const char *name);
 
-/* The HvSideFile of the merged file called `merged_name`, or else of those `names` that match `glob`. */
-GArray *hv_side_files_find (const char *folder, const GPtrArray *names, const char *glob,
+/* The HvSideFile of the merged file called `merged_name`, or else of those `paths` whose names match `glob`.
+ */
+GArray *hv_side_files_find (const char *folder, const GPtrArray *paths, const char *glob,
                             const char *merged_name, GError **error);
 
 /* Opens it and checks its first bytes. `size` is that of the thread's part. */
