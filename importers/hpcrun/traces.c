@@ -64,8 +64,9 @@ pack_headers (GByteArray *parcel, gpointer data)
   const Reading *self = data;
 
   HV_PUT (parcel, self->share);
-  for (const Trace *trace = self->traces + self->share.first; trace < self->traces + self->share.end;
-       trace++) {
+  for (gsize i = self->share.first; i < self->share.end; i++) {
+    const Trace *trace = &self->traces[i];
+
     HV_PUT (parcel, trace->line);
     HV_PUT (parcel, trace->names_functions);
     hv_parcel_put_error (parcel, trace->fault);
@@ -79,7 +80,8 @@ unpack_headers (HvCursor *parcel, G_GNUC_UNUSED guint from, gpointer data)
   HvTeamShare share;
 
   HV_TAKE (parcel, share);
-  for (Trace *trace = self->traces + share.first; trace < self->traces + share.end; trace++) {
+  for (gsize i = share.first; i < share.end; i++) {
+    Trace *trace = &self->traces[i];
     const char *own_path = trace->line.path;
 
     HV_TAKE (parcel, trace->line);
