@@ -77,4 +77,4 @@ import (const char *path, HvWriter *writer, GError **error)
 }
 
 const HvImporter hv_chrome_importer = {
-    .name = "Chrome trace", .version = 2, .recognise = recognise, .import = import};
+    .name = "Chrome trace", .version = 3, .recognise = recognise, .import = import};

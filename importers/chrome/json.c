@@ -244,6 +244,20 @@ hv_json_get_text (const HvJson *self)
 }
 
 static void
+copy_string (const char *text, GString *copy)
+{
+  g_string_append_c (copy, '"');
+  for (gsize i = 0; text[i] != '\0' && i < MAX_COPY_SIZE; i++)
+    if (text[i] == '"' || text[i] == '\\')
+      g_string_append_c (g_string_append_c (copy, '\\'), text[i]);
+    else if ((guchar) text[i] < ' ')
+      g_string_append_printf (copy, "\\u%04x", (guint) text[i]);
+    else
+      g_string_append_c (copy, text[i]);
+  g_string_append_c (copy, '"');
+}
+
+static void
 copy_token (const HvJson *self, HvJsonToken token, HvJsonToken previous, GString *copy)
 {
   if (token != HV_JSON_CLOSE && (previous == HV_JSON_CLOSE || previous > HV_JSON_KEY))
@@ -253,10 +267,11 @@ copy_token (const HvJson *self, HvJsonToken token, HvJsonToken previous, GString
   else if (token == HV_JSON_OBJECT || token == HV_JSON_ARRAY)
     g_string_append_c (copy, token == HV_JSON_OBJECT ? '{' : '[');
   else if (token == HV_JSON_KEY || token == HV_JSON_STRING)
-    g_string_append_printf (copy, "\"%.*s\"%s", MAX_COPY_SIZE, self->text->str,
-                            token == HV_JSON_KEY ? ":" : "");
+    copy_string (self->text->str, copy);
   else
     g_string_append (copy, self->text->str);
+  if (token == HV_JSON_KEY)
+    g_string_append_c (copy, ':');
 }
 
 void

@@ -171,14 +171,12 @@ static void
 add_edge (Reader *self, HvLaneKind kind, guint64 family, gboolean is_end)
 {
   HvStringId name = hv_writer_intern (self->writer, get (self, HV_FIELD_NAME));
-  HvChromeEdge edge = {get_lane (self, kind)->number,
-                       is_end,
-                       self->time,
-                       family,
-                       name,
-                       is_end ? HV_NONE : find_function (self, name),
-                       park_attributes (self)};
+  HvChromeLane *lane = get_lane (self, kind);
+  HvChromeEdge edge = {
+      lane->number,          is_end, self->time, family, name, is_end ? HV_NONE : find_function (self, name),
+      park_attributes (self)};
 
+  lane->is_gpu |= kind == HV_LANE_THREAD && runs_on_gpu (get (self, HV_FIELD_CATEGORY));
   hv_sorter_add (self->trace->edges, &edge);
   add_bound_flow (self);
 }

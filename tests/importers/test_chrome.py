@@ -108,6 +108,17 @@ def test_the_other_kinds_of_event(hpcview, tmp_path):
     assert notes(hpcview, path) == {"loose_flow": 1}
 
 
+def test_nested_arguments_stay_json(hpcview, tmp_path):
+    nested = {'a "key"': ['say "é"', "C:\\new", "two\nlines"]}
+    path = write(tmp_path, [event("X", 0, "f", dur=1, args={"data": nested})])
+    assert json.loads(hpcview.value(path, "SELECT value FROM attributes")) == nested
+
+
+def test_kernels_with_a_begin_and_an_end_make_a_gpu_stream(hpcview, tmp_path):
+    path = write(tmp_path, [event("B", 0, "saxpy", cat="kernel"), event("E", 5)])
+    assert hpcview.value(path, "SELECT kind FROM locations") == "gpu"
+
+
 def test_more_unsorted_events_than_are_sorted_at_once(hpcview, tmp_path):
     starts = list(range(0, 130_000 * 4, 4))
     random.Random(1).shuffle(starts)
