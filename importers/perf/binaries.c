@@ -12,6 +12,7 @@
 #define MAX_THREADS 4
 /* Of this many frames, one may fit no symbol before the binary counts as another build. */
 #define FRAMES_PER_MISFIT 10
+#define MAX_BUILD_ID_DIGITS 40
 
 typedef enum {
   FAULT_MISSING,
@@ -65,13 +66,14 @@ list_candidates (const Work *self, const HvPerfModule *module)
   return paths;
 }
 
-/* perf may pad an id with zeros. */
+/* perf may pad a short id with zeros, and cuts a long one. */
 static gboolean
 is_other_build (HvElfFile *binary, const char *build_id)
 {
   g_autofree char *own = hv_elf_file_dup_build_id (binary);
 
-  return build_id != NULL && (own == NULL || !g_str_has_prefix (build_id, own));
+  return build_id != NULL &&
+         (own == NULL || strncmp (build_id, own, MIN (strlen (own), MAX_BUILD_ID_DIGITS)) != 0);
 }
 
 /* FALSE when too many frames do not fit the binary. A caller's address may lie just after its call. */

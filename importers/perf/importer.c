@@ -194,14 +194,14 @@ import_recording (const HvImportRequest *request, HvWriter *writer, GError **err
 
 const HvImporter hv_perf_script_importer = {
     .name = "perf script",
-    .version = 1,
+    .version = 2,
     .recognise = recognise_script,
     .import_request = import_script,
 };
 
 const HvImporter hv_perf_data_importer = {
     .name = "perf.data",
-    .version = 1,
+    .version = 2,
     .recognise = recognise_data,
     .list_files = hv_perf_list_sample_files,
     .import_request = import_data,
@@ -209,7 +209,7 @@ const HvImporter hv_perf_data_importer = {
 
 const HvImporter hv_perf_recording_importer = {
     .name = "hpcview record",
-    .version = 1,
+    .version = 2,
     .recognise = recognise_recording,
     .list_files = list_rank_files,
     .import_request = import_recording,

@@ -107,3 +107,15 @@ def test_the_binary_gives_lines_only_if_it_fits(hpcview, tmp_path):
     assert table(hpcview, write(tmp_path, sample.format(0x55aa0000 + start)), "SELECT line, exclusive FROM lines "
                  "WHERE metric = 'cycles'") == [(3, 5)]
     assert table(hpcview, write(tmp_path, sample.format(start + 1)), "SELECT name FROM notes") == [("changed_binary",)]
+
+
+@pytest.mark.parametrize("own, recorded, notes", [
+    ("ab" * 8, "ab" * 8 + "00" * 12, []),
+    ("ab" * 32, "ab" * 20, []),
+    ("ab" * 32, "ab" * 19 + "cd", [("changed_binary",)])])
+def test_build_ids_that_perf_pads_or_cuts(hpcview, tmp_path, own, recorded, notes):
+    (tmp_path / "a.c").write_text("int main (void) { return 0; }\n")
+    subprocess.run(["gcc", "-g", f"-Wl,--build-id=0x{own}", "a.c", "-o", "a.out"], cwd=tmp_path, check=True)
+    text = (f"# hpcview build id : {recorded} /elsewhere/a.out\n"
+            "a 1 1.0: 5 cycles: \n\t 1129 main+0x0 (/elsewhere/a.out)\n\n")
+    assert table(hpcview, write(tmp_path, text), "SELECT name FROM notes") == notes
