@@ -2,6 +2,8 @@
  * and waiting for a slow disk or a busy machine never counts as a hang. */
 #include "base/guard.h"
 
+#include "base/setting.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -160,17 +162,6 @@ ensure_signal_stack (void)
   sigaltstack (&(stack_t){.ss_sp = g_private_get (&stack), .ss_size = SIGNAL_STACK_SIZE}, NULL);
 }
 
-/* 0 when the variable holds no positive number. */
-static double
-get_setting (const char *name)
-{
-  const char *text = g_getenv (name);
-  char *end = NULL;
-  double value = text != NULL ? g_ascii_strtod (text, &end) : 0;
-
-  return value > 0 && *end == '\0' ? value : 0;
-}
-
 static void
 set_timer (suseconds_t interval)
 {
@@ -181,8 +172,8 @@ void
 hv_guard_start (const char *path, guint n_threads)
 {
   struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_ONSTACK | SA_RESTART};
-  double megabytes = get_setting ("HPCVIEW_IMPORT_MB");
-  double seconds = get_setting ("HPCVIEW_LIBRARY_SECONDS");
+  double megabytes = hv_get_setting ("HPCVIEW_IMPORT_MB", 0);
+  double seconds = hv_get_setting ("HPCVIEW_LIBRARY_SECONDS", 0);
 
   if (!IS_ENABLED)
     return;

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/litter.h"
+#include "base/setting.h"
 #include "db/db.h"
 
 #include <dirent.h>
@@ -44,11 +45,7 @@ hv_cache_dup_stamp_path (const char *entry)
 double
 hv_cache_get_capacity (void)
 {
-  const char *text = g_getenv ("HPCVIEW_CACHE_MB");
-  char *end = NULL;
-  double megabytes = text != NULL ? g_ascii_strtod (text, &end) : 0;
-
-  return 1e6 * (end != text && *end == '\0' && megabytes >= 0 ? megabytes : DEFAULT_MEGABYTES);
+  return 1e6 * hv_get_setting ("HPCVIEW_CACHE_MB", DEFAULT_MEGABYTES);
 }
 
 static gboolean
