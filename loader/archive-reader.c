@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/guard.h"
+#include "importers/common/packed.h"
 #include "importers/cube/archive.h"
 
 #include <archive.h>
@@ -34,17 +35,11 @@ starts_with (const guint8 *head, gsize size, const char *magic)
   return size >= strlen (magic) && memcmp (head, magic, strlen (magic)) == 0;
 }
 
-static gboolean
-is_gzip (const guint8 *head, gsize size)
-{
-  return starts_with (head, size, "\037\213");
-}
-
 /* The last is the frame that pzstd puts first. */
 static gboolean
 is_compressed (const guint8 *head, gsize size)
 {
-  return is_gzip (head, size) || starts_with (head, size, "\3757zXZ") || starts_with (head, size, "BZh") ||
+  return hv_is_gzip (head, size) || starts_with (head, size, "\3757zXZ") || starts_with (head, size, "BZh") ||
          starts_with (head, size, "\050\265\057\375") || starts_with (head, size, "\120\052\115\030");
 }
 
@@ -151,7 +146,7 @@ hv_archive_reader_open (const char *path, HvPacking packing, HvJob *job, GError 
   self->archive = archive_read_new ();
   self->utf8 = newlocale (LC_CTYPE_MASK, "C.UTF-8", NULL);
   self->lone_name = packing == HV_PACKING_COMPRESSED ? dup_lone_name (path) : NULL;
-  if (is_gzip (head, hv_file_peek (path, head, sizeof head))) {
+  if (hv_is_gzip (head, hv_file_peek (path, head, sizeof head))) {
     self->gzip = gzopen (path, "rbe");
     self->block = g_malloc (BLOCK_SIZE);
   }

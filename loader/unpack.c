@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/replacement.h"
-#include "base/units.h"
+#include "importers/common/packed.h"
 #include "importers/folder.h"
 #include "loader/archive-reader.h"
 
@@ -50,11 +50,8 @@ link_free (gpointer data)
 static double
 get_limit (guint64 packed_size)
 {
-  const char *text = g_getenv ("HPCVIEW_UNPACK_MB");
   guint64 megabytes = MIN (FREE_MEGABYTES + packed_size / (1000000 / MAX_EXPANSION), DEFAULT_MEGABYTES);
 
-  if (text != NULL)
-    g_ascii_string_to_unsigned (text, 10, 0, G_MAXUINT64, &megabytes, NULL);
   return 1e6 * (double) megabytes;
 }
 
@@ -62,10 +59,7 @@ static gboolean
 count_bytes (Unpacker *self, guint64 size, GError **error)
 {
   self->tally->size += size;
-  return (double) self->tally->size <= self->tally->limit ||
-         hv_fail (error, HV_ERROR_UNSUPPORTED,
-                  "%s: unpacks to more than the limit of %s; raise HPCVIEW_UNPACK_MB, or unpack it yourself",
-                  self->path, hv_format_value (self->tally->limit, "bytes").text);
+  return hv_check_unpacked_size (self->path, self->tally->size, self->tally->limit, error);
 }
 
 static void

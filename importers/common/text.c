@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "importers/common/packed.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -93,10 +94,15 @@ check_stream (HvText *self)
 }
 
 static gboolean
-report_progress (HvText *self)
+check_expansion (HvText *self, guint64 offset)
 {
-  guint64 offset = (guint64) MAX (gzoffset (self->stream), (gint64) self->n_reported);
+  return gzdirect (self->stream) ||
+         hv_check_inflated_size (self->path, (guint64) gztell (self->stream), offset, &self->error);
+}
 
+static gboolean
+report_progress (HvText *self, guint64 offset)
+{
   if (self->job == NULL)
     return TRUE;
   hv_job_advance (self->job, offset - self->n_reported);
@@ -125,7 +131,11 @@ read_block (HvText *self)
 
   self->end += (gsize) MAX (size, 0);
   self->input_ended = size <= 0;
-  return check_stream (self) && report_progress (self);
+  if (!check_stream (self))
+    return FALSE;
+
+  guint64 offset = (guint64) MAX (gzoffset (self->stream), (gint64) self->n_reported);
+  return check_expansion (self, offset) && report_progress (self, offset);
 }
 
 /* Where the next line ends, or NULL when there is none. */
@@ -261,7 +271,7 @@ hv_text_dup_head (const guint8 *head, gsize size)
   char *text = g_malloc0 (HEAD_SIZE + 1);
   char *out = text;
 
-  if (size >= 2 && head[0] == 0x1f && head[1] == 0x8b)
+  if (hv_is_gzip (head, size))
     unpack_head (head, size, text);
   else
     memcpy (text, head, MIN (size, HEAD_SIZE));

@@ -1,6 +1,7 @@
 #include "importers/common/xml.h"
 
 #include "base/error.h"
+#include "importers/common/packed.h"
 
 #include <libxml/SAX2.h>
 #include <libxml/parser.h>
@@ -244,7 +245,7 @@ push_compressed (Parser *self, const HvFile *file, guint64 offset, guint64 size)
   z_stream stream = {0};
   int status = inflateInit2 (&stream, MAX_WBITS + 16);
 
-  for (guint64 done = 0; status == Z_OK;) {
+  for (guint64 done = 0, n_inflated = 0; status == Z_OK;) {
     if (stream.avail_in == 0) {
       stream.next_in = self->compressed;
       stream.avail_in = (uInt) MIN (BLOCK_SIZE, size - done);
@@ -255,6 +256,9 @@ push_compressed (Parser *self, const HvFile *file, guint64 offset, guint64 size)
     stream.next_out = (Bytef *) self->text + self->n_waiting;
     stream.avail_out = BLOCK_SIZE;
     status = inflate (&stream, Z_NO_FLUSH);
+    n_inflated += BLOCK_SIZE - stream.avail_out;
+    if (!hv_check_inflated_size (self->path, n_inflated, done - stream.avail_in, &self->error))
+      break;
     if ((status == Z_OK || status == Z_STREAM_END) && !push (self, BLOCK_SIZE - stream.avail_out))
       break;
     /* A gzip file may be several, one after the other. */
@@ -276,7 +280,7 @@ run (Parser *self, const HvFile *file, guint64 offset, guint64 size)
 
   if (!hv_file_read (file, offset, magic, MIN (size, sizeof magic), &self->error))
     return;
-  if (magic[0] == 0x1f && magic[1] == 0x8b)
+  if (hv_is_gzip (magic, sizeof magic))
     push_compressed (self, file, offset, size);
   else
     push_plain (self, file, offset, size);

@@ -75,6 +75,7 @@ def test_an_import_is_stopped_by_cancel_and_by_quitting(open_window, hpcview, tm
 
     slow = tmp_path / "slow.cube.gz"  # 16 GB of comments, which take minutes to read
     slow.write_bytes(gzip.compress(b'<cube version="3.0">') + gzip.compress(b"<!---->\n" * (1 << 20)) * 2000)
+    hpcview.environment["HPCVIEW_UNPACK_MB"] = "20000"
     window = open_window("-j", 2, slow, busy=True)
     window.find("progress bar")
     eventually(is_reading)
