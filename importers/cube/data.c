@@ -6,6 +6,7 @@
 
 #include "base/cursor.h"
 #include "base/error.h"
+#include "importers/common/packed.h"
 
 #define ZLIB_CONST
 #include <zlib.h>
@@ -185,6 +186,8 @@ read_stream_table (HvCubeData *self, guint64 n, GError **error)
     return fail (self, "data", "is truncated", error);
 
   guint64 room = self->rows.size - n * TABLE_ENTRY_SIZE;
+  guint64 n_packed = 0, n_inflated = 0;
+
   self->streams = g_new0 (HvCubeMember, self->n_rows);
   for (guint64 i = 0; i < n; i++) {
     const guint8 *bytes = read_range (self, i * TABLE_ENTRY_SIZE, TABLE_ENTRY_SIZE, error);
@@ -201,13 +204,20 @@ read_stream_table (HvCubeData *self, guint64 n, GError **error)
       continue;
     if (offset > room || size > room - offset)
       return fail (self, "data", "is truncated", error);
-    if (position % self->row_size != 0 || size > 2 * self->row_size + 1024 ||
+    n_packed += size;
+    n_inflated += self->row_size;
+    if (n_packed > room || position % self->row_size != 0 || size > 2 * self->row_size + 1024 ||
         size < self->row_size / MAX_DEFLATE_RATIO || row >= MAX (n, self->n_rows) ||
         (row < self->n_rows && self->streams[row].size > 0))
       return fail (self, "data", "has a damaged table of compressed rows", error);
     if (row < self->n_rows)
       self->streams[row] = (HvCubeMember){offset, size};
   }
+  /* One metric may be all zeros, which expand as far as deflate goes, so it is weighed against the whole
+   * file. */
+  if (!hv_check_inflated_size (self->import->path, n_inflated, hv_file_get_size (self->import->archive->file),
+                               error))
+    return FALSE;
   skip_header (self, n * TABLE_ENTRY_SIZE);
   self->n_inflated = (guint) CLAMP (INFLATED_BUDGET / self->row_size, 1, MIN (self->n_rows, 4096));
   self->inflated = g_new0 (Slot, self->n_inflated);

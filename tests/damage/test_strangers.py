@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import shutil
 import sqlite3
 import struct
@@ -11,6 +12,7 @@ from contextlib import closing
 
 import pytest
 from damage.runs import EXAMPLE
+from support.cube import Call, Metric, Report, tar
 from support.program import Hpcview
 
 ENDLESS = "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT max(n) FROM r"
@@ -150,6 +152,38 @@ def test_xml_that_nests_without_end(hpcview, tmp_path):
     path = tmp_path / "deep.cube.gz"
     path.write_bytes(gzip.compress(b'<cube version="3.0">') + gzip.compress(b"<a>" * 1_000_000) * 1000)
     assert_refused(hpcview, path, "deeper than the limit")
+
+
+@pytest.mark.parametrize("start, filling", [(b'<cube version="3.0">', b" " * 4096), (b"main;f 1\n" * 40, b"#" * 4095 + b"\n")],
+                         ids=["xml", "text"])
+def test_gzip_that_expands(hpcview, tmp_path, start, filling):
+    path = tmp_path / "run.gz"
+    path.write_bytes(gzip.compress(start) + gzip.compress(filling * 1024) * 2000)
+    message = hpcview.run("info", path, status=1).stderr
+    megabytes = re.fullmatch(rf"hpcview: {path}: unpacks to more than the limit of (\d+) MB; HPCVIEW_UNPACK_MB sets another\n", message)
+    assert 200 < int(megabytes[1]) < 700
+
+
+def test_the_limit_on_unpacking_can_be_set_and_spares_plain_files(hpcview, tmp_path):
+    text = b"main;f 1\n" * 20_000
+    report = Report([Metric("time")], Call("main", time=[1, 1]))
+    (tmp_path / "plain").write_bytes(text)
+    hpcview.run("info", tmp_path / "plain", env={"HPCVIEW_UNPACK_MB": "0"})
+    for name, data, megabytes in [
+            ("stacks.gz", gzip.compress(text), 0.1), ("run.cube.gz", gzip.compress(report.cube3() + b" " * 150_000), 0.1),
+            ("run.cubex", tar({**report.members(compress=True), "anchor.xml": report.xml()}), 10e-6)]:
+        (tmp_path / name).write_bytes(data)
+        message = hpcview.run("info", tmp_path / name, status=1, env={"HPCVIEW_UNPACK_MB": str(megabytes)}).stderr
+        assert f"{name}: unpacks to more than the limit" in message
+        hpcview.run("info", tmp_path / name, env={"HPCVIEW_UNPACK_MB": str(2 * megabytes)})
+
+
+def test_cube_rows_that_share_one_stream(hpcview, tmp_path):
+    members = Report([Metric("time")], Call("main", Call("f", time=[1, 1]), time=[1, 1])).members(compress=True)
+    stream = zlib.compress(struct.pack("<2d", 1, 1))
+    members["0.data"] = b"ZCUBEX.DATA" + struct.pack("<7q", 2, 0, 0, len(stream), 16, 0, len(stream)) + stream
+    (tmp_path / "run.cubex").write_bytes(tar(members))
+    assert_refused(hpcview, tmp_path / "run.cubex", "damaged table of compressed rows")
 
 
 def test_an_archive_that_expands(hpcview, tmp_path):
