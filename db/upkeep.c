@@ -9,6 +9,12 @@ hv_db_set_damage_func (HvDb *self, const char *(*func) (const char *path))
   hv_store_set_damage_func (hv_db_get_store (self), func);
 }
 
+guint32
+hv_db_checksum (const char *path, gboolean with_chunks)
+{
+  return hv_store_checksum (path, with_chunks);
+}
+
 char *
 hv_db_peek_property (const char *path, const char *key)
 {

@@ -2,7 +2,6 @@
 
 #include "analysis/passes.h"
 #include "base/error.h"
-#include "base/file.h"
 #include "base/litter.h"
 #include "base/replacement.h"
 #include "base/scratch.h"
@@ -14,7 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <zlib.h>
 
 /* An entry up to this size is checked whole whenever it is opened, which takes a few milliseconds. */
 #define MAX_CHECKED_SIZE (8 << 20)
@@ -122,20 +120,13 @@ hv_cache_dup_analysis_entry (const char *database)
 static char *
 dup_entry_state (const char *entry)
 {
-  g_autofree char *state = dup_path_state (entry);
-  g_autoptr (HvFile) file = hv_file_open (entry, NULL);
-  guint64 size = file != NULL ? hv_file_get_size (file) : 0;
-  guint8 block[1 << 16];
-  uLong checksum = 0;
+  struct stat status;
 
-  for (guint64 at = 0; size <= MAX_CHECKED_SIZE && at < size; at += sizeof block) {
-    gsize part = MIN (size - at, sizeof block);
+  if (stat (entry, &status) != 0)
+    return g_strdup ("none");
 
-    if (!hv_file_read (file, at, block, part, NULL))
-      break;
-    checksum = crc32_z (checksum, block, part);
-  }
-  return g_strdup_printf ("%s%08lx\n", state, checksum);
+  g_autofree char *state = dup_file_state (&status);
+  return g_strdup_printf ("%s%08x\n", state, hv_db_checksum (entry, status.st_size <= MAX_CHECKED_SIZE));
 }
 
 /* After the entry's own state come pairs of a path and its state, each text after a NUL. */
@@ -164,8 +155,8 @@ discard (const char *entry)
   return "this is only the cache, which is rebuilt when the run is next opened";
 }
 
-HvDb *
-hv_cache_open (const char *entry)
+static HvDb *
+open_entry (const char *entry)
 {
   g_autofree char *stamp = hv_cache_dup_stamp_path (entry);
   g_autofree char *stamped = NULL;
@@ -183,16 +174,20 @@ hv_cache_open (const char *entry)
   return db;
 }
 
-void
-hv_cache_prepare (const char *entry)
+static gboolean
+can_create (const char *entry)
 {
   g_autofree char *folder = g_path_get_dirname (entry);
 
   g_mkdir_with_parents (folder, 0700);
+
+  g_autoptr (HvReplacement) trial = hv_replacement_new (entry, NULL);
+  return trial != NULL;
 }
 
-void
-hv_cache_admit (const char *entry, const GPtrArray *consulted)
+/* Stamps a new entry, and removes the least recently used others while the cache is over its size. */
+static void
+admit (const char *entry, const GPtrArray *consulted)
 {
   g_autofree char *stamp = hv_cache_dup_stamp_path (entry);
   g_autofree char *own_state = dup_entry_state (entry);
@@ -222,8 +217,9 @@ remove_temporary_folder (void)
   hv_litter_remove (hv_scratch_get_path (temporary_folder));
 }
 
-char *
-hv_cache_dup_temporary (GError **error)
+/* A new path in a folder that goes when the program ends. */
+static char *
+dup_temporary (GError **error)
 {
   static GMutex mutex;
   static guint n_given;
@@ -239,4 +235,23 @@ hv_cache_dup_temporary (GError **error)
     atexit (remove_temporary_folder);
   }
   return g_strdup_printf ("%s/%u.hpcdb", hv_scratch_get_path (temporary_folder), n_given++);
+}
+
+HvDb *
+hv_cache_load (const char *entry, HvCacheFill fill, gpointer data, HvJob *job, GError **error)
+{
+  HvDb *db = open_entry (entry);
+  if (db != NULL)
+    return db;
+
+  gboolean is_kept = can_create (entry);
+  g_autofree char *path = is_kept ? g_strdup (entry) : dup_temporary (error);
+  g_autoptr (GPtrArray) consulted = g_ptr_array_new_with_free_func (g_free);
+
+  if (path == NULL || !fill (path, data, job, consulted, error))
+    return NULL;
+  db = hv_db_open (path, error);
+  if (is_kept)
+    admit (entry, consulted);
+  return db;
 }

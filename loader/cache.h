@@ -1,8 +1,8 @@
 /* The entries of the import cache, which lie in cache-folder.h. Private to loader/.
  *
- * A stamp holds its database's size and time of change, so that one that was cut or written over is noticed
- * without reading it, and the checksum of a small one. The size and time follow for each file that the import
- * consulted, which only the import could find out. */
+ * A stamp holds its database's size, time of change and checksum, which for a large one leaves out the
+ * chunks. The size and time follow for each file that the import consulted, which only the import could find
+ * out. */
 #pragma once
 
 #include "importers/found-run.h"
@@ -15,13 +15,13 @@ char *hv_cache_dup_entry (const HvFoundRun *run, const HvLoadOptions *options, G
 char *hv_cache_dup_comparison_entry (const char *const *paths, const char *const *databases);
 /* The same for the analysis of the trace in a database. */
 char *hv_cache_dup_analysis_entry (const char *database);
-/* NULL when the entry is missing, damaged or out of date. Damage deep in a large one shows only when that
- * part is read, and the entry is then discarded. */
-HvDb *hv_cache_open (const char *entry);
-/* Makes the folder for a new entry. */
-void hv_cache_prepare (const char *entry);
-/* Stamps a new entry, and removes the least recently used others while the cache is over its size. */
-void hv_cache_admit (const char *entry, const GPtrArray *consulted);
 
-/* For when the cache cannot be written to: a new path in a folder that goes when the program ends. */
-char *hv_cache_dup_temporary (GError **error);
+/* Writes a database at `path`. `consulted` gets the files that it depends on besides those of the entry's
+ * key. */
+typedef gboolean (*HvCacheFill) (const char *path, gpointer data, HvJob *job, GPtrArray *consulted,
+                                 GError **error);
+
+/* Opens the entry, after `fill` has written it if it was missing, damaged or out of date. Where the cache
+ * cannot be written to, a temporary file serves until the program ends. Damage to a chunk of a large entry
+ * shows only when that is read, and the entry is then discarded. */
+HvDb *hv_cache_load (const char *entry, HvCacheFill fill, gpointer data, HvJob *job, GError **error);

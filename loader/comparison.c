@@ -12,50 +12,33 @@ hv_comparison_split_path (const char *path)
                                                         : NULL;
 }
 
-static HvDb *
-commit_comparison (HvWriter *writer, const HvComparisonSpec *spec, const char *path, GError **error)
+static gboolean
+write_comparison (const char *path, gpointer spec, HvJob *job, G_GNUC_UNUSED GPtrArray *consulted,
+                  GError **error)
 {
-  return hv_compare (writer, spec, error) && hv_writer_commit (writer, error) ? hv_db_open (path, error)
-                                                                              : NULL;
+  g_autoptr (HvWriter) writer = hv_writer_new (path, job, error);
+
+  return writer != NULL && hv_compare (writer, spec, error) && hv_writer_commit (writer, error);
+}
+
+static HvDb *
+compare_in_scratch (const HvComparisonSpec *spec, HvJob *job, GError **error)
+{
+  g_autofree char *scratch = g_build_filename (g_get_tmp_dir (), "comparison", NULL);
+  g_autoptr (HvWriter) writer = hv_writer_new_scratch (scratch, job, error);
+
+  return writer != NULL && hv_compare (writer, spec, error) ? hv_writer_finish (writer, error) : NULL;
 }
 
 HvDb *
 hv_write_comparison (const HvComparisonSpec *spec, const char *output, HvJob *job, GError **error)
 {
-  for (guint run = 0; output != NULL && run < spec->n_runs; run++)
+  if (output == NULL)
+    return compare_in_scratch (spec, job, error);
+  for (guint run = 0; run < spec->n_runs; run++)
     if (!hv_check_database_output (hv_db_get_path (hv_profile_get_db (spec->profiles[run])), output, error))
       return NULL;
-
-  g_autofree char *scratch = g_build_filename (g_get_tmp_dir (), "comparison", NULL);
-  g_autoptr (HvWriter) writer =
-      output != NULL ? hv_writer_new (output, job, error) : hv_writer_new_scratch (scratch, job, error);
-  if (writer == NULL)
-    return NULL;
-  if (output != NULL)
-    return commit_comparison (writer, spec, output, error);
-  return hv_compare (writer, spec, error) ? hv_writer_finish (writer, error) : NULL;
-}
-
-static HvDb *
-compare_through_cache (const HvComparisonSpec *spec, const char *entry, HvJob *job, GError **error)
-{
-  HvDb *db = hv_cache_open (entry);
-
-  if (db != NULL)
-    return db;
-  hv_cache_prepare (entry);
-
-  g_autoptr (HvWriter) writer = hv_writer_new (entry, job, NULL);
-  if (writer == NULL) {
-    g_autofree char *path = hv_cache_dup_temporary (error);
-
-    return path != NULL ? hv_write_comparison (spec, path, job, error) : NULL;
-  }
-
-  g_autoptr (GPtrArray) consulted = g_ptr_array_new ();
-  if ((db = commit_comparison (writer, spec, entry, error)) != NULL)
-    hv_cache_admit (entry, consulted);
-  return db;
+  return write_comparison (output, (gpointer) spec, job, NULL, error) ? hv_db_open (output, error) : NULL;
 }
 
 /* A shell expands only the first of the joined paths. */
@@ -86,5 +69,5 @@ hv_load_comparison (const char *const *paths, const HvLoadOptions *options, HvJo
   g_auto (GStrv) databases = g_strv_builder_end (builder);
   g_autofree char *entry = hv_cache_dup_comparison_entry (paths, (const char *const *) databases);
   HvComparisonSpec spec = {profiles->len, (HvProfile *const *) profiles->pdata, paths, .all_metrics = TRUE};
-  return compare_through_cache (&spec, entry, job, error);
+  return hv_cache_load (entry, write_comparison, &spec, job, error);
 }

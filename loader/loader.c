@@ -3,7 +3,6 @@
 #include "analysis/passes.h"
 #include "base/error.h"
 #include "base/file.h"
-#include "base/replacement.h"
 #include "base/scratch.h"
 #include "importers/discovery.h"
 #include "importers/folder.h"
@@ -22,7 +21,6 @@
 
 /* What the user's paths lead to. */
 typedef struct {
-  const char *for_child; /* NULL, or the path, when a child process is to look into it and import it */
   HvFoundRun *run;
   GStrv merged;        /* NULL, or the main files of `run` and of those to merge with it */
   GPtrArray *archives; /* those that are unpacked for it */
@@ -53,12 +51,6 @@ discover (Input *input, const char *path, HvJob *job, GStrv *others, GError **er
     return hv_discover_run (path, others, hv_job_get_cancellable (job), error);
   g_ptr_array_add (input->archives, archive);
   return hv_archive_discover_run (archive, job, others, error);
-}
-
-static const char *
-get_path_for_child (const char *path, const HvLoadOptions *options)
-{
-  return options != NULL && options->child_program != NULL ? path : NULL;
 }
 
 static void
@@ -158,8 +150,6 @@ static gboolean
 write_database (const Input *input, const char *path, const HvLoadOptions *options, HvJob *job,
                 GPtrArray *consulted, GError **error)
 {
-  if (input->for_child != NULL)
-    return hv_child_import (input->for_child, path, options, job, consulted, error);
   if (input->run->importer == NULL && options != NULL && options->analyse)
     return hv_fail (error, HV_ERROR_UNSUPPORTED,
                     "%s: is a database already; to store an analysis, import the trace that it was made from",
@@ -171,68 +161,54 @@ write_database (const Input *input, const char *path, const HvLoadOptions *optio
   return writer != NULL && write_runs (input, writer, options, consulted, error);
 }
 
+/* A run that is wanted from the cache. */
+typedef struct {
+  Input *input; /* has no run yet if that is in an archive, which is unpacked only when need be */
+  const char *path;
+  const HvLoadOptions *options;
+  GStrv *others;
+} Wanted;
+
 static gboolean
-can_create (const char *path)
+fill_entry (const char *path, gpointer data, HvJob *job, GPtrArray *consulted, GError **error)
 {
-  g_autoptr (HvReplacement) trial = hv_replacement_new (path, NULL);
+  const Wanted *self = data;
+  Input *input = self->input;
 
-  return trial != NULL;
+  if (self->options != NULL && self->options->child_program != NULL)
+    return hv_child_import (self->path, path, self->options, job, consulted, error);
+  if (input->run == NULL)
+    input->run = discover (input, self->path, job, self->others, error);
+
+  gboolean ok = input->run != NULL && write_database (input, path, self->options, job, consulted, error);
+  name_members (input, error);
+  return ok;
 }
 
 static HvDb *
-import_into_cache (const Input *input, const char *entry, const HvLoadOptions *options, HvJob *job,
-                   GError **error)
-{
-  hv_cache_prepare (entry);
-
-  gboolean is_kept = can_create (entry);
-  g_autofree char *path = is_kept ? g_strdup (entry) : hv_cache_dup_temporary (error);
-  g_autoptr (GPtrArray) consulted = g_ptr_array_new_with_free_func (g_free);
-
-  if (path == NULL || !write_database (input, path, options, job, consulted, error))
-    return NULL;
-
-  HvDb *db = hv_db_open (path, error);
-  if (is_kept)
-    hv_cache_admit (entry, consulted);
-  return db;
-}
-
-static HvDb *
-load_archive (const HvArchive *archive, const char *path, const HvLoadOptions *options, HvJob *job,
-              GStrv *others, GError **error)
+load_through_cache (const HvFoundRun *identity, Wanted *wanted, HvJob *job, GError **error)
 {
   g_autofree char *entry =
-      hv_cache_dup_entry (hv_archive_get_identity (archive), options, hv_job_get_cancellable (job), error);
-  if (entry == NULL)
-    return NULL;
+      hv_cache_dup_entry (identity, wanted->options, hv_job_get_cancellable (job), error);
 
-  HvDb *db = hv_cache_open (entry);
-  g_auto (Input) input = input_init ();
-
-  input.for_child = get_path_for_child (path, options);
-  if (db == NULL && input.for_child != NULL)
-    db = import_into_cache (&input, entry, options, job, error);
-  if (db != NULL && others != NULL)
-    *others = hv_archive_list_other_runs (archive, db);
-  if (db != NULL || input.for_child != NULL)
-    return db;
-
-  input.run = discover (&input, path, job, others, error);
-  db = input.run != NULL ? import_into_cache (&input, entry, options, job, error) : NULL;
-  name_members (&input, error);
-  return db;
+  return entry != NULL ? hv_cache_load (entry, fill_entry, wanted, job, error) : NULL;
 }
 
 static HvDb *
 open_run (const char *path, const HvLoadOptions *options, HvJob *job, GStrv *others, GError **error)
 {
   g_autoptr (HvArchive) archive = hv_archive_find (path);
-  if (archive != NULL)
-    return load_archive (archive, path, options, job, others, error);
-
   g_auto (Input) input = input_init ();
-  input.for_child = get_path_for_child (path, options);
+  Wanted wanted = {&input, path, options, others};
+
+  if (archive != NULL) {
+    HvDb *db = load_through_cache (hv_archive_get_identity (archive), &wanted, job, error);
+
+    if (db != NULL && others != NULL && input.run == NULL)
+      *others = hv_archive_list_other_runs (archive, db);
+    return db;
+  }
+
   input.run = hv_discover_run (path, others, hv_job_get_cancellable (job), error);
   if (input.run == NULL)
     return NULL;
@@ -240,13 +216,8 @@ open_run (const char *path, const HvLoadOptions *options, HvJob *job, GStrv *oth
     return hv_db_open (input.run->main_file, error);
 
   g_autofree char *absolute = hv_path_dup_absolute (input.run->main_file);
-  HvFoundRun keyed = {.importer = input.run->importer, .main_file = absolute};
-  g_autofree char *entry = hv_cache_dup_entry (&keyed, options, hv_job_get_cancellable (job), error);
-  if (entry == NULL)
-    return NULL;
-
-  HvDb *db = hv_cache_open (entry);
-  return db != NULL ? db : import_into_cache (&input, entry, options, job, error);
+  return load_through_cache (&(HvFoundRun){.importer = input.run->importer, .main_file = absolute}, &wanted,
+                             job, error);
 }
 
 HvDb *

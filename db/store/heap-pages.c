@@ -191,3 +191,32 @@ hv_heap_pages_read (HvHeapPages *self, guint64 offset, gsize size, guint8 *out)
   }
   return TRUE;
 }
+
+/* `seen` has the inner pages, so that a damaged tree is not walked in circles. */
+static void
+mark_leaves (const HvHeapPages *self, const Node *node, guint depth, guint8 *is_leaf, guint64 n_pages,
+             GHashTable *seen)
+{
+  for (guint i = 0; i < node->n; i++) {
+    guint32 page = node->children[i].page;
+
+    if (page == 0 || page > n_pages)
+      continue;
+    if (depth == self->depth) {
+      is_leaf[page - 1] = TRUE;
+    } else if (g_hash_table_add (seen, GUINT_TO_POINTER (page))) {
+      g_autofree Node *child = read_node (self->fd, page);
+
+      if (child != NULL)
+        mark_leaves (self, child, depth + 1, is_leaf, n_pages, seen);
+    }
+  }
+}
+
+void
+hv_heap_pages_mark_leaves (const HvHeapPages *self, guint8 *is_leaf, guint64 n_pages)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+
+  mark_leaves (self, self->root, 1, is_leaf, n_pages, seen);
+}

@@ -18,3 +18,6 @@ void hv_heap_pages_free (HvHeapPages *self);
 
 /* Copies `size` bytes of the heap. FALSE when it cannot. */
 gboolean hv_heap_pages_read (HvHeapPages *self, guint64 offset, gsize size, guint8 *out);
+/* Sets the flags of the pages that hold the rows. `is_leaf` has one for each page of the file, from the
+ * first. */
+void hv_heap_pages_mark_leaves (const HvHeapPages *self, guint8 *is_leaf, guint64 n_pages);

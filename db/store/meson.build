@@ -1,5 +1,6 @@
 db_sources += files(
   'cache.c',
+  'checksum.c',
   'codec.c',
   'descriptor.c',
   'heap-pages.c',

@@ -1,6 +1,7 @@
 /* For the code that talks to SQLite itself. */
 #pragma once
 
+#include "db/store/heap-pages.h"
 #include "db/store/store.h"
 
 /* Turns the connection's last failure into an error that names the file. */
@@ -8,6 +9,11 @@ gboolean hv_store_fail_sqlite (HvStore *self, sqlite3 *connection, GError **erro
 
 /* See hv_db_set_damage_func(). */
 void hv_store_set_damage_func (HvStore *self, const char *(*func) (const char *path));
+
+/* See hv_db_checksum(). */
+guint32 hv_store_checksum (const char *path, gboolean with_heap);
+/* For checksum.c; NULL when only SQLite can read the heap. */
+const HvHeapPages *hv_store_get_pages (HvStore *self);
 
 /* As sqlite3_open(), for a file that is open already. The connection keeps a descriptor of its own. */
 int hv_sqlite_open_descriptor (int fd, sqlite3 **connection);

@@ -1,7 +1,6 @@
 #include "db/store/store-private.h"
 
 #include "base/error.h"
-#include "db/store/heap-pages.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -244,6 +243,12 @@ hv_store_get_name (HvStore *self)
   return self->name;
 }
 
+const HvHeapPages *
+hv_store_get_pages (HvStore *self)
+{
+  return self->pages;
+}
+
 sqlite3 *
 hv_store_lock (HvStore *self)
 {
@@ -295,11 +300,7 @@ hv_store_keep_error (HvStore *self, GError *error)
 gboolean
 hv_store_check (HvStore *self, GError **error)
 {
-  GError *kept = g_atomic_pointer_get (&self->error);
-
-  if (kept != NULL)
-    g_propagate_error (error, g_error_copy (kept));
-  return kept == NULL;
+  return hv_check_kept (g_atomic_pointer_get (&self->error), error);
 }
 
 void

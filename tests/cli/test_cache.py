@@ -2,14 +2,13 @@
 
 import json
 import os
-import random
 import shutil
 import sqlite3
 from contextlib import closing
 
 import pytest
 
-from support.faults import flip_bit, heed_permissions, make_read_only
+from support.faults import flip_bit, heed_permissions, make_entry_large, make_read_only
 from support.profiles import write_stacks
 from support.program import CHECKOUT
 from support.ring_trace import write_ring
@@ -57,19 +56,32 @@ def test_a_damaged_entry_is_rebuilt(hpcview, worked_example, damage):
     assert entry.read_bytes() != damaged
 
 
-def test_one_wrong_bit_in_a_name_is_noticed(hpcview, tmp_path):
-    run = write_stacks(tmp_path / "run", {("integrate",): 5})
-    hpcview.run("info", run)
+@pytest.mark.parametrize("is_large", [False, True])
+def test_one_wrong_bit_in_a_name_is_noticed(hpcview, tmp_path, is_large):
+    run = write_ring(tmp_path / "ring", work="integrate")
+    options = make_entry_large(tmp_path) if is_large else ()
+    hpcview.run("info", run, *options)
     (entry,) = entries(hpcview)
+    assert (entry.stat().st_size > 8 << 20) == is_large
     flip_bit(entry, entry.read_bytes().index(b"integrate"))
-    assert hpcview.value(run, "SELECT name FROM functions WHERE exclusive = 5") == "integrate"
+    assert hpcview.value(run, "SELECT DISTINCT name FROM functions WHERE name LIKE '%ntegrate'", *options) == "integrate"
+
+
+def test_the_last_page_of_a_large_entry_is_checked_too(hpcview, tmp_path):
+    question = ("info", write_ring(tmp_path / "ring"), *make_entry_large(tmp_path))
+    hpcview.run(*question)
+    (entry,) = first = entries(hpcview)
+    hpcview.run(*question)
+    assert entries(hpcview) == first
+    flip_bit(entry, entry.stat().st_size - 1)
+    hpcview.run(*question)
+    assert entries(hpcview) != first
 
 
 def rot_a_large_entry(hpcview, folder):
-    """The noise of a source file makes it too large to be checked whole, and a chunk of messages fails its checksum."""
+    """A chunk of messages fails its checksum."""
     run = write_ring(folder / "ring")
-    (folder / "app.c").write_bytes(random.Random(1).randbytes(8_500_000))
-    hpcview.run("info", run, "-I", folder)
+    hpcview.run("info", run, *make_entry_large(folder))
     (entry,) = entries(hpcview)
     with closing(sqlite3.connect(entry)) as connection:
         (start,) = connection.execute("SELECT heap_offset FROM trace_tracks WHERE kind = 2 LIMIT 1").fetchone()

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import random
 import signal
 import socket
 import struct
@@ -78,3 +79,9 @@ def flip_bit(path, offset):
         byte = os.pread(file.fileno(), 1, offset)[0]
         os.pwrite(file.fileno(), bytes([byte ^ 1]), offset)
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def make_entry_large(folder):
+    """Options that give the ring a source file of noise, so that its entry in the cache is too large to be checked whole."""
+    (folder / "app.c").write_bytes(random.Random(1).randbytes(8_500_000))
+    return "-I", folder
