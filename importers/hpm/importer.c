@@ -28,6 +28,7 @@ typedef struct {
   GArray *entries;
   HvNumbering *threads; /* rank, thread */
   HvNumbering *seen;    /* rank, thread, function */
+  GArray *next_threads; /* guint32, by the number in `seen` of thread 0: none below this one is free */
   GHashTable *metrics;  /* from "NAME\nUNIT" to its first id, plus 1 */
 } Import;
 
@@ -38,6 +39,7 @@ import_clear (Import *self)
   g_array_unref (self->entries);
   hv_numbering_free (self->threads);
   hv_numbering_free (self->seen);
+  g_array_unref (self->next_threads);
   g_hash_table_unref (self->metrics);
 }
 
@@ -86,18 +88,38 @@ add_function (HvWriter *writer, const HvHpmSection *section)
                                                .end_line = (guint32) MIN (section->lines[1], G_MAXINT32)});
 }
 
+/* Whether the section is new to that thread. */
+static gboolean
+claim_thread (Import *self, guint32 rank, guint32 thread, HvFunctionId function)
+{
+  guint32 n_seen = hv_numbering_get_size (self->seen);
+
+  return hv_numbering_add (self->seen, (HvTuple){{rank, thread, function}}) == n_seen;
+}
+
 /* Without a number, a section that comes again is that of the next thread. */
+static guint32
+find_thread (Import *self, const HvHpmSection *section, guint32 rank, HvFunctionId function)
+{
+  guint32 thread = (guint32) MAX (section->thread, 0);
+
+  if (claim_thread (self, rank, thread, function) || section->thread >= 0)
+    return thread;
+
+  guint32 first = hv_numbering_add (self->seen, (HvTuple){{rank, 0, function}});
+  g_array_set_size (self->next_threads, MAX (self->next_threads->len, first + 1));
+
+  guint32 *next = &g_array_index (self->next_threads, guint32, first);
+  while (!claim_thread (self, rank, *next, function))
+    ++*next;
+  return *next;
+}
+
 static void
 add_entry (Import *self, const HvHpmSection *section, guint32 rank)
 {
   HvContextSpec spec = {HV_ROOT, HV_CONTEXT_FUNCTION, add_function (self->writer, section)};
-  guint32 thread = (guint32) MAX (section->thread, 0);
-  guint32 n_seen = hv_numbering_get_size (self->seen);
-
-  while (hv_numbering_add (self->seen, (HvTuple){{rank, thread, spec.function}}) < n_seen &&
-         section->thread < 0)
-    thread++;
-
+  guint32 thread = find_thread (self, section, rank, spec.function);
   Entry entry = {section, hv_writer_merge_context (self->writer, &spec, self->entries->len),
                  hv_numbering_add (self->threads, (HvTuple){{rank, thread}})};
   g_array_append_val (self->entries, entry);
@@ -232,6 +254,7 @@ import (const char *folder, HvWriter *writer, GError **error)
                           g_array_new (FALSE, FALSE, sizeof (Entry)),
                           hv_numbering_new (),
                           hv_numbering_new (),
+                          g_array_new (FALSE, TRUE, sizeof (guint32)),
                           g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL)};
 
   list_files (folder, paths);

@@ -7,6 +7,8 @@
 #include <math.h>
 #include <string.h>
 
+#define MAX_FIGURES 1000
+
 typedef enum {
   INCLUSIVE,
   EXCLUSIVE,
@@ -167,7 +169,8 @@ read_figure (HvText *text, HvHpmSection *section, char *line, Use use, GError **
     add_figure (section, g_strchomp (line), value, hv_skip_blanks (at), use);
   else if (is_counter (g_strchomp (line), &length))
     return hv_text_fail (text, error, "the counter %.*s has no number", (int) length, line);
-  return TRUE;
+  return section->figures->len <= MAX_FIGURES ||
+         hv_text_fail (text, error, "a section has more figures than the limit of %d", MAX_FIGURES);
 }
 
 GArray *

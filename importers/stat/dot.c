@@ -61,15 +61,14 @@ scan_node (Reader *self, const char **at, guint32 *index)
 }
 
 /* Undoes escapes in place, and returns what follows the closing quote, or NULL. STAT does not escape the
- * quotes in a name, so only one before a separator closes it. */
+ * quotes in a name, so only one before a separator closes it. `last_sign` is the last "=" of the line. */
 static char *
-unquote (char *value)
+unquote (char *value, const char *last_sign)
 {
   char *out = value;
 
   for (char *at = value; *at != '\0'; at++) {
-    if (*at == '"' && strchr (",] ", at[1]) != NULL &&
-        (at[1] != ' ' || strchr (at, '=') != NULL || at[2] == ']')) {
+    if (*at == '"' && strchr (",] ", at[1]) != NULL && (at[1] != ' ' || at < last_sign || at[2] == ']')) {
       *out = '\0';
       return at + 1;
     }
@@ -84,6 +83,8 @@ unquote (char *value)
 static gboolean
 read_attributes (Reader *self, char *at, GError **error)
 {
+  const char *last_sign = strrchr (at, '=');
+
   g_hash_table_remove_all (self->attributes);
   at += strspn (at, " \t[");
   while (at != NULL && *at != ']' && *at != ';' && *at != '\0') {
@@ -91,7 +92,7 @@ read_attributes (Reader *self, char *at, GError **error)
 
     if (at != NULL && *at == '"') {
       g_hash_table_insert (self->attributes, key, at + 1);
-      at = unquote (at + 1);
+      at = unquote (at + 1, last_sign);
     } else if (at != NULL) {
       at += strcspn (at, ",]");
     }

@@ -1,50 +1,6 @@
-"""IBM HPM and STAT. The files here follow the published layouts; none was written by either tool."""
+"""STAT. The files here follow the published layout; none was written by the tool."""
 
 from support.texts import check_variants, flat, notes, outline
-
-
-def hpm_text(task):
-    return f""" libhpm (Version 2.4.2) summary - running on POWER3-II
-
- Total execution time of instrumented code (wall time): 9 seconds
-
- ########  Resource Usage Statistics  ########
- Maximum resident set size                    : 1234 Kbytes
- #######  End of Resource Statistics  ########
-
- Instrumented section: 1 - Label: all - of it: 1 - process: {task}
- file: swim.f, lines: 37 <--> 189
-  Count: 1
-  Wall Clock Time: {8.5 + task} seconds
-  Exclusive duration: 0.5 seconds
-
-  PM_CYC (Cycles: processor)                   :      1000
-  Utilization rate                             :        {90 + 2 * task}.500 %
-
- Instrumented section: 2 - Label: calc - process: {task}
- file: swim.f, lines: 50 <--> 60
-  Count: 10
-  Wall Clock Time: {8 + task} seconds
-  Average duration: 0.8
-  PM_CYC (Cycles: processor)                   :       900
-  Utilization rate                             :        n/a
-"""
-
-
-def test_hpm_sections_counters_and_rates(hpcview, tmp_path):
-    check_variants(hpcview, tmp_path, "perfhpm0000.17", hpm_text(0))
-    run = tmp_path / "plain"
-    (run / "perfhpm0001.18").write_text(hpm_text(1).replace(".5", ",5"))
-    assert flat(hpcview, run, "time") == {"all - of it: 1": (18, 1), "calc": (17, 17)}
-    assert flat(hpcview, run, "PM_CYC")["calc"] == (1800, 1800) and flat(hpcview, run, "visits")["calc"] == (20, 20)
-    assert flat(hpcview, run, "Utilization rate") == {"all - of it: 1": (91.5, 91.5)}
-    assert outline(hpcview, run, "top-down", "time", "--ranks", 1) == {"all - of it: 1": 9.5, "calc": 9}
-    assert notes(hpcview, run) == {"sections_overlap"}
-
-    (run / "perfhpm0001.19").write_text(hpm_text(1))
-    assert "is of the same task as" in hpcview.refusal(run)
-    (run / "perfhpm0001.18").write_text(hpm_text(1).replace("900", "x"))
-    assert "perfhpm0001.18: line 23: the counter PM_CYC has no number" in hpcview.refusal(run)
 
 
 def stat_text(edges, old=False):
@@ -98,3 +54,10 @@ def test_stat_only_counts_millions_of_ranks(hpcview, tmp_path):
     (tmp_path / "a.dot").write_text(stat_text([(0, 1, "main", 9, "[0-16777215]")]))
     assert flat(hpcview, tmp_path / "a.dot", "tasks") == {"main": (1 << 24, 1 << 24)}
     assert "ranks_missing" in notes(hpcview, tmp_path / "a.dot")
+
+
+def test_stat_quotes_in_a_name(hpcview, tmp_path):
+    name = 'say("a" ' + '" ' * 1000 + ")"
+    (tmp_path / "a.dot").write_text(stat_text(HANG).replace('label="", function="main", source="a.c", line="9", pc="(null)", '
+                                                            'fillcolor="#AAAAAA"', f'label="" function="{name}" '))
+    assert flat(hpcview, tmp_path / "a.dot", "tasks")[name] == (5, 1)
