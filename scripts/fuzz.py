@@ -28,17 +28,22 @@ TARGETS: dict[str, list[str]] = {
     "cube": ["importers/cube/*.c"],
     "cubepl": ["importers/cube/cubepl/*.c"],
     "database": [],
-    "expressions": ["db/formula.c", "analysis/score/filter.c", "analysis/compare/spelling.c", "base/units.c", "base/names.c"],
-    "folded-hpm-stat": ["importers/folded/*.c", "importers/hpm/*.c", "importers/stat/*.c"],
+    "filters": ["analysis/score/filter.c"],
+    "folded": ["importers/folded/*.c"],
+    "formulas": ["db/formula.c"],
+    "heap-pages": [],
     "hpcrun": ["importers/hpcrun/*.c"],
     "hpctoolkit-v4": ["importers/hpctoolkit/*.c", "importers/hpctoolkit/v4/*.c"],
     "hpctoolkit-xml": ["importers/hpctoolkit/*.c", "importers/hpctoolkit/xml/*.c"],
+    "hpm": ["importers/hpm/*.c"],
     "otf2": ["importers/otf2/*.c"],
     "perf": ["importers/perf/*.c"],
     "remote": ["db/formula.c", "db/sql/*.c", "db/trace/table*.c"],
+    "stat": ["importers/stat/*.c"],
     "tau": ["importers/tau/*.c"],
+    "words": ["analysis/compare/spelling.c", "base/units.c", "base/names.c"],
 }
-MAX_LENGTHS = {"database": 42, "expressions": 1000}
+MAX_LENGTHS = {"database": 42, "filters": 1000, "formulas": 1000, "heap-pages": 80, "words": 1000}
 # Weighing inputs by entropy, and looking for leaks after each, take longer than the inputs. Leaks are reported at the end.
 OPTIONS = ["-timeout=30", "-rss_limit_mb=4096", "-entropic=0", "-detect_leaks=0", "-len_control=20", "-mutate_depth=3",
            "-close_fd_mask=3", "-print_final_stats=1", "-report_slow_units=100"]

@@ -1,4 +1,4 @@
-fuzz_sources = files('database.c', 'bundle.c', 'program.c', 'remote.c', 'targets.c') + view_scenes
+fuzz_sources = files('database.c', 'bundle.c', 'heap-pages.c', 'program.c', 'remote.c', 'targets.c') + view_scenes
 fuzz_args = ['-DFUZZ_INPUTS="@0@"'.format(meson.current_source_dir() / 'inputs')]
 fuzz_link_args = []
 foreach function : ['main', 'hv_signals_watch', 'hv_unpacker_load', 'sqlite3_column_int64', 'hv_link_call', 'hv_link_get_host']

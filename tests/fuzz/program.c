@@ -1,8 +1,9 @@
 #include "tests/fuzz/program.h"
 
+#include "base/litter.h"
+#include "base/order.h"
 #include "tests/fuzz/bundle.h"
 
-#include <ftw.h>
 #include <getopt.h>
 #include <gio/gio.h>
 #include <glib/gstdio.h>
@@ -65,23 +66,10 @@ __wrap_hv_signals_watch (void)
   return NULL;
 }
 
-static int
-remove_entry (const char *path, G_GNUC_UNUSED const struct stat *status, G_GNUC_UNUSED int kind,
-              G_GNUC_UNUSED struct FTW *place)
-{
-  return remove (path);
-}
-
-static void
-remove_tree (const char *path)
-{
-  nftw (path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-}
-
 static void
 remove_scratch (void)
 {
-  remove_tree (scratch);
+  hv_litter_remove (scratch);
 }
 
 void
@@ -119,7 +107,7 @@ fuzz_import_bundle (const guint8 *data, gsize size, const char *database)
 {
   g_autofree char *command = g_strconcat ("import -o ", database, NULL);
 
-  remove_tree ("run");
+  hv_litter_remove ("run");
   fuzz_write_bundle (data, size, "run");
   return run (command, g_file_test ("run/archive", G_FILE_TEST_EXISTS) ? "run/archive" : "run");
 }
@@ -148,12 +136,6 @@ import_samples (void)
   return databases;
 }
 
-static int
-compare_names (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(const char *const *) a, *(const char *const *) b);
-}
-
 static const GPtrArray *
 get_samples (void)
 {
@@ -161,7 +143,7 @@ get_samples (void)
 
   if (databases == NULL) {
     databases = import_samples ();
-    g_ptr_array_sort (databases, compare_names);
+    g_ptr_array_sort (databases, hv_compare_strings);
   }
   return databases;
 }

@@ -21,21 +21,28 @@ TESTS = {
     "chrome": "test_chrome*.py",
     "cube": "test_cube.py",
     "cubepl": "test_cubepl.py",
-    "folded-hpm-stat": "test_folded.py test_hpm_and_stat.py",
+    "folded": "test_folded.py",
     "hpcrun": "test_hpcrun*.py",
     "hpctoolkit-v4": "test_hpctoolkit_v4.py",
     "hpctoolkit-xml": "test_hpctoolkit_xml.py",
+    "hpm": "test_hpm.py",
     "otf2": "test_otf2*.py",
     "perf": "test_perf_script.py",
+    "stat": "test_stat.py",
     "tau": "test_tau.py",
 }
-EXPRESSIONS = [
-    b"time / visits", b'100 * excl("time") / total(time)', b"if(visits >= 2, max(1e3, -time ^ 2), sqrt(2))",
-    b"0-3,8", b"1.5ms", b"void a::b<c, d>::operator()(int) const", b"__m_MOD_f.isra.0", b"_ZN1a1bIiEEvT_.cold",
-    b"ssh://me@[::1]:22/~/run",
-    b"m*n\nSCOREP_REGION_NAMES_BEGIN EXCLUDE MANGLED a* [b-d]? INCLUDE x\\ y # z\nSCOREP_REGION_NAMES_END\n"
-    b"SCOREP_FILE_NAMES_BEGIN EXCLUDE *.c SCOREP_FILE_NAMES_END",
-]
+WRITTEN = {
+    "database": [bytes([sample, command, 0, 0, 0, 0, 0]) for sample in range(5) for command in range(48)],
+    "filters": [
+        b"MPI_*", b"ma?n\n",
+        b"m*n\nSCOREP_REGION_NAMES_BEGIN EXCLUDE MANGLED a* [b-d]? INCLUDE x\\ y # z\nSCOREP_REGION_NAMES_END\n"
+        b"SCOREP_FILE_NAMES_BEGIN EXCLUDE *.c SCOREP_FILE_NAMES_END",
+    ],
+    "formulas": [b"time / visits", b'100 * excl("time") / total(time)', b"if(visits >= 2, max(1e3, -time ^ 2), sqrt(2))"],
+    "heap-pages": [bytes([page, where, 0, 3, 2]) for page in range(8) for where in range(3)],
+    "words": [b"0-3,8", b"1.5ms", b"void a::b<c, d>::operator()(int) const [libm.so]", b"__m_MOD_f.isra.0", b"_ZN1a1bIiEEvT_.cold",
+              b"ssh://me@[::1]:22/~/run"],
+}
 
 
 def entry(name, data):
@@ -62,7 +69,7 @@ def bundle(path):
     return b"".join(entry(bytes(file.relative_to(folder)), file.read_bytes()) for file in files)
 
 
-def collect_from_tests(patterns):
+def collect_from_tests(pattern):
     seeds, start = [], Hpcview.start
 
     def start_and_keep(self, *arguments, **options):
@@ -71,7 +78,7 @@ def collect_from_tests(patterns):
         return start(self, *arguments, **options)
 
     Hpcview.start = start_and_keep
-    files = [str(file) for pattern in patterns.split() for file in sorted((CHECKOUT / "tests").rglob(pattern))]
+    files = [str(file) for file in sorted((CHECKOUT / "tests").rglob(pattern))]
     pytest.main(["-q", "-m", "not corpus and not window", *files])
     return seeds
 
@@ -125,9 +132,7 @@ def make_seeds(target):
         return make_archives()
     if target == "binary":
         return compile_binaries()
-    if target == "database":
-        return [bytes([sample, command, 0, 0, 0, 0, 0]) for sample in range(5) for command in range(48)]
-    return EXPRESSIONS if target == "expressions" else collect_from_tests(TESTS[target])
+    return WRITTEN.get(target) or collect_from_tests(TESTS[target])
 
 
 if __name__ == "__main__":

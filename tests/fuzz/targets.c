@@ -37,7 +37,7 @@ get_db (void)
 }
 
 static void
-try_formula (const guint8 *data, gsize size)
+fuzz_formula (const guint8 *data, gsize size)
 {
   g_autofree char *text = g_strndup ((const char *) data, size);
   g_autoptr (HvDb) db = hv_db_derive (get_db (), "derived", text, NULL, NULL);
@@ -52,38 +52,43 @@ try_formula (const guint8 *data, gsize size)
     hv_format_value (value, hv_db_get_metrics (db, NULL)[n - 1].unit);
 }
 
-/* The first line is the name that a Score-P filter is tried on, and the text of all the small parsers. */
+/* The first line is a pattern for the calling contexts and the groups, and the name that the Score-P filter
+ * on the other lines is tried on. */
 static void
-try_filters (const guint8 *data, gsize size)
+fuzz_filters (const guint8 *data, gsize size)
 {
   g_autofree char *text = g_strndup ((const char *) data, size);
   g_autofree char *line = g_strndup (text, strcspn (text, "\n"));
   g_autoptr (HvScoreFilter) filter = hv_score_filter_parse (text + strlen (line), "filter", NULL);
-  G_GNUC_UNUSED g_autoptr (HvLocationSet) locations = hv_location_set_parse (get_db (), line, line, NULL);
   HvScope scope = {.filters = &(HvFilter){size % (HV_FILTER_DROP + 1), line}, .n_filters = 1};
   G_GNUC_UNUSED g_autoptr (HvProfile) profile = hv_profile_new (get_db (), &scope, NULL);
   G_GNUC_UNUSED g_autoptr (HvGrouping) grouping = hv_grouping_new (get_db (), &(HvGroupRule){line, line}, 1);
-  G_GNUC_UNUSED g_auto (HvSpelling) spelling = hv_spelling_parse (line);
-  g_autoptr (HvAddress) address = hv_address_parse (line, NULL);
-  gint64 time;
 
-  if (address != NULL)
-    g_strfreev (hv_address_dup_command (address, &(HvRemoteOptions){0}, NULL));
-  hv_unit_parse (line);
-  g_free (hv_demangle (line));
-  hv_parse_time (line, &time, NULL);
-  g_free (hv_name_shorten (line));
   if (filter != NULL) {
     hv_score_filter_excludes_file (filter, line);
     hv_score_filter_excludes_name (filter, line, line);
   }
 }
 
+/* All the small parsers: of ranks, units, times, addresses and the names of functions. */
 static void
-fuzz_expressions (const guint8 *data, gsize size)
+fuzz_words (const guint8 *data, gsize size)
 {
-  try_formula (data, size);
-  try_filters (data, size);
+  g_autofree char *text = g_strndup ((const char *) data, size);
+  G_GNUC_UNUSED g_autoptr (HvLocationSet) locations = hv_location_set_parse (get_db (), text, text, NULL);
+  G_GNUC_UNUSED g_auto (HvSpelling) spelling = hv_spelling_parse (text);
+  g_autoptr (HvAddress) address = hv_address_parse (text, NULL);
+  gint64 time;
+
+  if (address != NULL)
+    g_strfreev (hv_address_dup_command (address, &(HvRemoteOptions){0}, NULL));
+  hv_unit_parse (text);
+  hv_parse_time (text, &time, NULL);
+  g_free (hv_demangle (text));
+  g_free (hv_name_shorten (text));
+  g_free (hv_name_abridge (text));
+  hv_name_find_module (text);
+  hv_name_needs_place (text);
 }
 
 /* The input is an ELF file. The seeds are linked with their code at CODE_START. */
@@ -103,11 +108,17 @@ fuzz_binary (const guint8 *data, gsize size)
 FuzzTarget
 fuzz_find_target (const char *name)
 {
-  if (g_str_equal (name, "binary"))
-    return fuzz_binary;
-  if (g_str_equal (name, "database"))
-    return fuzz_database;
-  if (g_str_equal (name, "expressions"))
-    return fuzz_expressions;
-  return g_str_equal (name, "remote") ? fuzz_remote : fuzz_import;
+  static const struct {
+    const char *name;
+    FuzzTarget target;
+  } targets[] = {
+      {"binary", fuzz_binary},    {"database", fuzz_database},     {"filters", fuzz_filters},
+      {"formulas", fuzz_formula}, {"heap-pages", fuzz_heap_pages}, {"remote", fuzz_remote},
+      {"words", fuzz_words},
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (targets); i++)
+    if (g_str_equal (name, targets[i].name))
+      return targets[i].target;
+  return fuzz_import;
 }

@@ -6,12 +6,11 @@
 
 typedef void (*FuzzTarget) (const guint8 *data, gsize size);
 
-/* Any name but "binary", "database", "expressions" and "remote" is that of a format, and they share one
- * target.
- */
+/* The targets of the formats all get fuzz_import(), and differ in their seeds and dictionaries. */
 FuzzTarget fuzz_find_target (const char *name);
 
 void fuzz_import (const guint8 *data, gsize size);
 void fuzz_database (const guint8 *data, gsize size);
+void fuzz_heap_pages (const guint8 *data, gsize size);
 void fuzz_remote (const guint8 *data, gsize size);
 void fuzz_write_remote_seeds (const char *prefix);
