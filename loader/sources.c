@@ -69,6 +69,12 @@ keep_if_file (char *path)
   return given != NULL ? hv_locate_source (given) : NULL;
 }
 
+static gboolean
+is_recursive (const char *dir)
+{
+  return g_str_has_suffix (dir, "/+") || g_str_has_suffix (dir, "/*");
+}
+
 static void
 index_file (Finder *self, const char *path)
 {
@@ -87,7 +93,7 @@ index_folders (Finder *self)
 
   self->below = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_ptr_array_unref);
   for (const char *const *dir = self->options->include_dirs; dir != NULL && *dir != NULL; dir++)
-    if (g_str_has_suffix (*dir, "/+") || g_str_has_suffix (*dir, "/*"))
+    if (is_recursive (*dir))
       g_ptr_array_add (paths, g_strndup (*dir, strlen (*dir) - 1));
 
   for (guint i = 0; i < paths->len && !g_cancellable_is_cancelled (self->cancellable); i++) {
@@ -187,8 +193,7 @@ static void
 note_missing_folders (HvWriter *writer, const HvLoadOptions *options)
 {
   for (const char *const *dir = options->include_dirs; dir != NULL && *dir != NULL; dir++) {
-    gboolean recursive = g_str_has_suffix (*dir, "/+") || g_str_has_suffix (*dir, "/*");
-    g_autofree char *folder = g_strndup (*dir, strlen (*dir) - (recursive ? 1 : 0));
+    g_autofree char *folder = g_strndup (*dir, strlen (*dir) - (is_recursive (*dir) ? 1 : 0));
 
     if (!g_file_test (folder, G_FILE_TEST_IS_DIR))
       hv_writer_note (writer, HV_SEVERITY_WARNING, "source_folder_missing", 1, "-I %s: no such folder", *dir);

@@ -31,25 +31,13 @@ fail_number (const HvXmlElement *self, const char *name, const char *fault, GErr
   return hv_fail (error, HV_ERROR_CORRUPT, "%s=\"%.40s\" of <%s> is %s", name, text, self->name, fault);
 }
 
-static const char *
-skip_spaces (const char *text)
-{
-  while (*text == ' ')
-    text++;
-  return text;
-}
-
 static gboolean
 parse_digits (const char *text, guint64 max, guint64 *value)
 {
-  const char *at = text;
-  guint64 number = 0;
+  guint64 number;
 
-  for (; *at >= '0' && *at <= '9'; at++)
-    if (!g_uint64_checked_mul (&number, number, 10) ||
-        !g_uint64_checked_add (&number, number, (guint64) (*at - '0')))
-      return FALSE;
-  if (at == text || *skip_spaces (at) != '\0' || number > max)
+  if (!g_ascii_isdigit (*text) || !hv_scan_uint (&text, &number) || *hv_skip_blanks (text) != '\0' ||
+      number > max)
     return FALSE;
   *value = number;
   return TRUE;
@@ -60,7 +48,7 @@ hv_xml_get_uint (const HvXmlElement *self, const char *name, guint64 max, guint6
 {
   const char *text = hv_xml_get (self, name);
 
-  return text == NULL || parse_digits (skip_spaces (text), max, value) ||
+  return text == NULL || parse_digits (hv_skip_blanks (text), max, value) ||
          fail_number (self, name, "not a whole number in range", error);
 }
 
@@ -78,7 +66,7 @@ hv_xml_get_int (const HvXmlElement *self, const char *name, gint64 *value, GErro
 
   if (text == NULL)
     return TRUE;
-  text = skip_spaces (text);
+  text = hv_skip_blanks (text);
   if (!parse_digits (*text == '-' ? text + 1 : text, G_MAXINT64, &magnitude))
     return fail_number (self, name, "not a whole number in range", error);
   *value = *text == '-' ? -(gint64) magnitude : (gint64) magnitude;
@@ -95,7 +83,7 @@ hv_xml_require_double (const HvXmlElement *self, const char *name, double *value
 
   const char *end;
   double number = hv_strtod (text, &end);
-  if (end == text || *skip_spaces (end) != '\0')
+  if (end == text || *hv_skip_blanks (end) != '\0')
     return fail_number (self, name, "not a number", error);
   *value = number;
   return TRUE;
