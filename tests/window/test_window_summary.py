@@ -44,6 +44,22 @@ def test_findings_lead_to_their_views(open_window, hpcview, tmp_path):
     says(master, "Waits are marked.")
 
 
+def test_the_system_pane_leaves_the_range_that_it_was_first_shown_in(open_window, hpcview):
+    example = CHECKOUT / "data/example"
+    number = next(f["number"] for f in hpcview.json("analyze", example)["findings"] if f["function"] == "radiation")
+    window = open_window(example, page=None)
+    window.press("button", f"Finding {number}: Show in Timeline")
+    says(window.find("image", "Master timeline"), "Rows: 8.")
+    window.settle(200)  # for the profile of the range
+    window.click(window.find(name="Summary"))
+    window.press("button", f"Finding {number}: Show in Profile")
+    tree = window.tree()
+    eventually(tree.selected, "radiation")
+    window.click(window.find("list", "Metrics").children[0])
+    window.click(tree.row("main").widget, across=0.3)
+    says(window.find("image", "System tree"), "main; Time, ", "Mean 1.01 s")
+
+
 def test_ticked_regions_change_the_estimate_and_are_saved(open_window, hpcview, tmp_path):
     path = Report([Metric("time"), Metric("visits", unit="occ")], Call(
         "main", Call("get (int)", time=[1, 1], visits=[1e8, 1e8]), Call("step", time=[9, 9], visits=[1e6, 1e6]),

@@ -220,7 +220,7 @@ on_profile_changed (HvSystemView *self)
   if (self->profile != NULL && hv_wide_profile_fits (self->profile, hv_run_get_profile (self->run)))
     return;
   g_clear_pointer (&self->profile, hv_wide_profile_unref);
-  self->profile = hv_wide_profile_new (hv_run_get_profile (self->run), hv_run_get_scope (self->run));
+  self->profile = hv_wide_profile_new (hv_run_get_profile (self->run));
   reread (self);
 }
 

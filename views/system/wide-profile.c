@@ -11,8 +11,9 @@ struct _HvWideProfile {
 };
 
 HvWideProfile *
-hv_wide_profile_new (HvProfile *shared, HvScope scope)
+hv_wide_profile_new (HvProfile *shared)
 {
+  HvScope scope = hv_profile_get_scope (shared);
   HvWideProfile *self = g_atomic_rc_box_new0 (HvWideProfile);
 
   self->db = hv_db_ref (hv_profile_get_db (shared));

@@ -6,8 +6,7 @@
 
 typedef struct _HvWideProfile HvWideProfile;
 
-/* `scope` is that of `shared`. */
-HvWideProfile *hv_wide_profile_new (HvProfile *shared, HvScope scope);
+HvWideProfile *hv_wide_profile_new (HvProfile *shared);
 HvWideProfile *hv_wide_profile_ref (HvWideProfile *self);
 void hv_wide_profile_unref (HvWideProfile *self);
 
