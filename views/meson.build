@@ -19,6 +19,7 @@ subdir('timeline')
 
 # What `hpcview serve` does for the widgets below.
 chart_sources += files(
+  'common/cell-text.c',
   'common/tree/bookmarks.c',
   'common/tree/column.c',
   'common/tree/command-wire.c',

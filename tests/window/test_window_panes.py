@@ -132,6 +132,11 @@ def test_sql_runs_fails_is_cancelled_and_exported(open_window, worked_example, t
     eventually(lambda: result_rows(window)[:2], ["name, file, exclusive, inclusive", "h, w.c, 64, 64"])
     run("select x")
     window.wait_for_label("no such column: x")
+    run("select '=1+1' as a, -2 as b, char(9) || '@x' || char(10) || 'y' as c")
+    window.wait_for_label("^1 row in")
+    window.click(window.frame.find_all("row")[1], across=0.05)
+    window.key("ctrl+c")
+    assert window.clipboard().splitlines()[0] == "'=1+1\t-2\t' @x y"
     endless = "with r(n) as (select 1 union all select n from r) select max(n) from r"
     with window.busy():
         run(endless)

@@ -1,6 +1,7 @@
 #include "views/sql/result-grid.h"
 
 #include "views/common/access.h"
+#include "views/common/cell-text.h"
 #include "views/common/widgets.h"
 
 #define ROW_HEIGHT 26
@@ -35,16 +36,6 @@ get_cell (const HvSqlAnswer *answer, guint row, guint column)
 {
   return row == HEADER ? answer->columns[column].name
                        : answer->cells->pdata[row * answer->n_columns + column];
-}
-
-static void
-append_row (GString *text, const HvSqlAnswer *answer, guint row, const char *separator)
-{
-  for (guint i = 0; i < answer->n_columns; i++) {
-    const char *cell = get_cell (answer, row, i);
-
-    g_string_append_printf (text, "%s%s", i > 0 ? separator : "", cell != NULL ? cell : "");
-  }
 }
 
 static void
@@ -122,7 +113,11 @@ show_row (HvResultRow *row, guint index)
   g_autoptr (GString) label = g_string_new (NULL);
 
   row->index = index;
-  append_row (label, row->grid->answer, index, ", ");
+  for (guint i = 0; i < row->grid->answer->n_columns; i++) {
+    const char *cell = get_cell (row->grid->answer, index, i);
+
+    g_string_append_printf (label, "%s%s", i > 0 ? ", " : "", cell != NULL ? cell : "");
+  }
   hv_widget_set_label (row, label->str);
   if (index != HEADER) /* the list's item is what has the focus */
     hv_widget_set_label (gtk_widget_get_parent (GTK_WIDGET (row)), label->str);
@@ -170,6 +165,22 @@ hv_result_grid_show (HvResultGrid *self, HvSqlAnswer *answer)
   gtk_multi_selection_set_model (self->selection, G_LIST_MODEL (rows));
 }
 
+static void
+append_row (GString *text, const HvSqlAnswer *answer, guint row)
+{
+  for (guint i = 0; i < answer->n_columns; i++) {
+    const char *cell = get_cell (answer, row, i);
+
+    if (i > 0)
+      g_string_append_c (text, '\t');
+    if (cell != NULL && answer->columns[i].numeric)
+      g_string_append (text, cell);
+    else if (cell != NULL)
+      hv_append_cell_text (text, cell, 0);
+  }
+  g_string_append_c (text, '\n');
+}
+
 static gboolean
 copy_rows (GtkWidget *widget, GVariant *arguments G_GNUC_UNUSED, gpointer data G_GNUC_UNUSED)
 {
@@ -177,10 +188,8 @@ copy_rows (GtkWidget *widget, GVariant *arguments G_GNUC_UNUSED, gpointer data G
   g_autoptr (GString) text = g_string_new (NULL);
 
   for (guint row = 0; self->answer != NULL && row < self->answer->n_rows; row++)
-    if (gtk_selection_model_is_selected (GTK_SELECTION_MODEL (self->selection), row)) {
-      append_row (text, self->answer, row, "\t");
-      g_string_append_c (text, '\n');
-    }
+    if (gtk_selection_model_is_selected (GTK_SELECTION_MODEL (self->selection), row))
+      append_row (text, self->answer, row);
   gdk_clipboard_set_text (gtk_widget_get_clipboard (widget), text->str);
   return TRUE;
 }

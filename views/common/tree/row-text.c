@@ -1,6 +1,7 @@
 #include "views/common/tree/row-text.h"
 
 #include "base/names.h"
+#include "views/common/cell-text.h"
 #include "views/common/tree/column.h"
 
 #define MAX_NAME_CHARS 400
@@ -111,16 +112,6 @@ hv_row_text_dup_tooltip (const HvRow *row, HvDb *db, const char *call_site)
   return g_markup_printf_escaped ("<b>%s</b><small>%s</small>", name->str, facts->str);
 }
 
-static void
-append_field (GString *text, const char *field, guint indent)
-{
-  /* A spreadsheet would run such a name as a formula, or take its quote for the start of a quoted field. */
-  if (*field != '\0' && strchr ("=+-@\"", field[strspn (field, " ")]) != NULL)
-    g_string_append_c (text, '\'');
-  g_string_append_printf (text, "%*s", (int) indent, "");
-  append_line (text, field, G_MAXLONG);
-}
-
 void
 hv_row_text_append_heading (GString *text, HvDb *db, const HvColumn *columns, guint n_columns)
 {
@@ -131,7 +122,7 @@ hv_row_text_append_heading (GString *text, HvDb *db, const HvColumn *columns, gu
     gboolean has_unit = *unit != '\0' && columns[i].statistic != HV_STATISTIC_IMBALANCE;
     g_autofree char *heading = has_unit ? g_strdup_printf ("%s (%s)", title, unit) : g_strdup (title);
 
-    append_field (g_string_append_c (text, '\t'), heading, 0);
+    hv_append_cell_text (g_string_append_c (text, '\t'), heading, 0);
   }
   g_string_append_c (text, '\n');
 }
@@ -140,7 +131,8 @@ void
 hv_row_text_append_page (GString *text, const HvPage *page, gboolean indent)
 {
   for (guint32 row = 0; row < page->n_rows; row++) {
-    append_field (text, page->rows[row].name, indent ? 2 * MIN (page->rows[row].depth, MAX_INDENT) : 0);
+    hv_append_cell_text (text, page->rows[row].name,
+                         indent ? 2 * MIN (page->rows[row].depth, MAX_INDENT) : 0);
     for (guint i = 0; i < page->n_columns; i++)
       g_string_append_printf (text, "\t%s",
                               hv_format_exact (page->values[(gsize) row * page->n_columns + i]).text);
