@@ -26,6 +26,7 @@ struct _HvTreeWorker {
   HvBookmarks *place; /* in the window: as the last answer told it */
 };
 
+gboolean hv_tree_order_equal (const HvTreeOrder *a, const HvTreeOrder *b);
 /* The answer to a command, with nothing in it yet. */
 HvTreeSight *hv_tree_sight_new (const HvTreeCommand *command);
 

@@ -71,6 +71,12 @@ hv_tree_worker_unref (HvTreeWorker *self)
   g_atomic_rc_box_release_full (self, worker_clear);
 }
 
+gboolean
+hv_tree_order_equal (const HvTreeOrder *a, const HvTreeOrder *b)
+{
+  return hv_column_equal (&a->column, &b->column) && a->descending == b->descending;
+}
+
 HvTreeCommand *
 hv_tree_command_new (HvTreeWorker *worker, HvTreeVerb verb, gint64 argument)
 {
@@ -101,8 +107,8 @@ hv_tree_command_merge (gpointer waiting, gconstpointer next)
   const HvTreeCommand *other = next;
 
   if (self->verb != HV_VERB_MOVE || other->verb != HV_VERB_MOVE || self->profile != other->profile ||
-      ABS (other->argument) != 1 || (self->argument < 0) != (other->argument < 0) ||
-      ABS (self->argument) >= G_MAXINT32)
+      !hv_tree_order_equal (&self->order, &other->order) || ABS (other->argument) != 1 ||
+      (self->argument < 0) != (other->argument < 0) || ABS (self->argument) >= G_MAXINT32)
     return FALSE;
   self->argument += other->argument;
   return TRUE;
@@ -238,8 +244,7 @@ catch_up (Step *step)
   if (self->profile != step->command->profile) {
     if (!change_profile (step))
       return FALSE;
-  } else if (!hv_column_equal (&self->order.column, &order->column) ||
-             self->order.descending != order->descending) {
+  } else if (!hv_tree_order_equal (&self->order, order)) {
     if (!apply_order (step, self->outline))
       return FALSE;
     /* The other two views are rankings, whose new leaders are what the user wants to see. */
