@@ -83,6 +83,8 @@ def test_the_example_shows_its_source_and_what_a_metrics_parts_leave(open_window
     eventually(tree.order, "MPI inclusive sorted descending")
     window.key("Left", "Left")
     eventually(lambda: metric_rows(window)[1], "Execution, 8.05 s, 100.0%")
+    window.click(window.find("list", "Metrics").children[0])
+    window.wait_for_label(r"^Time \(own part\), inclusive")
 
 
 def test_a_derived_metric_is_checked_as_it_is_typed(open_window, worked_example):

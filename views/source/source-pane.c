@@ -1,6 +1,7 @@
 #include "views/source/source-pane.h"
 
 #include "db/comparison/comparison.h"
+#include "views/chart/chart.h"
 #include "views/common/asker.h"
 #include "views/common/code-view.h"
 #include "views/common/widgets.h"
@@ -92,10 +93,10 @@ show_summary (HvSourcePane *self)
   if (measure.metric == HV_NONE)
     return;
 
-  g_autofree char *text = g_strdup_printf (
-      "%s, %s%s%s", hv_db_get_metrics (hv_run_get_db (self->run), NULL)[measure.metric].title,
-      measure.flavour == HV_INCLUSIVE ? "inclusive" : "exclusive", cost != NULL ? ": " : "",
-      cost != NULL ? cost : "");
+  g_autofree char *title = hv_chart_dup_measure_title (hv_run_get_db (self->run), measure);
+  g_autofree char *text =
+      g_strdup_printf ("%s, %s%s%s", title, measure.flavour == HV_INCLUSIVE ? "inclusive" : "exclusive",
+                       cost != NULL ? ": " : "", cost != NULL ? cost : "");
   gtk_label_set_text (self->summary, text);
 }
 
