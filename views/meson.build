@@ -25,6 +25,7 @@ chart_sources += files(
   'common/tree/command-wire.c',
   'common/tree/command.c',
   'common/tree/row-text.c',
+  'common/tree/worker.c',
   'source/source-query.c',
   'sql/sql-query.c',
 )

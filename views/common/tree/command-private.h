@@ -1,4 +1,5 @@
-/* command.c carries out commands, and command-wire.c gets them to where the run lies. */
+/* command.c makes commands and their answers, command-wire.c gets them to where the run lies, and worker.c
+ * carries them out. */
 #pragma once
 
 #include "views/common/tree/command.h"
