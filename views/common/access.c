@@ -44,3 +44,14 @@ hv_drop_down_set_label (gpointer drop_down, const char *label)
   hv_widget_set_label (drop_down, label);
   hv_widget_set_label (gtk_widget_get_first_child (drop_down), label);
 }
+
+GtkDropDown *
+hv_drop_down_new (const char *const *choices, const char *label, int selected)
+{
+  GtkWidget *widget = gtk_drop_down_new_from_strings (choices);
+
+  gtk_drop_down_set_selected (GTK_DROP_DOWN (widget), (guint) selected);
+  gtk_widget_set_tooltip_text (widget, label);
+  hv_drop_down_set_label (widget, label);
+  return GTK_DROP_DOWN (widget);
+}

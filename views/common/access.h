@@ -10,3 +10,5 @@ gboolean hv_container_focus (GtkWidget *widget, GtkDirectionType direction);
 void hv_list_take_one_tab_stop (gpointer list);
 /* Also labels the button inside, which is what has the focus. */
 void hv_drop_down_set_label (gpointer drop_down, const char *label);
+/* With that label, which is also its tooltip. */
+GtkDropDown *hv_drop_down_new (const char *const *choices, const char *label, int selected);

@@ -271,14 +271,11 @@ static void
 snapshot_notice (GtkWidget *widget, GtkSnapshot *snapshot)
 {
   g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (widget, "Reading…");
-  GdkRGBA color = hv_widget_get_foreground (widget);
   int width, height;
 
   pango_layout_get_pixel_size (layout, &width, &height);
-  width = (gtk_widget_get_width (widget) - width) / 2;
-  height = (gtk_widget_get_height (widget) - height) / 2;
-  gtk_snapshot_translate (snapshot, &GRAPHENE_POINT_INIT (width, height));
-  gtk_snapshot_append_layout (snapshot, layout, &color);
+  hv_snapshot_append_text (snapshot, layout, (gtk_widget_get_width (widget) - width) / 2,
+                           (gtk_widget_get_height (widget) - height) / 2, hv_widget_get_foreground (widget));
 }
 
 static void

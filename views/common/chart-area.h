@@ -26,7 +26,7 @@ typedef struct {
   /* A click, Enter or Space; with `takes_ranges` also a drag, or one of those with Shift. */
   void (*choose) (gpointer view, HvChart *chart, HvChartChoice choice);
   gboolean takes_ranges;
-  /* Backspace, Escape or a right click. Returns whether there was something to undo. */
+  /* May be NULL. Backspace, Escape or a right click. Returns whether there was something to undo. */
   gboolean (*go_back) (gpointer view);
   /* May be NULL. Left (-1) or Right (1) on an item; returns FALSE to have the cursor move as usual. */
   gboolean (*go_sideways) (gpointer view, HvChart *chart, guint item, int direction);

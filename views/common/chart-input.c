@@ -72,7 +72,7 @@ choose (HvChartArea *self, double x, GdkModifierType state)
 static gboolean
 go_back (HvChartArea *self)
 {
-  return self->view != NULL && self->source->go_back (self->view);
+  return self->view != NULL && self->source->go_back != NULL && self->source->go_back (self->view);
 }
 
 /* --- The pointer --- */
@@ -236,12 +236,6 @@ on_key (HvChartArea *self, guint key, guint code G_GNUC_UNUSED, GdkModifierType 
 
 /* --- Showing the marks --- */
 
-static GdkRGBA
-to_rgba (HvColor color, float alpha)
-{
-  return (GdkRGBA){(float) color.red, (float) color.green, (float) color.blue, alpha};
-}
-
 static void
 snapshot_ring (GtkSnapshot *snapshot, HvRect rect, GdkRGBA color)
 {
@@ -269,15 +263,15 @@ hv_chart_area_snapshot_marks (HvChartArea *self, GtkSnapshot *snapshot)
   gtk_snapshot_push_clip (snapshot, &GRAPHENE_RECT_INIT (body.x, body.y, body.width, body.height));
   if (self->extending && self->anchor.item != HV_NONE && self->cursor.item != HV_NONE)
     snapshot_tint (snapshot, hv_chart_get_span (chart, self->anchor.item, self->cursor.item),
-                   to_rgba (theme->accent, 0.3F));
+                   hv_color_to_rgba (theme->accent, 0.3F));
   else if (self->hovered != HV_NONE)
-    snapshot_tint (snapshot, hv_chart_get_rect (chart, self->hovered), to_rgba (theme->text, 0.1F));
+    snapshot_tint (snapshot, hv_chart_get_rect (chart, self->hovered), hv_color_to_rgba (theme->text, 0.1F));
   if (gtk_widget_has_visible_focus (GTK_WIDGET (self)))
     snapshot_ring (snapshot,
                    self->cursor.item != HV_NONE
                        ? hv_rect_inset (hv_chart_get_rect (chart, self->cursor.item), -1, -1)
                        : body,
-                   to_rgba (hv_color_mix (theme->accent, theme->text, 0.3), 0.9F));
+                   hv_color_to_rgba (hv_color_mix (theme->accent, theme->text, 0.3), 0.9F));
   gtk_snapshot_pop (snapshot);
 }
 

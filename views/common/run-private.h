@@ -1,5 +1,5 @@
 /* Shared by run.c, which makes the profile and has the metrics; run-scope.c, which has what the profile is
- * made for; and run-selection.c, which passes on what views tell each other. */
+ * made for; run-selection.c, which passes on what views tell each other; and run-analysis.c. */
 #pragma once
 
 #include "views/common/asker.h"

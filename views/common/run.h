@@ -38,7 +38,8 @@ G_DECLARE_FINAL_TYPE (HvRun, hv_run, HV, RUN, GObject)
 /* Restores derived metrics, filters and the selected metric from `state`. This one reads the database: call
  * it on a worker thread and hand the run over. `path` is what the user opened; `options` outlive the run. */
 HvRun *hv_run_new (HvDb *db, const char *path, const HvLoadOptions *options, HvState *state, GError **error);
-/* Emits a "message" for each saved metric that could not be restored, now that someone listens. */
+/* Once, when someone listens: emits a "message" for each saved metric that could not be restored, and starts
+ * the analysis of a trace. */
 void hv_run_report_restoring (HvRun *self);
 
 const char *hv_run_get_path (HvRun *self);

@@ -123,6 +123,21 @@ hv_theme_is_dark (void)
   return adw_style_manager_get_dark (adw_style_manager_get_default ());
 }
 
+GdkRGBA
+hv_color_to_rgba (HvColor color, float alpha)
+{
+  return (GdkRGBA){(float) color.red, (float) color.green, (float) color.blue, alpha};
+}
+
+void
+hv_snapshot_append_text (GtkSnapshot *snapshot, PangoLayout *text, int x, int y, GdkRGBA color)
+{
+  gtk_snapshot_save (snapshot);
+  gtk_snapshot_translate (snapshot, &GRAPHENE_POINT_INIT (x, y));
+  gtk_snapshot_append_layout (snapshot, text, &color);
+  gtk_snapshot_restore (snapshot);
+}
+
 char *
 hv_markup_from_text (const char *text)
 {

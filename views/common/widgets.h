@@ -1,6 +1,8 @@
 /* Small things that all views need from GTK. */
 #pragma once
 
+#include "views/chart/color.h"
+
 #include <adwaita.h>
 
 /* Gives a page or a tab a row of buttons, which the window shows at the end of the bar above it for as long
@@ -31,6 +33,9 @@ GdkRGBA hv_widget_get_foreground (GtkWidget *widget);
 /* A named colour of the theme, such as "accent_bg_color"; the foreground when there is none. */
 GdkRGBA hv_widget_get_theme_color (GtkWidget *widget, const char *name);
 gboolean hv_theme_is_dark (void);
+GdkRGBA hv_color_to_rgba (HvColor color, float alpha);
+/* With its top left corner at `x`, `y`. */
+void hv_snapshot_append_text (GtkSnapshot *snapshot, PangoLayout *text, int x, int y, GdkRGBA color);
 
 /* Any bytes as markup that shows just them. */
 char *hv_markup_from_text (const char *text);

@@ -10,6 +10,7 @@
 #include <math.h>
 
 #define HEADING_HEIGHT 32
+#define ROW_HEIGHT 20
 #define MIN_BOX_WIDTH 2
 #define MIN_LABEL_WIDTH 34
 #define MIN_MARKED_WIDTH 100
@@ -258,15 +259,15 @@ lay_out (FlameChart *self)
 {
   HvChart *chart = &self->chart;
 
-  chart->extent = (double) self->flame->n_levels * HV_FLAME_ROW_HEIGHT;
+  chart->extent = (double) self->flame->n_levels * ROW_HEIGHT;
   for (guint i = 0; i < self->flame->boxes->len; i++) {
     const HvFlameBox *box = get_box (self, i);
     double left = round (chart->body.x + box->start * chart->body.width);
     double right = round (chart->body.x + (box->start + box->width) * chart->body.width);
-    double y = chart->body.y + (double) box->place.level * HV_FLAME_ROW_HEIGHT - chart->viewport.top;
+    double y = chart->body.y + (double) box->place.level * ROW_HEIGHT - chart->viewport.top;
     guint64 level = box->place.level | (box->n_gathered > 0 ? 1U << 31 : 0);
 
-    hv_chart_add_item (chart, (HvRect){left, y, fmax (right - left, 1), HV_FLAME_ROW_HEIGHT},
+    hv_chart_add_item (chart, (HvRect){left, y, fmax (right - left, 1), ROW_HEIGHT},
                        level << 32 | box->place.context);
   }
 }
@@ -344,8 +345,8 @@ hv_flame_chart_new (HvProfile *profile, const HvFlameOptions *options, HvViewpor
       .inverted = options->inverted,
       .zoom = options->zoom,
       .min_width = MIN_BOX_WIDTH / chart->body.width,
-      .first_level = (guint32) fmax (viewport.top / HV_FLAME_ROW_HEIGHT - SPARE_ROWS, 0),
-      .n_levels = (guint32) (chart->body.height / HV_FLAME_ROW_HEIGHT) + 2 + 2 * SPARE_ROWS,
+      .first_level = (guint32) fmax (viewport.top / ROW_HEIGHT - SPARE_ROWS, 0),
+      .n_levels = (guint32) (chart->body.height / ROW_HEIGHT) + 2 + 2 * SPARE_ROWS,
       .search = options->search,
   };
   self->flame = hv_fetch_flame (profile, &question, cancellable, error);

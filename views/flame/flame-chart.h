@@ -5,8 +5,6 @@
 #include "db/outline/outline.h"
 #include "views/chart/chart.h"
 
-#define HV_FLAME_ROW_HEIGHT 20
-
 typedef struct {
   HvMeasure measure;
   gboolean inverted;

@@ -72,12 +72,6 @@ hv_cost_gutter_describe_line (HvCostGutter *self, guint32 line)
                                  : g_strdup (value.text);
 }
 
-static GdkRGBA
-to_rgba (HvColor color)
-{
-  return (GdkRGBA){(float) color.red, (float) color.green, (float) color.blue, 1};
-}
-
 static int
 measure_text (HvCostGutter *self, const char *text)
 {
@@ -92,17 +86,13 @@ static void
 draw_text (HvCostGutter *self, GtkSnapshot *snapshot, const char *text, graphene_rect_t box, HvColor color)
 {
   g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (GTK_WIDGET (self), text);
-  GdkRGBA rgba = to_rgba (color);
   int width;
   int height;
 
   pango_layout_get_pixel_size (layout, &width, &height);
-  gtk_snapshot_save (snapshot);
-  gtk_snapshot_translate (
-      snapshot, &GRAPHENE_POINT_INIT (box.size.width - (float) width - PADDING,
-                                      box.origin.y + floorf ((box.size.height - (float) height) / 2)));
-  gtk_snapshot_append_layout (snapshot, layout, &rgba);
-  gtk_snapshot_restore (snapshot);
+  hv_snapshot_append_text (snapshot, layout, (int) box.size.width - width - PADDING,
+                           (int) floorf (box.origin.y + (box.size.height - (float) height) / 2),
+                           hv_color_to_rgba (color, 1));
 }
 
 static void
@@ -124,7 +114,7 @@ hv_cost_gutter_snapshot_line (GtkSourceGutterRenderer *renderer, GtkSnapshot *sn
   const HvTheme *theme = hv_theme_get (hv_theme_is_dark ());
   HvColor heat = self->is_difference ? hv_change_fill (theme, cost->value / self->hottest)
                                      : hv_palette_heat (theme, fabs (cost->value) / self->hottest);
-  GdkRGBA background = to_rgba (heat);
+  GdkRGBA background = hv_color_to_rgba (heat, 1);
 
   gtk_snapshot_append_color (snapshot, &background, &box);
   draw_text (self, snapshot, format_share (self, cost->value).text, box, hv_color_text_on (heat));

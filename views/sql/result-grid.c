@@ -58,12 +58,8 @@ hv_result_row_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
     pango_layout_set_width (layout, (edges[i + 1] - edges[i] - 2 * CELL_PADDING) * PANGO_SCALE);
     pango_layout_set_alignment (layout, answer->columns[i].numeric ? PANGO_ALIGN_RIGHT : PANGO_ALIGN_LEFT);
     pango_layout_get_pixel_size (layout, NULL, &height);
-
-    int y = (gtk_widget_get_height (widget) - height) / 2;
-    gtk_snapshot_save (snapshot);
-    gtk_snapshot_translate (snapshot, &GRAPHENE_POINT_INIT ((float) (edges[i] + CELL_PADDING), (float) y));
-    gtk_snapshot_append_layout (snapshot, layout, &color);
-    gtk_snapshot_restore (snapshot);
+    hv_snapshot_append_text (snapshot, layout, edges[i] + CELL_PADDING,
+                             (gtk_widget_get_height (widget) - height) / 2, color);
   }
 }
 

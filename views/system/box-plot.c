@@ -20,7 +20,7 @@ typedef struct {
 static double
 get_y (const BoxPlot *self, double value)
 {
-  return round (self->plot.y + self->plot.height * (1 - CLAMP (hv_axis_fraction (&self->axis, value), 0, 1)));
+  return hv_system_chart_get_y (self->plot, &self->axis, value);
 }
 
 static void

@@ -78,11 +78,6 @@ hv_system_histogram_new (HvSpread *spread, const HvSystemOptions *options, HvVie
 
   double left = 4 + hv_axis_get_label_width (&self->counts);
   self->plot = (HvRect){left, body.y + 10, fmax (body.width - left - HV_CHART_MARGIN, 1), height};
-  for (guint i = 0; i < base->bins->len; i++) {
-    double x = round (left + self->plot.width * i / base->bins->len);
-    double next = round (left + self->plot.width * (i + 1) / base->bins->len);
-
-    hv_chart_add_item (&base->chart, (HvRect){x, self->plot.y, next - x, height}, i);
-  }
+  hv_system_chart_add_columns (base, self->plot);
   return &base->chart;
 }

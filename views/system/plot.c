@@ -19,7 +19,7 @@ typedef struct {
 static double
 get_y (const Plot *self, double value)
 {
-  return round (self->plot.y + self->plot.height * (1 - CLAMP (hv_axis_fraction (&self->axis, value), 0, 1)));
+  return hv_system_chart_get_y (self->plot, &self->axis, value);
 }
 
 static void
@@ -198,11 +198,6 @@ hv_system_plot_new (HvSpread *spread, const HvSystemOptions *options, HvViewport
   self->plot = (HvRect){left, body.y + 10, fmax (body.width - left - HV_CHART_MARGIN, 1), height};
   base->order = self->sorted ? spread->by_value : spread->by_id;
   base->bins = hv_spread_read_columns (spread, base->order, (guint) self->plot.width, base->chosen);
-  for (guint i = 0; i < base->bins->len; i++) {
-    double x = round (left + self->plot.width * i / base->bins->len);
-    double next = round (left + self->plot.width * (i + 1) / base->bins->len);
-
-    hv_chart_add_item (&base->chart, (HvRect){x, self->plot.y, next - x, height}, i);
-  }
+  hv_system_chart_add_columns (base, self->plot);
   return &base->chart;
 }

@@ -29,6 +29,10 @@ double hv_system_chart_get_min (const HvSystemChart *self);
 double hv_system_chart_get_max (const HvSystemChart *self);
 /* A value in the spread's mode; a dash for NaN. */
 HvNumberText hv_system_chart_format (const HvSystemChart *self, double value);
+/* Where a value lies in a plot that has `axis` at its left. */
+double hv_system_chart_get_y (HvRect plot, const HvAxis *axis, double value);
+/* An item for each bin, side by side. */
+void hv_system_chart_add_columns (HvSystemChart *self, HvRect plot);
 /* The accent for a bin with a chosen location, and otherwise grey. */
 HvColor hv_system_chart_get_color (const HvBin *bin, const HvTheme *theme);
 /* A dashed line in the colour that the statistics give the mean. */

@@ -236,6 +236,23 @@ hv_system_chart_format (const HvSystemChart *self, double value)
   return out;
 }
 
+double
+hv_system_chart_get_y (HvRect plot, const HvAxis *axis, double value)
+{
+  return round (plot.y + plot.height * (1 - CLAMP (hv_axis_fraction (axis, value), 0, 1)));
+}
+
+void
+hv_system_chart_add_columns (HvSystemChart *self, HvRect plot)
+{
+  for (guint i = 0; i < self->bins->len; i++) {
+    double x = round (plot.x + plot.width * i / self->bins->len);
+    double next = round (plot.x + plot.width * (i + 1) / self->bins->len);
+
+    hv_chart_add_item (&self->chart, (HvRect){x, plot.y, next - x, plot.height}, i);
+  }
+}
+
 HvColor
 hv_system_chart_get_color (const HvBin *bin, const HvTheme *theme)
 {

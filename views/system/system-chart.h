@@ -5,8 +5,6 @@
 #include "db/outline/outline.h"
 #include "views/chart/chart.h"
 
-#define HV_SYSTEM_ROW_HEIGHT 24
-
 typedef enum {
   HV_SYSTEM_TREE,
   HV_SYSTEM_PLOT,

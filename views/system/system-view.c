@@ -262,13 +262,10 @@ on_mode_changed (HvSystemView *self)
 static GtkDropDown *
 make_drop_down (const char *const *titles, const char *label, int selected)
 {
-  GtkWidget *widget = gtk_drop_down_new_from_strings (titles);
+  GtkDropDown *list = hv_drop_down_new (titles, label, selected);
 
-  gtk_drop_down_set_selected (GTK_DROP_DOWN (widget), (guint) selected);
-  gtk_widget_set_hexpand (widget, TRUE);
-  gtk_widget_set_tooltip_text (widget, label);
-  hv_drop_down_set_label (widget, label);
-  return GTK_DROP_DOWN (widget);
+  gtk_widget_set_hexpand (GTK_WIDGET (list), TRUE);
+  return list;
 }
 
 static GtkDropDown *

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#define ROW_HEIGHT 24
 #define SPARE_ROWS 2
 #define EXPANDER_WIDTH 18
 #define VALUE_WIDTH 70
@@ -140,8 +141,8 @@ hv_system_tree_new (HvSpread *spread, const HvSystemOptions *options, HvViewport
   static const HvChartKind kind = {sizeof (HvSystemChart), draw, describe, hv_system_chart_clear};
   HvSystemChart *self = hv_system_chart_begin (&kind, spread, options, viewport);
   HvRect body = self->chart.body;
-  guint32 n_whole = (guint32) (body.height / HV_SYSTEM_ROW_HEIGHT);
-  guint32 first = (guint32) fmax (viewport.top / HV_SYSTEM_ROW_HEIGHT - SPARE_ROWS, 0);
+  guint32 n_whole = (guint32) (body.height / ROW_HEIGHT);
+  guint32 first = (guint32) fmax (viewport.top / ROW_HEIGHT - SPARE_ROWS, 0);
   HvFolding folding = options->folding;
   guint32 n_rows;
 
@@ -149,14 +150,14 @@ hv_system_tree_new (HvSpread *spread, const HvSystemOptions *options, HvViewport
   self->order = spread->by_system;
   self->rows = hv_spread_read_rows (spread, folding, first, n_whole + 2 + 2 * SPARE_ROWS, &n_rows);
   self->bins = g_array_new (FALSE, FALSE, sizeof (HvBin));
-  self->chart.extent = (double) n_rows * HV_SYSTEM_ROW_HEIGHT;
+  self->chart.extent = (double) n_rows * ROW_HEIGHT;
   for (guint i = 0; i < self->rows->len; i++) {
     const HvSpreadEntry *entry = get_entry (self, i);
     HvBin bin = hv_spread_read_bin (spread, self->order, entry->first, entry->count, self->chosen);
-    double y = body.y + (double) (first + i) * HV_SYSTEM_ROW_HEIGHT - viewport.top;
+    double y = body.y + (double) (first + i) * ROW_HEIGHT - viewport.top;
 
     g_array_append_val (self->bins, bin);
-    hv_chart_add_item (&self->chart, (HvRect){0, y, body.width, HV_SYSTEM_ROW_HEIGHT},
+    hv_chart_add_item (&self->chart, (HvRect){0, y, body.width, ROW_HEIGHT},
                        (guint64) entry->node << 32 | entry->location);
   }
   return &self->chart;

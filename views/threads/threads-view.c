@@ -170,18 +170,13 @@ static GtkDropDown *
 add_drop_down (HvThreadsView *self, GtkBox *bar, const char *const *titles, const char *label,
                const char *key)
 {
-  GtkWidget *widget = gtk_drop_down_new_from_strings (titles);
+  int saved = key != NULL ? hv_state_get_int (hv_run_get_state (self->run), STATE_GROUP, key, 0, 0, 1) : 0;
+  GtkDropDown *list = hv_drop_down_new (titles, label, saved);
 
-  if (key != NULL)
-    gtk_drop_down_set_selected (
-        GTK_DROP_DOWN (widget),
-        (guint) hv_state_get_int (hv_run_get_state (self->run), STATE_GROUP, key, 0, 0, 1));
-  gtk_widget_set_tooltip_text (widget, label);
-  hv_drop_down_set_label (widget, label);
-  gtk_box_append (bar, widget);
-  g_signal_connect_object (widget, "notify::selected", G_CALLBACK (on_control_changed), self,
+  gtk_box_append (bar, GTK_WIDGET (list));
+  g_signal_connect_object (list, "notify::selected", G_CALLBACK (on_control_changed), self,
                            G_CONNECT_SWAPPED);
-  return GTK_DROP_DOWN (widget);
+  return list;
 }
 
 static GtkWidget *

@@ -185,12 +185,6 @@ choose (gpointer view, HvChart *chart, HvChartChoice choice)
     choose_locations (self, listing, &subject);
 }
 
-static gboolean
-go_back (gpointer view G_GNUC_UNUSED)
-{
-  return FALSE;
-}
-
 /* --- The widget --- */
 
 static void
@@ -204,17 +198,15 @@ save_choice (GtkDropDown *drop_down, GParamSpec *spec G_GNUC_UNUSED, HvRun *run)
 GtkDropDown *
 hv_option_drop_down_new (HvRun *run, const char *group, const HvListingOption *option)
 {
-  GtkWidget *widget = gtk_drop_down_new_from_strings (option->choices);
   int last = (int) g_strv_length ((GStrv) option->choices) - 1;
+  GtkDropDown *list =
+      hv_drop_down_new (option->choices, option->title,
+                        hv_state_get_int (hv_run_get_state (run), group, option->name, 0, 0, last));
 
-  gtk_drop_down_set_selected (GTK_DROP_DOWN (widget), (guint) hv_state_get_int (hv_run_get_state (run), group,
-                                                                                option->name, 0, 0, last));
-  gtk_widget_set_tooltip_text (widget, option->title);
-  hv_drop_down_set_label (widget, option->title);
-  g_object_set_data (G_OBJECT (widget), "state-group", (gpointer) group);
-  g_object_set_data (G_OBJECT (widget), "state-key", (gpointer) option->name);
-  g_signal_connect_object (widget, "notify::selected", G_CALLBACK (save_choice), run, 0);
-  return GTK_DROP_DOWN (widget);
+  g_object_set_data (G_OBJECT (list), "state-group", (gpointer) group);
+  g_object_set_data (G_OBJECT (list), "state-key", (gpointer) option->name);
+  g_signal_connect_object (list, "notify::selected", G_CALLBACK (save_choice), run, 0);
+  return list;
 }
 
 GtkBox *
@@ -268,7 +260,7 @@ hv_listing_panel_class_init (HvListingPanelClass *klass)
 static void
 hv_listing_panel_init (HvListingPanel *self)
 {
-  static const HvChartSource source = {ask, answer, question_free, shown, choose, .go_back = go_back};
+  static const HvChartSource source = {ask, answer, question_free, shown, choose};
 
   self->area = hv_chart_area_new (&source, GTK_WIDGET (self));
 }

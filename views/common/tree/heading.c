@@ -42,15 +42,6 @@ get_extents (PangoLayout *line)
 }
 
 static void
-paint_line (GtkSnapshot *snapshot, PangoLayout *line, int x, int y, GdkRGBA ink)
-{
-  gtk_snapshot_save (snapshot);
-  gtk_snapshot_translate (snapshot, &GRAPHENE_POINT_INIT (x, y));
-  gtk_snapshot_append_layout (snapshot, line, &ink);
-  gtk_snapshot_restore (snapshot);
-}
-
-static void
 paint_arrow (HvTreeHeading *self, GtkSnapshot *snapshot, int x, int y, int height)
 {
   if (self->sorted == HV_UNSORTED)
@@ -79,7 +70,7 @@ hv_tree_heading_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   PangoRectangle upper = get_extents (title);
 
   if (self->qualifier == NULL) {
-    paint_line (snapshot, title, 0, (height - upper.height) / 2, ink);
+    hv_snapshot_append_text (snapshot, title, 0, (height - upper.height) / 2, ink);
     paint_arrow (self, snapshot, upper.width, 0, height);
     return;
   }
@@ -88,9 +79,9 @@ hv_tree_heading_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
       create_line (widget, self->qualifier, FALSE, width - (self->sorted != HV_UNSORTED ? ARROW_WIDTH : 0));
   PangoRectangle lower = get_extents (qualifier);
 
-  paint_line (snapshot, title, width - upper.width, 0, ink);
+  hv_snapshot_append_text (snapshot, title, width - upper.width, 0, ink);
   ink.alpha *= self->sorted != HV_UNSORTED ? 1 : 0.68F;
-  paint_line (snapshot, qualifier, width - lower.width, height - lower.height, ink);
+  hv_snapshot_append_text (snapshot, qualifier, width - lower.width, height - lower.height, ink);
   paint_arrow (self, snapshot, width - lower.width - ARROW_WIDTH, height - lower.height, lower.height);
 }
 

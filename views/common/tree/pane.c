@@ -1,6 +1,6 @@
-#include "db/outline/caveat.h"
 #include "views/common/tree/pane-private.h"
 
+#include "db/outline/caveat.h"
 #include "views/common/access.h"
 #include "views/common/exportable.h"
 #include "views/common/tree/look-ahead.h"

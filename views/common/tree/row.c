@@ -53,11 +53,7 @@ paint_text (Painter *p, int x, int alignment, GdkRGBA color)
   int width, height;
 
   pango_layout_get_pixel_size (p->text, &width, &height);
-  int y = (p->height - height) / 2;
-  gtk_snapshot_save (p->snapshot);
-  gtk_snapshot_translate (p->snapshot, &GRAPHENE_POINT_INIT (x - alignment * width, y));
-  gtk_snapshot_append_layout (p->snapshot, p->text, &color);
-  gtk_snapshot_restore (p->snapshot);
+  hv_snapshot_append_text (p->snapshot, p->text, x - alignment * width, (p->height - height) / 2, color);
   return width;
 }
 
@@ -224,7 +220,7 @@ get_cell (HvTreeRow *self, guint in_page)
   const HvTreeSight *sight = self->layout->sight;
   HvFigure cell =
       hv_page_get_figure (sight->page, self->position - sight->page->first, in_page,
-                          &g_array_index (sight->columns, HvColumn, 0), hv_profile_get_db (sight->profile));
+                          (const HvColumn *) sight->columns->data, hv_profile_get_db (sight->profile));
 
   return cell.number == 0 && !cell.is_remark ? (HvFigure){.value = {"0"}, .role = cell.role} : cell;
 }
@@ -232,9 +228,7 @@ get_cell (HvTreeRow *self, guint in_page)
 static GdkRGBA
 get_change_ink (double change)
 {
-  HvColor ink = hv_change_ink (hv_theme_get (hv_theme_is_dark ()), change);
-
-  return (GdkRGBA){(float) ink.red, (float) ink.green, (float) ink.blue, 1};
+  return hv_color_to_rgba (hv_change_ink (hv_theme_get (hv_theme_is_dark ()), change), 1);
 }
 
 /* That of a difference starts in the middle, and goes left for less. */
