@@ -125,9 +125,6 @@ on_control_changed (HvThreadsView *self)
   hv_state_set_int (state, STATE_GROUP, "display", is_map);
   hv_state_set_int (state, STATE_GROUP, "role", (int) gtk_drop_down_get_selected (self->role));
   hv_state_set_int (state, STATE_GROUP, "normalised", gtk_check_button_get_active (self->normalised));
-  hv_state_set_string (state, STATE_GROUP, "second",
-                       second != HV_NONE ? hv_db_get_metrics (hv_run_get_db (self->run), NULL)[second].name
-                                         : "");
   gtk_widget_set_visible (GTK_WIDGET (self->second), is_map);
   gtk_widget_set_visible (GTK_WIDGET (self->role), is_map && second != HV_NONE);
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->normalised), is_map ? "Give each function its own scale"
@@ -137,7 +134,19 @@ on_control_changed (HvThreadsView *self)
   hv_chart_area_reload (self->area);
 }
 
-/* The choice is kept by name, since the ids of derived metrics change. */
+/* By name, since the ids of derived metrics change. A metric that awaits the analysis of the trace is not
+ * listed yet, and must stay chosen. */
+static void
+save_second (HvThreadsView *self)
+{
+  HvMetricId second = get_second (self);
+
+  if (!self->is_listing)
+    hv_state_set_string (hv_run_get_state (self->run), STATE_GROUP, "second",
+                         second != HV_NONE ? hv_db_get_metrics (hv_run_get_db (self->run), NULL)[second].name
+                                           : "");
+}
+
 static void
 list_metrics (HvThreadsView *self)
 {
@@ -188,6 +197,8 @@ make_controls (HvThreadsView *self)
   self->display = add_drop_down (self, bar, (const char *[]){"Stacked bars", "Heat map", NULL},
                                  "Thread display", "display");
   self->second = add_drop_down (self, bar, (const char *[]){NULL}, "Second metric", NULL);
+  g_signal_connect_object (self->second, "notify::selected", G_CALLBACK (save_second), self,
+                           G_CONNECT_SWAPPED);
   self->role = add_drop_down (self, bar, (const char *[]){"as size", "as colour", NULL},
                               "What the second metric sets", "role");
   self->normalised = g_object_new (
