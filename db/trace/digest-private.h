@@ -5,9 +5,8 @@
 #include "db/trace/raster-private.h"
 #include "db/trace/rows-private.h"
 
-/* These add rows to `digest`. */
-void hv_digest_messages (HvRows *digest, const HvMessageRow *messages, gsize n);
-void hv_digest_classes (HvRows *digest, const HvMessageRow *messages, gsize n);
+/* These add rows to their digests. `classes` may be NULL. */
+void hv_digest_messages (HvRows *traffic, HvRows *classes, const HvMessageRow *messages, gsize n);
 void hv_digest_costs (HvRows *digest, const HvCostRow *costs, gsize n);
 /* These two return the grain; see HvChunkInfo. */
 gint64 hv_digest_readings (HvRows *digest, const HvCounterRow *readings, gsize n);

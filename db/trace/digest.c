@@ -10,6 +10,7 @@
  * each pixel of a screen, so that a row is never drawn from much more than one node's worth of chunks. */
 #define MAX_CELLS 384
 #define EXTREMES_PER_DIGEST 128
+#define ALIKE_BITS 7
 
 /* Sizes and times come from the input, and may be absurd. */
 static inline gint64
@@ -64,19 +65,6 @@ add_traffic (HvRows *digest, HvMap *by_key, const HvTrafficRow *traffic)
   }
 }
 
-void
-hv_digest_messages (HvRows *digest, const HvMessageRow *messages, gsize n)
-{
-  g_auto (HvMap) by_receiver;
-
-  hv_map_init (&by_receiver);
-  for (gsize i = 0; i < n; i++) {
-    HvTrafficRow traffic = hv_traffic_of_message (&messages[i]);
-
-    add_traffic (digest, &by_receiver, &traffic);
-  }
-}
-
 gint64
 hv_message_get_class (const HvMessageRow *message, HvClassKind kind)
 {
@@ -87,20 +75,65 @@ hv_message_get_class (const HvMessageRow *message, HvClassKind kind)
   return (gint64) kind << 32 | value;
 }
 
-void
-hv_digest_classes (HvRows *digest, const HvMessageRow *messages, gsize n)
+/* Messages that have the same receiver and the same classes. */
+typedef struct {
+  const HvMessageRow *example; /* NULL when there are none */
+  HvTrafficRow sum;
+} Alike;
+
+typedef struct {
+  HvRows *traffic, *classes;
+  HvMap by_receiver, by_class;
+} MessageDigests;
+
+static inline gboolean
+are_alike (const HvMessageRow *a, const HvMessageRow *b)
 {
-  g_auto (HvMap) by_class;
+  /* The sizes have the same highest bit. */
+  return a->receiver == b->receiver && a->tag == b->tag && a->communicator == b->communicator &&
+         (guint64) (a->bytes ^ b->bytes) <= (guint64) (a->bytes & b->bytes);
+}
 
-  hv_map_init (&by_class);
+static void
+add_alike (MessageDigests *self, Alike *alike)
+{
+  if (alike->example == NULL)
+    return;
+  add_traffic (self->traffic, &self->by_receiver, &alike->sum);
+  for (guint kind = 0; self->classes != NULL && kind < HV_N_CLASS_KINDS; kind++) {
+    alike->sum.receiver = hv_message_get_class (alike->example, kind);
+    add_traffic (self->classes, &self->by_class, &alike->sum);
+  }
+}
+
+/* Programs repeat a few kinds of message, so each is summed once before it is filed four times. */
+void
+hv_digest_messages (HvRows *traffic, HvRows *classes, const HvMessageRow *messages, gsize n)
+{
+  MessageDigests self = {traffic, classes};
+  Alike recent[1 << ALIKE_BITS];
+
+  hv_map_init (&self.by_receiver);
+  hv_map_init (&self.by_class);
+  for (gsize i = 0; i < G_N_ELEMENTS (recent); i++)
+    recent[i].example = NULL;
   for (gsize i = 0; i < n; i++) {
-    HvTrafficRow traffic = hv_traffic_of_message (&messages[i]);
+    const HvMessageRow *message = &messages[i];
+    Alike *alike = &recent[((guint32) message->receiver + (guint32) message->tag * 7919U) * 0x9e3779b1U >>
+                           (32 - ALIKE_BITS)];
+    HvTrafficRow one = hv_traffic_of_message (message);
 
-    for (guint kind = 0; kind < HV_N_CLASS_KINDS; kind++) {
-      traffic.receiver = hv_message_get_class (&messages[i], kind);
-      add_traffic (digest, &by_class, &traffic);
+    if (alike->example != NULL && are_alike (alike->example, message)) {
+      add_to_traffic (&alike->sum, &one);
+    } else {
+      add_alike (&self, alike);
+      *alike = (Alike){message, one};
     }
   }
+  for (gsize i = 0; i < G_N_ELEMENTS (recent); i++)
+    add_alike (&self, &recent[i]);
+  hv_map_clear (&self.by_receiver);
+  hv_map_clear (&self.by_class);
 }
 
 void

@@ -8,7 +8,7 @@
 #include "db/trace/entry-private.h"
 #include "db/trace/writer-private.h"
 
-/* Entries that lie together in the spill. */
+/* Entries that lie together in the spill: a series of one, and then one of the others, if there are any. */
 typedef struct {
   guint64 offset;
   guint32 size;
@@ -30,7 +30,8 @@ HvLedger *hv_ledger_new (HvBench *bench, HvLocationId location, gboolean receive
 void hv_ledger_free (HvLedger *self);
 /* The next place. */
 guint64 hv_ledger_reserve (HvLedger *self);
-void hv_ledger_put (HvLedger *self, const HvEntry *entry);
+/* The entry for that place, which the caller fills before the next call. */
+HvEntry *hv_ledger_claim (HvLedger *self, guint64 place);
 /* Adds its runs to the bench's. */
 void hv_ledger_finish (HvLedger *self);
 

@@ -59,6 +59,13 @@ take_request (HvPost *self, guint64 id)
   return &self->requests[slot].entry;
 }
 
+/* Returns its copy in the ledger. */
+static inline HvEntry *
+enter_request (HvLedger *ledger, const HvEntry *entry)
+{
+  return memcpy (hv_ledger_claim (ledger, entry->place), entry, sizeof *entry);
+}
+
 /* A send that is not seen to end was still sent. Of such a receive not even the sender is known. */
 static void
 give_up (HvPost *self, const HvEntry *entry)
@@ -66,7 +73,7 @@ give_up (HvPost *self, const HvEntry *entry)
   if (entry == NULL)
     return;
   if (entry->flags & HV_MESSAGE_SEND_BEGUN)
-    hv_ledger_put (self->sends, entry);
+    enter_request (self->sends, entry);
   else
     self->bench->tally.n_incomplete++;
 }
@@ -126,9 +133,9 @@ end_entry (HvStream *stream, HvEntry *entry, guint64 time)
 }
 
 static inline void
-begin_entry (HvStream *stream, HvLedger *ledger, HvEntry *entry, guint64 time, HvMessageFlags flags)
+begin_entry (HvStream *stream, guint64 place, HvEntry *entry, guint64 time, HvMessageFlags flags)
 {
-  *entry = (HvEntry){.place = hv_ledger_reserve (ledger), .flags = flags};
+  *entry = (HvEntry){.place = place, .flags = flags};
   end_entry (stream, entry, time);
   entry->begin = entry->end;
   entry->begin_tie = entry->end_tie;
@@ -147,11 +154,11 @@ static void
 add_blocking (HvStream *self, HvLedger *ledger, guint64 time, const HvEnvelope *envelope,
               HvMessageFlags flags)
 {
-  HvEntry entry;
+  guint64 place = hv_ledger_reserve (ledger);
+  HvEntry *entry = hv_ledger_claim (ledger, place);
 
-  begin_entry (self, ledger, &entry, time, flags);
-  address_entry (&entry, envelope);
-  hv_ledger_put (ledger, &entry);
+  begin_entry (self, place, entry, time, flags);
+  address_entry (entry, envelope);
 }
 
 void
@@ -172,7 +179,7 @@ hv_stream_begin_send (HvStream *self, guint64 time, const HvEnvelope *envelope, 
   HvPost *post = get_post (self);
   HvEntry *entry = open_request (post, request);
 
-  begin_entry (self, post->sends, entry, time, HV_MESSAGE_SEND_BEGUN);
+  begin_entry (self, hv_ledger_reserve (post->sends), entry, time, HV_MESSAGE_SEND_BEGUN);
   address_entry (entry, envelope);
 }
 
@@ -196,17 +203,18 @@ hv_stream_end_send (HvStream *self, guint64 time, guint64 request)
 
   if (entry == NULL)
     return;
+  entry = enter_request (post->sends, entry);
   end_entry (self, entry, time);
   entry->flags |= HV_MESSAGE_SEND_ENDED;
-  hv_ledger_put (post->sends, entry);
 }
 
 void
 hv_stream_begin_receive (HvStream *self, guint64 time, guint64 request)
 {
   HvPost *post = get_post (self);
+  HvEntry *entry = open_request (post, request);
 
-  begin_entry (self, post->receives, open_request (post, request), time, HV_MESSAGE_RECEIVE_BEGUN);
+  begin_entry (self, hv_ledger_reserve (post->receives), entry, time, HV_MESSAGE_RECEIVE_BEGUN);
 }
 
 void
@@ -220,9 +228,9 @@ hv_stream_end_receive (HvStream *self, guint64 time, const HvEnvelope *envelope,
     hv_stream_receive (self, time, envelope);
     return;
   }
+  entry = enter_request (post->receives, entry);
   end_entry (self, entry, time);
   address_entry (entry, envelope);
-  hv_ledger_put (post->receives, entry);
 }
 
 void

@@ -115,27 +115,41 @@ find_span (const HvRows *rows, const char *layout)
   return span;
 }
 
-static void
-summarise (HvTrackWriter *self, HvPyramid **pyramid, HvTrackKind kind, HvChunkInfo span)
+static HvPyramid *
+get_pyramid (HvTrackWriter *self, HvPyramid **pyramid, HvTrackKind kind)
 {
   const HvTrack *track = &self->directory.track;
-  g_auto (HvRows) digest = hv_rows_for_layout (hv_track_kind_get_layout (kind));
-  gconstpointer rows = self->rows.values;
 
   if (*pyramid == NULL)
     *pyramid = hv_pyramid_new (self->directory.bench, track->location, kind,
                                kind == HV_TRACK_BURSTS ? track->kind : track->key);
+  return *pyramid;
+}
+
+static void
+summarise_messages (HvTrackWriter *self, const HvChunkInfo *span)
+{
+  g_auto (HvRows) traffic = hv_rows_for_layout (hv_track_kind_get_layout (HV_TRACK_TRAFFIC));
+  g_auto (HvRows) classes = hv_rows_for_layout (hv_track_kind_get_layout (HV_TRACK_CLASSES));
+
+  hv_digest_messages (&traffic, &classes, (const HvMessageRow *) self->rows.values, self->rows.n);
+  hv_pyramid_add (get_pyramid (self, &self->pyramid, HV_TRACK_TRAFFIC), &traffic, span);
+  hv_pyramid_add (get_pyramid (self, &self->classes, HV_TRACK_CLASSES), &classes, span);
+}
+
+static void
+summarise (HvTrackWriter *self, HvPyramid **pyramid, HvTrackKind kind, HvChunkInfo span)
+{
+  g_auto (HvRows) digest = hv_rows_for_layout (hv_track_kind_get_layout (kind));
+  gconstpointer rows = self->rows.values;
+
   if (kind == HV_TRACK_BURSTS)
-    span.grain = hv_digest_events (&digest, track->kind, &self->rows);
-  else if (kind == HV_TRACK_TRAFFIC)
-    hv_digest_messages (&digest, rows, self->rows.n);
-  else if (kind == HV_TRACK_CLASSES)
-    hv_digest_classes (&digest, rows, self->rows.n);
+    span.grain = hv_digest_events (&digest, self->directory.track.kind, &self->rows);
   else if (kind == HV_TRACK_COST_SUMS)
     hv_digest_costs (&digest, rows, self->rows.n);
   else
     span.grain = hv_digest_readings (&digest, rows, self->rows.n);
-  hv_pyramid_add (*pyramid, &digest, &span);
+  hv_pyramid_add (get_pyramid (self, pyramid, kind), &digest, &span);
 }
 
 static void
@@ -147,12 +161,10 @@ store_chunk (HvTrackWriter *self, gboolean alone)
   hv_directory_writer_add_rows (&self->directory, &self->rows, span);
   if (!alone && hv_track_kind_has_events (kind))
     summarise (self, &self->bursts, HV_TRACK_BURSTS, span);
-  if (!alone && kind == HV_TRACK_MESSAGES) {
-    summarise (self, &self->pyramid, HV_TRACK_TRAFFIC, span);
-    summarise (self, &self->classes, HV_TRACK_CLASSES, span);
-  } else if (!alone && (kind == HV_TRACK_COUNTER || kind == HV_TRACK_COSTS)) {
+  if (!alone && kind == HV_TRACK_MESSAGES)
+    summarise_messages (self, &span);
+  else if (!alone && (kind == HV_TRACK_COUNTER || kind == HV_TRACK_COSTS))
     summarise (self, &self->pyramid, kind == HV_TRACK_COSTS ? HV_TRACK_COST_SUMS : HV_TRACK_EXTREMES, span);
-  }
   self->rows.n = 0;
   self->chunk_size = hv_directory_writer_plan_chunk (&self->directory);
 }

@@ -20,7 +20,8 @@ hv_trace_sum_traffic (HvDb *db, HvLocationId sender, gint64 from, gint64 to, GEr
       hv_rows_append (&sums,
                       &(HvRows){hv_rows_get (&cover.piece->rows, first), end - first, .width = sums.width});
     else
-      hv_digest_messages (&sums, (const HvMessageRow *) hv_rows_get (&cover.piece->rows, first), end - first);
+      hv_digest_messages (&sums, NULL, (const HvMessageRow *) hv_rows_get (&cover.piece->rows, first),
+                          end - first);
   }
   hv_digest_join (HV_TRACK_TRAFFIC, &sums);
 

@@ -75,9 +75,23 @@ read_fields (HvOtf2Decoder *self, HvOtf2Bytes record, const char *letters, guint
   return hv_otf2_bytes_are_sound (&record);
 }
 
+/* The same for the four records of messages, which are too many to go by the letters. */
+static gboolean
+read_message (HvOtf2Decoder *self, HvOtf2Bytes record, gboolean has_request, guint64 *fields)
+{
+  fields[0] = read_field (self, &record, 'u');
+  fields[1] = read_field (self, &record, 'C');
+  fields[2] = read_field (self, &record, 'u');
+  fields[3] = read_field (self, &record, 'U');
+  fields[4] = has_request ? read_field (self, &record, 'U') : 0;
+  return hv_otf2_bytes_are_sound (&record);
+}
+
 G_ALWAYS_INLINE static inline gboolean
 read_plain (HvOtf2Decoder *self, HvOtf2Bytes *bytes, const char *letters, guint64 *fields)
 {
+  if (strcmp (letters, "uCuU") == 0 || strcmp (letters, "uCuUU") == 0)
+    return read_message (self, hv_otf2_read_record (bytes), letters[4] != '\0', fields);
   if (letters[0] != '=')
     return read_fields (self, hv_otf2_read_record (bytes), letters, fields);
   fields[0] = read_field (self, bytes, letters[1]);
