@@ -25,6 +25,7 @@ math = cc.find_library('m', required: false)
 sqlite = dependency('sqlite3', version: '>= 3.38', include_type: 'system')
 zstd = dependency('libzstd', include_type: 'system')
 zlib = dependency('zlib', include_type: 'system')
+deflate = dependency('libdeflate', include_type: 'system')  # for its CRC-32, several times as fast as zlib's
 lzma = dependency('liblzma', include_type: 'system')
 libarchive = dependency('libarchive', version: '>= 3.3.3', include_type: 'system')
 libxml = dependency('libxml-2.0', include_type: 'system')

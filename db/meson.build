@@ -28,5 +28,5 @@ subdir('waits')
 subdir('write')
 
 db_lib = static_library('hv-db', db_sources, c_pch: gio_pch,
-  dependencies: [base_dep, sqlite, zstd, zlib])
+  dependencies: [base_dep, sqlite, zstd, deflate])
 db_dep = declare_dependency(link_with: db_lib, dependencies: [base_dep, sqlite])

@@ -292,7 +292,7 @@ scan_track (Moment *self, HvTrace *trace, const HvTrack *track, GError **error)
       continue;
     }
 
-    g_autoptr (HvChunk) chunk = hv_trace_skim_chunk (trace, directory, first, G_MAXINT64, error);
+    g_autoptr (HvChunk) chunk = hv_trace_skim_chunk (trace, directory, first, G_MININT64, self->time, error);
     if (chunk == NULL || g_cancellable_set_error_if_cancelled (self->search.cancellable, error))
       return FALSE;
     for (gsize i = 0; i < chunk->rows.n; i++)

@@ -27,6 +27,7 @@ struct _HvPacker {
   Buffer noise;
   Buffer chunk;
   ZSTD_CCtx *zstd;
+  gboolean is_quick;
 };
 
 struct _HvUnpacker {
@@ -89,6 +90,12 @@ hv_packer_free (HvPacker *self)
   g_free (self->noise.data);
   g_free (self->chunk.data);
   g_free (self);
+}
+
+void
+hv_packer_make_quick (HvPacker *self)
+{
+  self->is_quick = TRUE;
 }
 
 void
@@ -243,7 +250,8 @@ compress_packed (HvPacker *self)
     self->zstd = ZSTD_createCCtx ();
 
   guint8 *frame = buffer_extend (&self->packed, size);
-  gsize frame_size = ZSTD_compressCCtx (self->zstd, frame, size, self->packed.data, size, 1);
+  gsize frame_size =
+      ZSTD_compressCCtx (self->zstd, frame, size, self->packed.data, size, self->is_quick ? -1 : 1);
 
   self->packed.size = size;
   return ZSTD_isError (frame_size) ? 0 : frame_size;

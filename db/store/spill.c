@@ -14,6 +14,10 @@
 #define MEMORY_SIZE ((gsize) 32 << 20)
 #endif
 
+/* The system's own reading ahead does not see through small reads at many places in turn. */
+#define BLOCK_SIZE ((guint64) 1 << 20)
+#define BLOCKS_AHEAD 8
+
 struct _HvSpill {
   char *folder;
   HvStore *store;
@@ -22,6 +26,7 @@ struct _HvSpill {
   gsize memory_used;
   int fd;
   guint64 file_size; /* the file's offsets follow the memory's */
+  GByteArray *asked; /* for each block of the file: whether the system was asked to read it */
 };
 
 HvSpill *
@@ -33,6 +38,7 @@ hv_spill_new (const char *folder, HvStore *store)
   self->store = store;
   self->memory = g_malloc (MEMORY_SIZE);
   self->fd = -1;
+  self->asked = g_byte_array_new ();
   g_mutex_init (&self->lock);
   return self;
 }
@@ -43,6 +49,7 @@ hv_spill_free (HvSpill *self)
   if (self->fd >= 0)
     close (self->fd);
   g_mutex_clear (&self->lock);
+  g_byte_array_unref (self->asked);
   g_free (self->memory);
   g_free (self->folder);
   g_free (self);
@@ -101,6 +108,31 @@ hv_spill_append (HvSpill *self, const void *data, gsize size)
   return offset;
 }
 
+/* A bit for each block from `first` on that has not been asked for before. */
+static guint
+claim_blocks (HvSpill *self, guint64 first)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  guint claimed = 0;
+
+  for (guint i = 0; i < BLOCKS_AHEAD && (first + i) * BLOCK_SIZE < self->file_size; i++) {
+    while (self->asked->len <= first + i)
+      g_byte_array_append (self->asked, &(guint8){FALSE}, 1);
+    claimed |= (guint) !self->asked->data[first + i] << i;
+    self->asked->data[first + i] = TRUE;
+  }
+  return claimed;
+}
+
+/* Of a large spill, much has left the page cache by the time that it is read. */
+static void
+read_ahead (HvSpill *self, guint64 block)
+{
+  for (guint claimed = claim_blocks (self, block); claimed != 0; claimed >>= 1, block++)
+    if (claimed & 1)
+      posix_fadvise (self->fd, (off_t) (block * BLOCK_SIZE), (off_t) BLOCK_SIZE, POSIX_FADV_WILLNEED);
+}
+
 gboolean
 hv_spill_read (HvSpill *self, guint64 offset, void *out, gsize size, GError **error)
 {
@@ -111,6 +143,7 @@ hv_spill_read (HvSpill *self, guint64 offset, void *out, gsize size, GError **er
       memcpy (out, self->memory + offset, size);
     return TRUE;
   }
+  read_ahead (self, (offset - MEMORY_SIZE) / BLOCK_SIZE);
   for (gsize done = 0; done < size;) {
     ssize_t got = pread (self->fd, (guint8 *) out + done, size - done, (off_t) (offset - MEMORY_SIZE + done));
 

@@ -3,10 +3,10 @@
 #include "base/error.h"
 
 #include <fcntl.h>
+#include <libdeflate.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #define ROWS_PER_WRITEBACK 128
 #define CHECKSUM_SIZE 4
@@ -357,7 +357,7 @@ append_bytes (HvStore *self, const guint8 *data, gsize size)
 HvBlob
 hv_store_append (HvStore *self, const void *data, gsize size)
 {
-  guint32 checksum = GUINT32_TO_LE ((guint32) crc32_z (0, data, size));
+  guint32 checksum = GUINT32_TO_LE (libdeflate_crc32 (0, data, size));
   g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&self->lock);
   HvBlob blob = {self->heap_size, size + CHECKSUM_SIZE};
 
@@ -397,22 +397,31 @@ copy_rows (HvStore *self, HvBlob blob, guint8 *out, GError **error)
   return at == end;
 }
 
-gboolean
-hv_store_read (HvStore *self, HvBlob blob, GByteArray *out, GError **error)
+static gboolean
+ends_with_checksum (const guint8 *data, gsize size)
 {
   guint32 checksum;
 
+  memcpy (&checksum, data + size - CHECKSUM_SIZE, CHECKSUM_SIZE);
+  return GUINT32_FROM_LE (checksum) == libdeflate_crc32 (0, data, size - CHECKSUM_SIZE);
+}
+
+gboolean
+hv_store_read (HvStore *self, HvBlob blob, GByteArray *out, GError **error)
+{
   if (blob.size < CHECKSUM_SIZE || blob.size > self->max_blob || blob.offset > G_MAXINT64 - blob.size)
     return hv_store_fail_damaged (self, "a chunk lies outside the file", error);
 
   g_byte_array_set_size (out, (guint) blob.size);
-  if ((self->pages == NULL || !hv_heap_pages_read (self->pages, blob.offset, blob.size, out->data)) &&
-      !copy_rows (self, blob, out->data, error))
-    return FALSE;
-  memcpy (&checksum, out->data + blob.size - CHECKSUM_SIZE, CHECKSUM_SIZE);
+  if (self->pages == NULL || !hv_heap_pages_read (self->pages, blob.offset, blob.size, out->data) ||
+      !ends_with_checksum (out->data, blob.size)) {
+    if (!copy_rows (self, blob, out->data, error))
+      return FALSE;
+    if (!ends_with_checksum (out->data, blob.size))
+      return hv_store_fail_damaged (self, "a chunk fails its checksum", error);
+  }
   g_byte_array_set_size (out, (guint) (blob.size - CHECKSUM_SIZE));
-  return GUINT32_FROM_LE (checksum) == crc32_z (0, out->data, out->len) ||
-         hv_store_fail_damaged (self, "a chunk fails its checksum", error);
+  return TRUE;
 }
 
 gboolean

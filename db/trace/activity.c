@@ -119,8 +119,9 @@ static gboolean
 add_chunks (Row *self, guint32 first, guint32 end, GError **error)
 {
   for (; first < end; first++) {
-    g_autoptr (HvChunk) chunk = hv_trace_skim_chunk (self->totals.trace, self->totals.chunks, first,
-                                                     self->edges[self->activity->pixels.n], error);
+    g_autoptr (HvChunk) chunk =
+        hv_trace_skim_chunk (self->totals.trace, self->totals.chunks, first, G_MININT64,
+                             self->edges[self->activity->pixels.n], error);
 
     if (chunk == NULL)
       return FALSE;

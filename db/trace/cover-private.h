@@ -31,8 +31,9 @@ hv_cover_has_more (const HvCover *self)
   return self->next < self->end;
 }
 
-/* These load the next piece: a chunk; or, of a parted summary, the longest run of sums that lies within the
- * range; or the highest node whose grain is at most `grain`, and that unless `may_overhang` lies within it.
+/* These load the next piece: a chunk, skimmed for the range; or, of a parted summary, the longest run of sums
+ * that lies within the range; or the highest node whose grain is at most `grain`, and that unless
+ * `may_overhang` lies within it.
  */
 gboolean hv_cover_step_to_chunk (HvCover *self, GError **error);
 gboolean hv_cover_step (HvCover *self, GError **error);

@@ -64,7 +64,8 @@ load (HvCover *self, guint level, GError **error)
 
   if (self->held[level] == NULL || self->held_index[level] != index) {
     g_clear_pointer (&self->held[level], hv_chunk_unref);
-    self->held[level] = hv_trace_skim_chunk (self->trace, self->levels.levels[level], index, self->to, error);
+    self->held[level] =
+        hv_trace_skim_chunk (self->trace, self->levels.levels[level], index, self->from, self->to, error);
     self->held_index[level] = index;
   }
   self->piece = self->held[level];

@@ -19,5 +19,6 @@ HvDecoder *hv_trace_take_decoder (HvTrace *self);
 void hv_trace_return_decoder (HvTrace *self, HvDecoder *decoder);
 void hv_trace_free_decoders (HvTrace *self);
 
-gboolean hv_trace_read_rows (HvTrace *self, HvBlob blob, const char *layout, gsize n, HvRows *rows,
-                             GError **error);
+/* The rows whose first column is not from `first` to `last` may be left out. */
+gboolean hv_trace_read_rows (HvTrace *self, HvBlob blob, const char *layout, gsize n, gint64 first,
+                             gint64 last, HvRows *rows, GError **error);

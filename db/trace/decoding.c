@@ -49,14 +49,15 @@ hv_trace_free_decoders (HvTrace *self)
 }
 
 gboolean
-hv_trace_read_rows (HvTrace *self, HvBlob blob, const char *layout, gsize n, HvRows *rows, GError **error)
+hv_trace_read_rows (HvTrace *self, HvBlob blob, const char *layout, gsize n, gint64 first, gint64 last,
+                    HvRows *rows, GError **error)
 {
   HvDecoder *decoder = hv_trace_take_decoder (self);
   gboolean ok = hv_unpacker_load (decoder->unpacker, self->store, blob, error);
 
   *rows = hv_rows_for_layout (layout);
   if (ok)
-    hv_rows_unpack (rows, layout, n, decoder);
+    hv_rows_unpack_part (rows, layout, n, first, last, decoder);
   ok = ok && hv_unpacker_check (decoder->unpacker, error);
   hv_trace_return_decoder (self, decoder);
   return ok;

@@ -126,8 +126,8 @@ read_directory (HvTrace *self, const HvTrack *track, guint32 n_paths, GError **e
 {
   g_auto (HvRows) rows = {0};
 
-  if (!hv_trace_read_rows (self, track->directory, HV_DIRECTORY_LAYOUT, (gsize) track->n_chunks, &rows,
-                           error))
+  if (!hv_trace_read_rows (self, track->directory, HV_DIRECTORY_LAYOUT, (gsize) track->n_chunks, G_MININT64,
+                           G_MAXINT64, &rows, error))
     return NULL;
 
   /* The arrays that are derived from the chunks follow it. */

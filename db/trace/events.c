@@ -142,14 +142,18 @@ add_crossing (const Listing *self, const HvRows *rows, gsize first, gsize end)
 static gboolean
 list_chunk (Listing *self, gint64 index, GError **error)
 {
-  gsize first, end;
+  const HvCover *cover = &self->cover;
+  g_autoptr (HvChunk) chunk = hv_trace_skim_chunk (cover->trace, cover->levels.levels[0], (guint32) index,
+                                                   self->crossing != NULL ? G_MININT64 : cover->from,
+                                                   self->crossing != NULL ? G_MAXINT64 : cover->to, error);
 
-  self->cover.next = (guint64) index;
-  if (!hv_cover_step_to_chunk (&self->cover, error))
+  if (chunk == NULL)
     return FALSE;
 
-  const HvRows *rows = &self->cover.piece->rows;
-  hv_cover_find_rows (&self->cover, &first, &end);
+  const HvRows *rows = &chunk->rows;
+  gsize first = hv_times_seek (rows->values, rows->n, rows->width, cover->from);
+  gsize end = hv_times_seek (rows->values, rows->n, rows->width, MAX (cover->from, cover->to));
+
   add_crossing (self, rows, 0, first);
   add_crossing (self, rows, end, rows->n);
   for (; first < end && self->within->len < self->limit; first++) {

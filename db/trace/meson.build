@@ -22,6 +22,7 @@ db_sources += files(
   'ranges.c',
   'raster.c',
   'reader.c',
+  'rows-unpack.c',
   'rows.c',
   'sampler.c',
   'scan.c',

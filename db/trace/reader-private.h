@@ -74,9 +74,10 @@ HvChunk *hv_trace_load_chunk (HvTrace *self, const HvDirectory *directory, guint
  * since fresh memory for a large one costs as much as decoding it. */
 HvChunk *hv_trace_read_chunk (HvTrace *self, const HvDirectory *directory, guint32 index, GError **error);
 /* The same, but a chunk of changes may end with the first at or after `until`, and its depths are not
- * checked. One of messages may lack the times `completed` and `posted`. */
-HvChunk *hv_trace_skim_chunk (HvTrace *self, const HvDirectory *directory, guint32 index, gint64 until,
-                              GError **error);
+ * checked. One of messages may lack those sent before `from` or after `until`, and the times `completed` and
+ * `posted`. */
+HvChunk *hv_trace_skim_chunk (HvTrace *self, const HvDirectory *directory, guint32 index, gint64 from,
+                              gint64 until, GError **error);
 /* One row for each of the location's paths: its context. */
 HvChunk *hv_trace_load_paths (HvTrace *self, HvLocationId location, GError **error);
 void hv_chunk_unref (HvChunk *self);

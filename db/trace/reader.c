@@ -145,13 +145,14 @@ find_parts (HvChunk *chunk)
 }
 
 static gboolean
-read_records (HvTrace *self, const HvDirectory *directory, guint32 index, const char *layout, HvChunk *chunk,
-              GError **error)
+read_records (HvTrace *self, const HvDirectory *directory, guint32 index, const char *layout, gint64 first,
+              gint64 last, HvChunk *chunk, GError **error)
 {
   const HvChunkInfo *info = &directory->stored[index];
   HvTrackKind kind = directory->track->kind;
 
-  if (!hv_trace_read_rows (self, get_blob (info), layout, (gsize) info->count, &chunk->rows, error))
+  if (!hv_trace_read_rows (self, get_blob (info), layout, (gsize) info->count, first, last, &chunk->rows,
+                           error))
     return FALSE;
 
   gboolean ok = !hv_track_kind_is_parted (kind) || find_parts (chunk);
@@ -180,8 +181,8 @@ get_chunk (HvTrace *self, const HvDirectory *directory, guint32 index, gsize max
   chunk = g_atomic_rc_box_new0 (HvChunk);
   if (directory->track->kind == HV_TRACK_CHANGES
           ? !read_all_changes (self, directory, index, &chunk->changes, error)
-          : !read_records (self, directory, index, hv_track_kind_get_layout (directory->track->kind), chunk,
-                           error))
+          : !read_records (self, directory, index, hv_track_kind_get_layout (directory->track->kind),
+                           G_MININT64, G_MAXINT64, chunk, error))
     return NULL;
   if (self->offsets != NULL)
     hv_chunk_shift (chunk, self, directory->track, meanings[directory->track->kind]);
@@ -206,7 +207,8 @@ hv_trace_read_chunk (HvTrace *self, const HvDirectory *directory, guint32 index,
 }
 
 HvChunk *
-hv_trace_skim_chunk (HvTrace *self, const HvDirectory *directory, guint32 index, gint64 until, GError **error)
+hv_trace_skim_chunk (HvTrace *self, const HvDirectory *directory, guint32 index, gint64 from, gint64 until,
+                     GError **error)
 {
   HvTrackKind kind = directory->track->kind;
   gsize record_size = kind == HV_TRACK_CHANGES    ? CHANGE_BYTES
@@ -219,7 +221,7 @@ hv_trace_skim_chunk (HvTrace *self, const HvDirectory *directory, guint32 index,
   g_autoptr (HvChunk) chunk = g_atomic_rc_box_new0 (HvChunk);
   gboolean ok = kind == HV_TRACK_CHANGES
                     ? read_changes (self, directory, index, until, &chunk->changes, error)
-                    : read_records (self, directory, index, SKIMMED_MESSAGES, chunk, error);
+                    : read_records (self, directory, index, SKIMMED_MESSAGES, from, until, chunk, error);
   return ok ? g_steal_pointer (&chunk) : NULL;
 }
 

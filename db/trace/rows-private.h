@@ -46,6 +46,10 @@ hv_rows_add (HvRows *self)
 HvBlob hv_rows_store (const HvRows *self, const char *layout, HvEncoder *encoder);
 /* Fills empty rows from the loaded chunk, which must hold `n`. The caller checks the unpacker. */
 void hv_rows_unpack (HvRows *self, const char *layout, gsize n, HvDecoder *decoder);
+/* The same, but it may leave out the rows whose first column, which ascends, is not from `first` to `last`.
+ */
+void hv_rows_unpack_part (HvRows *self, const char *layout, gsize n, gint64 first, gint64 last,
+                          HvDecoder *decoder);
 
 static inline gint64
 hv_real_to_bits (double value)

@@ -1,8 +1,8 @@
 #include "db/trace/rows-private.h"
 
-#include <math.h>
+#include "db/trace/column-private.h"
 
-#define CLASS_BITS 6
+#include <math.h>
 
 /* Up to a chunk's worth of rows, while one column after the other is coded. */
 typedef struct {
@@ -40,12 +40,6 @@ hv_rows_append (HvRows *self, const HvRows *other)
   self->n += other->n;
 }
 
-static gboolean
-is_plain (char letter)
-{
-  return letter == 'p' || letter == 'k';
-}
-
 static void
 start_batch (Batch *batch, const HvRows *rows, gsize first)
 {
@@ -56,16 +50,6 @@ start_batch (Batch *batch, const HvRows *rows, gsize first)
   memset (batch->classes, 0, batch->n * sizeof *batch->classes);
 }
 
-/* Rows that agree in the columns given so far get one class. A collision only costs a few bits. */
-static void
-refine_classes (Batch *batch)
-{
-  batch->n_classes = 1 << CLASS_BITS;
-  for (gsize i = 0, n = batch->n; i < n; i++)
-    batch->classes[i] =
-        ((guint32) batch->column[i] + batch->classes[i] * 7919U) * 0x9e3779b1U >> (32 - CLASS_BITS);
-}
-
 static void
 gather (Batch *batch, guint c)
 {
@@ -73,21 +57,6 @@ gather (Batch *batch, guint c)
 
   for (gsize i = 0, n = batch->n, width = batch->width; i < n; i++)
     batch->column[i] = cell[i * width];
-}
-
-/* Where a column goes when it is read, and the one that it is relative to. */
-typedef struct {
-  gint64 *cell;
-  const gint64 *base; /* a single 0 where there is none */
-  gsize n, width, base_width;
-} Target;
-
-static inline void
-put (Target *target, guint64 value)
-{
-  *target->cell = (gint64) (value + (guint64) *target->base);
-  target->cell += target->width;
-  target->base += target->base_width;
 }
 
 /* All sums here wrap, so that any numbers come back as they were. */
@@ -128,38 +97,6 @@ pack_steps (Batch *batch, HvEncoder *encoder)
                  batch->n_classes);
 }
 
-static void
-unpack_noise (const Batch *batch, Target target, HvDecoder *decoder)
-{
-  HvNoiseReader noise = hv_noise_begin (decoder->noise, decoder->unpacker, batch->n_classes);
-
-  for (gsize i = 0; i < target.n; i++)
-    put (&target, hv_noise_reader_next (&noise, batch->classes[i]));
-  if (!hv_noise_reader_is_sound (&noise))
-    hv_decoder_set_damaged (decoder);
-}
-
-static void
-unpack_steps (const Batch *batch, Target target, HvDecoder *decoder)
-{
-  guint64 value = (guint64) hv_unzigzag (hv_unpacker_read_varint (decoder->unpacker));
-  HvNoiseReader noise = hv_noise_begin (decoder->noise, decoder->unpacker, batch->n_classes);
-
-  target.cell[0] = (gint64) value;
-  for (gsize i = 1; i < target.n; i++)
-    target.cell[i * target.width] = (gint64) (value += hv_noise_reader_next (&noise, batch->classes[i]));
-  if (!hv_noise_reader_is_sound (&noise))
-    hv_decoder_set_damaged (decoder);
-}
-
-static void
-unpack_planes (Batch *batch, Target target, HvDecoder *decoder)
-{
-  hv_unpacker_read_u64 (decoder->unpacker, (guint64 *) batch->column, target.n);
-  for (gsize i = 0; i < target.n; i++)
-    target.cell[i * target.width] = batch->column[i];
-}
-
 static gboolean
 is_whole (gint64 bits)
 {
@@ -187,18 +124,6 @@ pack_reals (Batch *batch, HvEncoder *encoder)
 }
 
 static void
-unpack_reals (Batch *batch, Target target, HvDecoder *decoder)
-{
-  if (!hv_unpacker_read_count (decoder->unpacker, 1)) {
-    unpack_planes (batch, target, decoder);
-    return;
-  }
-  unpack_steps (batch, target, decoder);
-  for (gsize i = 0; i < target.n; i++)
-    target.cell[i * target.width] = hv_real_to_bits ((double) target.cell[i * target.width]);
-}
-
-static void
 pack_column (Batch *batch, guint c, char letter, HvEncoder *encoder)
 {
   gather (batch, c);
@@ -207,7 +132,7 @@ pack_column (Batch *batch, guint c, char letter, HvEncoder *encoder)
   if (pack_constant (batch, encoder->packer))
     return;
 
-  if (is_plain (letter))
+  if (hv_column_is_plain (letter))
     hv_packer_add_u64 (encoder->packer, (const guint64 *) batch->column, batch->n);
   else if (letter == 't')
     pack_steps (batch, encoder);
@@ -217,43 +142,9 @@ pack_column (Batch *batch, guint c, char letter, HvEncoder *encoder)
     hv_noise_pack (encoder->noise, encoder->packer, batch->column, batch->classes, batch->n,
                    batch->n_classes);
   if (letter == 'k')
-    refine_classes (batch);
+    batch->n_classes = hv_column_refine_classes (batch->column, batch->n, batch->classes);
 }
 
-static void
-unpack_column (Batch *batch, guint c, char letter, HvDecoder *decoder)
-{
-  static const gint64 zero = 0;
-  gboolean is_spared = g_ascii_isupper (letter);
-  Target target = {batch->rows + c, &zero, batch->n, batch->width};
-  gboolean is_same = hv_unpacker_read_count (decoder->unpacker, 1) != 0;
-
-  if (strchr ("oqOQ", letter) != NULL) {
-    target.base = letter == 'o' || letter == 'O' ? batch->rows : target.cell - 1;
-    target.base_width = target.width;
-  }
-  if (is_same || is_spared) {
-    guint64 value = is_same ? (guint64) hv_unzigzag (hv_unpacker_read_varint (decoder->unpacker)) : 0;
-
-    if (!is_same)
-      hv_noise_skip (decoder->unpacker, batch->n_classes);
-    for (gsize i = 0; i < target.n; i++)
-      put (&target, is_spared ? 0 : value);
-    return;
-  }
-  if (is_plain (letter))
-    unpack_planes (batch, target, decoder);
-  else if (letter == 't')
-    unpack_steps (batch, target, decoder);
-  else if (letter == 'r')
-    unpack_reals (batch, target, decoder);
-  else
-    unpack_noise (batch, target, decoder);
-  if (letter == 'k')
-    refine_classes (batch);
-}
-
-/* The plain columns go first, since the others' classes come from them. */
 HvBlob
 hv_rows_store (const HvRows *self, const char *layout, HvEncoder *encoder)
 {
@@ -264,28 +155,8 @@ hv_rows_store (const HvRows *self, const char *layout, HvEncoder *encoder)
     start_batch (&batch, self, first);
     for (int plain = TRUE; plain >= FALSE; plain--)
       for (guint c = 0; c < self->width; c++)
-        if (is_plain (layout[c]) == plain)
+        if (hv_column_is_plain (layout[c]) == plain)
           pack_column (&batch, c, layout[c], encoder);
   }
   return hv_packer_store (encoder->packer, encoder->store);
-}
-
-void
-hv_rows_unpack (HvRows *self, const char *layout, gsize n, HvDecoder *decoder)
-{
-  Batch batch;
-
-  if (hv_unpacker_read_varint (decoder->unpacker) != n) {
-    hv_decoder_set_damaged (decoder);
-    return;
-  }
-  hv_rows_reserve (self, n);
-  self->n = n;
-  for (gsize first = 0; first < n; first += HV_CHUNK_SIZE) {
-    start_batch (&batch, self, first);
-    for (int plain = TRUE; plain >= FALSE; plain--)
-      for (guint c = 0; c < self->width; c++)
-        if (is_plain (layout[c]) == plain)
-          unpack_column (&batch, c, layout[c], decoder);
-  }
 }

@@ -51,7 +51,7 @@ static gboolean
 add_chunks (HvTotals *self, guint32 first, guint32 end, gint64 from, gint64 to, guint64 sign, GError **error)
 {
   for (; first < end; first++) {
-    g_autoptr (HvChunk) chunk = hv_trace_skim_chunk (self->trace, self->chunks, first, to, error);
+    g_autoptr (HvChunk) chunk = hv_trace_skim_chunk (self->trace, self->chunks, first, from, to, error);
 
     if (chunk == NULL)
       return FALSE;

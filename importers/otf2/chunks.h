@@ -53,6 +53,8 @@ typedef struct {
   guint8 *buffer;
 } HvOtf2Chunks;
 
+/* Has the system read the start of a file that will soon be opened. */
+void hv_otf2_chunks_announce (const char *path, guint64 chunk_size);
 /* Clear it also when this fails. */
 gboolean hv_otf2_chunks_open (HvOtf2Chunks *self, const char *path, guint64 chunk_size, GError **error);
 void hv_otf2_chunks_clear (HvOtf2Chunks *self);

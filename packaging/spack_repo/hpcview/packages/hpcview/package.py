@@ -29,6 +29,7 @@ class Hpcview(MesonPackage):  # type: ignore[misc]
     depends_on("elfutils@0.176:")
     depends_on("glib@2.74:")
     depends_on("libarchive@3.3.3:")
+    depends_on("libdeflate")
     depends_on("libiberty +pic")
     depends_on("libxml2")
     depends_on("otf2@3:")
