@@ -196,9 +196,11 @@ wire_answer (HvStrip *strip, HvWire *wire)
     hv_wire_require (wire, fabs (self->shares[i]) <= G_MAXINT);
 }
 
-/* A pixel mixes the groups that share it, so a thin band fades and does not flicker. */
+/* A pixel mixes the groups that share it, so a thin band fades and does not flicker. `plain` has the colours
+ * as pixels. */
 static void
-fill_column (const Summary *self, const HvColor *colors, HvPixelBuffer *buffer, guint column)
+fill_column (const Summary *self, const HvColor *colors, const guint32 *plain, HvPixelBuffer *buffer,
+             guint column)
 {
   const double *shares =
       self->shares + (gsize) hv_strip_get_bin (&self->strip, column) * (self->n_groups + 1);
@@ -209,6 +211,7 @@ fill_column (const Summary *self, const HvColor *colors, HvPixelBuffer *buffer, 
   for (int y = height; y-- > 0;) {
     HvColor color = colors[kind];
     double filled = 0;
+    guint32 first_kind = kind;
 
     while (filled + left < 1) {
       filled += left;
@@ -217,7 +220,8 @@ fill_column (const Summary *self, const HvColor *colors, HvPixelBuffer *buffer, 
         color = hv_color_mix (color, colors[kind], fmin (left, 1 - filled) / fmin (filled + left, 1));
     }
     left -= 1 - filled;
-    buffer->pixels[(gsize) y * (gsize) buffer->rect.width + column] = hv_color_to_pixel (color);
+    buffer->pixels[(gsize) y * (gsize) buffer->rect.width + column] =
+        kind == first_kind ? plain[kind] : hv_color_to_pixel (color);
   }
 }
 
@@ -227,19 +231,22 @@ draw (const HvStrip *strip, HvCanvas *canvas)
   const Summary *self = (const Summary *) strip;
   HvRect plot = hv_strip_question_get_plot (&strip->question);
   g_autofree HvColor *colors = g_new (HvColor, self->n_groups + 1);
+  g_autofree guint32 *plain = g_new (guint32, self->n_groups + 1);
 
   if (plot.height > 4 * PADDING)
     plot = hv_rect_inset (plot, 0, PADDING);
   for (guint32 i = 0; i < self->n_groups; i++)
     colors[i] = hv_coloring_get_group_color (strip->question.coloring, self->groups[i]);
   colors[self->n_groups] = canvas->theme->surface;
+  for (guint32 i = 0; i <= self->n_groups; i++)
+    plain[i] = hv_color_to_pixel (colors[i]);
 
   HvAxis axis = hv_axis_make (0, 100, "%", plot.height < 160 ? 2 : 5, HV_AXIS_EXACT);
   hv_axis_draw_left (&axis, canvas, plot, (HvRect){0, 0, strip->question.width, strip->question.height});
 
   HvPixelBuffer buffer = hv_pixel_buffer_begin (plot);
   for (guint column = 0; column < (guint) plot.width; column++)
-    fill_column (self, colors, &buffer, column);
+    fill_column (self, colors, plain, &buffer, column);
   hv_pixel_buffer_finish (&buffer, canvas);
 }
 
