@@ -1,4 +1,4 @@
-#include "db/statistics/flow-private.h"
+#include "db/statistics/flow.h"
 
 #include <math.h>
 
@@ -41,10 +41,11 @@ hv_flow_add (HvFlow *self, const HvFlow *other)
 }
 
 HvFlow
-hv_flow_of_row (const HvTrafficRow *row)
+hv_flow_of_traffic (const HvTraffic *traffic)
 {
-  return (HvFlow){row->count,         row->bytes, row->min_bytes, row->max_bytes, row->n_matched,
-                  row->matched_bytes, row->time,  row->min_time,  row->max_time};
+  return (HvFlow){traffic->count,     traffic->bytes,     traffic->min_bytes,
+                  traffic->max_bytes, traffic->n_matched, traffic->matched_bytes,
+                  traffic->time,      traffic->min_time,  traffic->max_time};
 }
 
 double

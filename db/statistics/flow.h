@@ -2,7 +2,7 @@
  * right when receives are missing. */
 #pragma once
 
-#include <glib.h>
+#include "db/trace/trace.h"
 
 /* All zeros when there are none. */
 typedef struct {
@@ -33,6 +33,7 @@ typedef struct {
 
 extern const HvFlowFigureInfo hv_flow_figures[HV_N_FLOW_FIGURES];
 
+HvFlow hv_flow_of_traffic (const HvTraffic *traffic);
 void hv_flow_add (HvFlow *self, const HvFlow *other);
 /* In bytes and seconds. NaN when there is no message, or for times no received one. */
 double hv_flow_get (const HvFlow *self, HvFlowFigure figure);

@@ -36,10 +36,8 @@ static void
 add_traffic (Builder *self, const HvTraffic *traffic)
 {
   const HvMatrixSide *side = &self->matrix->receivers;
-  guint32 party = hv_parties_find (side->parties, traffic->receiver);
-  HvFlow flow = {traffic->count,     traffic->bytes,     traffic->min_bytes,
-                 traffic->max_bytes, traffic->n_matched, traffic->matched_bytes,
-                 traffic->time,      traffic->min_time,  traffic->max_time};
+  guint32 party = hv_parties_find (side->parties, (HvLocationId) traffic->receiver);
+  HvFlow flow = hv_flow_of_traffic (traffic);
 
   if (party < side->first || party >= side->end) {
     hv_flow_add (&self->matrix->elsewhere, &flow);

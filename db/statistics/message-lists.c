@@ -86,7 +86,7 @@ may_hold_entry (const HvRows *summary, gpointer data)
   const Search *self = data;
 
   for (gsize i = 0; i < summary->n; i++) {
-    const HvTrafficRow *row = (const HvTrafficRow *) hv_rows_get (summary, i);
+    const HvTraffic *row = (const HvTraffic *) hv_rows_get (summary, i);
     gboolean fits = self->goal == FIND_SLOWEST
                         ? row->n_matched > 0 && -MAX (row->max_time, -G_MAXINT64) <= self->bar
                         : self->goal == FIND_FIRST || row->count > row->n_matched;
@@ -177,7 +177,7 @@ read_maximums (gsize sender, gconstpointer search, GError **error)
     if (!hv_cover_step (&cover, error))
       return NULL;
     for (hv_cover_find_rows (&cover, &first, &end); first < end; first++) {
-      const HvTrafficRow *row = (const HvTrafficRow *) hv_rows_get (&cover.piece->rows, first);
+      const HvTraffic *row = (const HvTraffic *) hv_rows_get (&cover.piece->rows, first);
       HvMessageEntry entry = {.received = MAX (row->max_time, -G_MAXINT64 + 1)};
 
       if (row->n_matched > 0 && hv_is_among (self->receivers, row->receiver) &&

@@ -1,7 +1,6 @@
 #include "db/statistics/messages-private.h"
 
 #include "base/units.h"
-#include "db/statistics/flow-private.h"
 #include "db/trace/digest-private.h"
 #include "db/trace/hooks-private.h"
 #include "db/trace/map-private.h"
@@ -24,7 +23,7 @@ static gboolean
 reaches (const HvRows *summary, gpointer receivers)
 {
   for (gsize i = 0; i < summary->n; i++)
-    if (hv_is_among (receivers, ((const HvTrafficRow *) hv_rows_get (summary, i))->receiver))
+    if (hv_is_among (receivers, ((const HvTraffic *) hv_rows_get (summary, i))->receiver))
       return TRUE;
   return FALSE;
 }
@@ -43,10 +42,10 @@ find_class (Summary *self, gint64 key)
 }
 
 static void
-add_to_class (Summary *self, gint64 class, const HvTrafficRow *traffic)
+add_to_class (Summary *self, gint64 class, const HvTraffic *traffic)
 {
   guint32 key = (guint32) class;
-  HvFlow flow = hv_flow_of_row (traffic);
+  HvFlow flow = hv_flow_of_traffic (traffic);
 
   hv_flow_add (find_class (self, self->by == HV_BY_SIZE && key > 0 ? (gint64) 1 << MIN (key - 1, 62) : key),
                &flow);
@@ -58,13 +57,13 @@ add_piece (Summary *self, const HvCover *cover)
   gsize first, end;
 
   for (hv_cover_find_rows (cover, &first, &end); first < end; first++) {
-    const HvTrafficRow *sum = (const HvTrafficRow *) hv_rows_get (&cover->piece->rows, first);
+    const HvTraffic *sum = (const HvTraffic *) hv_rows_get (&cover->piece->rows, first);
     const HvMessageRow *message = (const HvMessageRow *) hv_rows_get (&cover->piece->rows, first);
 
     if (cover->is_summary && sum->receiver >> 32 == self->by) {
       add_to_class (self, sum->receiver, sum);
     } else if (!cover->is_summary && hv_is_among (self->filter->receivers, message->receiver)) {
-      HvTrafficRow traffic = hv_traffic_of_message (message);
+      HvTraffic traffic = hv_traffic_of_message (message);
 
       add_to_class (self, hv_message_get_class (message, (HvClassKind) self->by), &traffic);
     }

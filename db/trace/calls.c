@@ -25,6 +25,18 @@ open_for_found (HvSeeker *seeker, HvDb *db, HvLocationId location, const HvConte
   return !g_cancellable_set_error_if_cancelled (cancellable, error);
 }
 
+/* Labels all that lies within the frame with it. */
+static gboolean
+open_for_frame (HvSeeker *seeker, HvDb *db, HvLocationId location, HvContextId frame, GError **error)
+{
+  if (!hv_seeker_open (seeker, db, location, NULL, error))
+    return FALSE;
+  for (gsize path = 0; path < seeker->paths->rows.n; path++)
+    if (is_within (hv_db_get_tree (db), hv_chunk_get_context (seeker->paths, (gint64) path), frame))
+      seeker->labels[path] = frame;
+  return TRUE;
+}
+
 /* From within a call to just after it. */
 static gboolean
 find_end (HvSeeker *seeker, gint64 *end, GError **error)
@@ -91,13 +103,8 @@ hv_trace_find_call (HvDb *db, HvLocationId location, HvContextId frame, gint64 t
   *call = (HvCall){location, HV_NONE};
   time = CLAMP (time, 0, HV_MAX_TIME - 1);
   slack = CLAMP (slack, 0, HV_MAX_TIME - 1);
-  if (!hv_seeker_open (&seeker, db, location, NULL, error))
-    return FALSE;
-  for (gsize path = 0; path < seeker.paths->rows.n; path++)
-    if (is_within (hv_db_get_tree (db), hv_chunk_get_context (seeker.paths, (gint64) path), frame))
-      seeker.labels[path] = frame;
-
-  if (!approach (&seeker, time, -1, slack, &before, error) ||
+  if (!open_for_frame (&seeker, db, location, frame, error) ||
+      !approach (&seeker, time, -1, slack, &before, error) ||
       !approach (&seeker, time, 1, slack, &after, error))
     return FALSE;
   if (MIN (before, after) > slack)
@@ -241,12 +248,9 @@ complete_call (HvDb *db, HvCall *call, GError **error)
 {
   g_auto (HvSeeker) seeker = {0};
 
-  if (!hv_seeker_open (&seeker, db, call->location, NULL, error) ||
+  if (!open_for_frame (&seeker, db, call->location, call->frame, error) ||
       !hv_seeker_go_to (&seeker, call->begin, error))
     return FALSE;
-  for (gsize path = 0; path < seeker.paths->rows.n; path++)
-    if (is_within (hv_db_get_tree (db), hv_chunk_get_context (seeker.paths, (gint64) path), call->frame))
-      seeker.labels[path] = call->frame;
   return (hv_seeker_get_label (&seeker) == HV_ROOT || find_end (&seeker, &call->end, error)) &&
          hv_seeker_pass (&seeker, 1, HV_ROOT, G_MAXINT64, error) && find_end (&seeker, &call->end, error);
 }

@@ -22,6 +22,6 @@ void hv_digest_coarsen (HvTrackKind kind, HvRows *rows, HvChunkInfo *span, const
 gboolean hv_sketch_expand (const HvRows *rows, const HvChunkInfo *span, gint64 *time, HvPath *path);
 
 gint64 hv_message_get_class (const HvMessageRow *message, HvClassKind kind);
-HvTrafficRow hv_traffic_of_message (const HvMessageRow *message);
+HvTraffic hv_traffic_of_message (const HvMessageRow *message);
 /* With a count of 0 when the reading is not finite. */
 HvExtremesRow hv_extremes_of_reading (const HvCounterRow *reading);

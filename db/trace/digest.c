@@ -19,25 +19,25 @@ add_wrapping (gint64 a, gint64 b)
   return (gint64) ((guint64) a + (guint64) b);
 }
 
-HvTrafficRow
+HvTraffic
 hv_traffic_of_message (const HvMessageRow *message)
 {
   gint64 time = message->received - message->sent;
 
-  return (HvTrafficRow){message->receiver,
-                        1,
-                        message->bytes,
-                        message->bytes,
-                        message->bytes,
-                        message->flags & HV_MESSAGE_MATCHED,
-                        time,
-                        time,
-                        time,
-                        message->flags & HV_MESSAGE_MATCHED ? message->bytes : 0};
+  return (HvTraffic){message->receiver,
+                     1,
+                     message->bytes,
+                     message->bytes,
+                     message->bytes,
+                     message->flags & HV_MESSAGE_MATCHED,
+                     time,
+                     time,
+                     time,
+                     message->flags & HV_MESSAGE_MATCHED ? message->bytes : 0};
 }
 
 static inline void
-add_to_traffic (HvTrafficRow *self, const HvTrafficRow *other)
+add_to_traffic (HvTraffic *self, const HvTraffic *other)
 {
   self->count = add_wrapping (self->count, other->count);
   self->bytes = add_wrapping (self->bytes, other->bytes);
@@ -53,15 +53,15 @@ add_to_traffic (HvTrafficRow *self, const HvTrafficRow *other)
 }
 
 static inline void
-add_traffic (HvRows *digest, HvMap *by_key, const HvTrafficRow *traffic)
+add_traffic (HvRows *digest, HvMap *by_key, const HvTraffic *traffic)
 {
   guint32 row = hv_map_lookup (by_key, (guint64) traffic->receiver);
 
   if (row != HV_NONE) {
-    add_to_traffic ((HvTrafficRow *) hv_rows_get (digest, row), traffic);
+    add_to_traffic ((HvTraffic *) hv_rows_get (digest, row), traffic);
   } else {
     hv_map_insert (by_key, (guint64) traffic->receiver, (guint32) digest->n);
-    *(HvTrafficRow *) hv_rows_add (digest) = *traffic;
+    *(HvTraffic *) hv_rows_add (digest) = *traffic;
   }
 }
 
@@ -78,7 +78,7 @@ hv_message_get_class (const HvMessageRow *message, HvClassKind kind)
 /* Messages that have the same receiver and the same classes. */
 typedef struct {
   const HvMessageRow *example; /* NULL when there are none */
-  HvTrafficRow sum;
+  HvTraffic sum;
 } Alike;
 
 typedef struct {
@@ -121,7 +121,7 @@ hv_digest_messages (HvRows *traffic, HvRows *classes, const HvMessageRow *messag
     const HvMessageRow *message = &messages[i];
     Alike *alike = &recent[((guint32) message->receiver + (guint32) message->tag * 7919U) * 0x9e3779b1U >>
                            (32 - ALIKE_BITS)];
-    HvTrafficRow one = hv_traffic_of_message (message);
+    HvTraffic one = hv_traffic_of_message (message);
 
     if (alike->example != NULL && are_alike (alike->example, message)) {
       add_to_traffic (&alike->sum, &one);
@@ -300,7 +300,7 @@ static void
 add_row (HvTrackKind kind, gint64 *sum, const gint64 *row)
 {
   if (kind == HV_TRACK_TRAFFIC || kind == HV_TRACK_CLASSES) {
-    add_to_traffic ((HvTrafficRow *) sum, (const HvTrafficRow *) row);
+    add_to_traffic ((HvTraffic *) sum, (const HvTraffic *) row);
   } else if (kind == HV_TRACK_COST_SUMS) {
     HvCostSumRow *cost = (HvCostSumRow *) sum;
 

@@ -7,6 +7,7 @@
 
 #include "db/model.h"
 #include "db/store/store.h"
+#include "db/trace/trace.h"
 
 typedef enum {
   HV_TRACK_CHANGES,
@@ -189,16 +190,8 @@ typedef struct {
   gint64 path;
 } HvSketchRow;
 
-/* One for each receiver, ascending. The times are from send to receive, of matched messages. */
-typedef struct {
-  gint64 receiver;
-  gint64 count, bytes, min_bytes, max_bytes;
-  gint64 n_matched, time, min_time, max_time;
-  gint64 matched_bytes;
-} HvTrafficRow;
-
-/* A summary of classes has the rows of traffic, with a kind in the upper half of `receiver` and a value in
- * the lower. Each message is in one class of each kind. */
+/* A summary of traffic has an HvTraffic for each receiver. So has one of classes, with a kind in the upper
+ * half of `receiver` and a value in the lower. Each message is in one class of each kind. */
 typedef enum {
   HV_CLASS_SIZE, /* the number of bits that it takes */
   HV_CLASS_TAG,

@@ -89,7 +89,7 @@ shift_arrival (const HvTrace *trace, const HvTrack *track, HvMessageRow *row)
 
 /* The sums wrap, since only a damaged file could overflow them. */
 static void
-shift_traffic (const HvTrace *trace, const HvTrack *track, HvTrafficRow *row)
+shift_traffic (const HvTrace *trace, const HvTrack *track, HvTraffic *row)
 {
   guint64 lag = row->n_matched > 0 ? (guint64) get_lag (trace, track, row->receiver) : 0;
 
@@ -113,6 +113,6 @@ hv_chunk_shift (HvChunk *self, const HvTrace *trace, const HvTrack *track, const
     if (track->kind == HV_TRACK_MESSAGES)
       shift_arrival (trace, track, (HvMessageRow *) row);
     else if (track->kind == HV_TRACK_TRAFFIC)
-      shift_traffic (trace, track, (HvTrafficRow *) row);
+      shift_traffic (trace, track, (HvTraffic *) row);
   }
 }

@@ -55,9 +55,9 @@ typedef struct {
 gboolean hv_trace_sample_contexts (HvDb *db, HvLocationId location, const HvPixels *pixels,
                                    HvContextId *contexts, GError **error);
 
-/* What one location sent to another. */
+/* What one location sent to another. Databases have it as it is here. */
 typedef struct {
-  HvLocationId receiver; /* of unmatched sends, the first location of the rank, or HV_NONE */
+  gint64 receiver; /* a location; of unmatched sends, the first location of the rank, or HV_NONE */
   gint64 count, bytes, min_bytes, max_bytes;
   gint64 n_matched, time, min_time, max_time; /* from send to receive; 0 when none is matched */
   gint64 matched_bytes;

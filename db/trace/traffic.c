@@ -24,22 +24,5 @@ hv_trace_sum_traffic (HvDb *db, HvLocationId sender, gint64 from, gint64 to, GEr
                           end - first);
   }
   hv_digest_join (HV_TRACK_TRAFFIC, &sums);
-
-  GArray *traffic = g_array_sized_new (FALSE, FALSE, sizeof (HvTraffic), (guint) sums.n);
-  for (gsize i = 0; i < sums.n; i++) {
-    const HvTrafficRow *row = (const HvTrafficRow *) hv_rows_get (&sums, i);
-    HvTraffic item = {(HvLocationId) row->receiver,
-                      row->count,
-                      row->bytes,
-                      row->min_bytes,
-                      row->max_bytes,
-                      row->n_matched,
-                      row->time,
-                      row->min_time,
-                      row->max_time,
-                      row->matched_bytes};
-
-    g_array_append_val (traffic, item);
-  }
-  return traffic;
+  return g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (HvTraffic)), sums.values, (guint) sums.n);
 }

@@ -94,6 +94,54 @@ test_rows (void)
   hv_noise_free (decoder.noise);
 }
 
+/* The rows of a range come back, with the spared column as its base. */
+static void
+test_part_of_rows (void)
+{
+  static const char layout[] = "toqkpn", sparing[] = "toQkpn";
+  g_autoptr (Fixture) fixture = fixture_new (1, 1, 0, 1);
+  HvEncoder encoder = {hv_writer_get_store (fixture->writer), hv_packer_new (), hv_noise_new ()};
+  HvDecoder decoder = {hv_unpacker_new (), hv_noise_new ()};
+
+  hv_packer_make_quick (encoder.packer);
+  for (guint round = 0; round < 60; round++) {
+    g_auto (HvRows) rows = hv_rows_for_layout (layout);
+    g_auto (HvRows) part = hv_rows_for_layout (layout);
+    gsize n = round % 10 == 0 ? 9000 : (gsize) random_between (2, 300), n_found = 0;
+    gint64 time = 0, first = random_between (-5, (gint64) n * 2),
+           last = first + random_between (0, (gint64) n);
+
+    for (gsize i = 0; i < n; i++) {
+      gint64 *row = hv_rows_add (&rows);
+
+      row[0] = time += i == 1 ? 1 : random_between (0, 3);
+      for (guint c = 1; c < rows.width; c++)
+        row[c] = (c < 3 ? time : 0) + random_between (0, round >> c % 3 & 1 ? 1000 : 0);
+    }
+
+    HvBlob blob = hv_rows_store (&rows, layout, &encoder);
+    g_assert_true (hv_store_flush (encoder.store, NULL));
+    g_assert_true (hv_unpacker_load (decoder.unpacker, encoder.store, blob, NULL));
+    hv_rows_unpack_part (&part, sparing, n, first, last, &decoder);
+    g_assert_true (hv_unpacker_check (decoder.unpacker, NULL));
+    for (gsize i = 0; i < n; i++) {
+      gint64 *row = hv_rows_get (&rows, i);
+
+      if (row[0] < first || row[0] > last)
+        continue;
+      row[2] = row[1];
+      g_assert_cmpuint (n_found, <, part.n);
+      g_assert_cmpmem (hv_rows_get (&part, n_found), rows.width * sizeof *row, row, rows.width * sizeof *row);
+      n_found++;
+    }
+    g_assert_cmpuint (part.n, ==, n_found);
+  }
+  hv_packer_free (encoder.packer);
+  hv_noise_free (encoder.noise);
+  hv_unpacker_free (decoder.unpacker);
+  hv_noise_free (decoder.noise);
+}
+
 static void
 test_raster (void)
 {
@@ -251,6 +299,7 @@ main (int argc, char **argv)
   g_test_add_func ("/coding/clock", test_clock);
   g_test_add_func ("/coding/map", test_map);
   g_test_add_func ("/coding/rows", test_rows);
+  g_test_add_func ("/coding/part-of-rows", test_part_of_rows);
   g_test_add_func ("/coding/raster", test_raster);
   g_test_add_func ("/coding/damage", test_damage);
   return g_test_run ();
