@@ -175,23 +175,17 @@ hv_heap_pages_read (HvHeapPages *self, guint64 offset, gsize size, guint8 *out)
   return TRUE;
 }
 
-/* `seen` has the inner pages, so that a damaged tree is not walked in circles. */
+/* Adds the children that lie in the file and are not in `seen`, so that a damaged tree is not walked in
+ * circles. */
 static void
-mark_leaves (const HvHeapPages *self, const Node *node, guint depth, guint8 *is_leaf, guint64 n_pages,
-             GHashTable *seen)
+add_children (const Node *node, GArray *pages, guint8 *seen, guint64 n_pages)
 {
-  for (guint i = 0; i < node->n; i++) {
+  for (guint i = 0; node != NULL && i < node->n; i++) {
     guint32 page = node->children[i].page;
 
-    if (page == 0 || page > n_pages)
-      continue;
-    if (depth == self->depth) {
-      is_leaf[page - 1] = TRUE;
-    } else if (g_hash_table_add (seen, GUINT_TO_POINTER (page))) {
-      g_autofree Node *child = read_node (self->fd, page);
-
-      if (child != NULL)
-        mark_leaves (self, child, depth + 1, is_leaf, n_pages, seen);
+    if (page > 0 && page <= n_pages && !seen[page - 1]) {
+      seen[page - 1] = TRUE;
+      g_array_append_val (pages, page);
     }
   }
 }
@@ -199,7 +193,17 @@ mark_leaves (const HvHeapPages *self, const Node *node, guint depth, guint8 *is_
 void
 hv_heap_pages_mark_leaves (const HvHeapPages *self, guint8 *is_leaf, guint64 n_pages)
 {
-  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  g_autoptr (GArray) pages = g_array_new (FALSE, FALSE, sizeof (guint32)); /* level after level */
+  g_autofree guint8 *seen = g_malloc0 (n_pages);
+  guint next = 0;
 
-  mark_leaves (self, self->root, 1, is_leaf, n_pages, seen);
+  add_children (self->root, pages, seen, n_pages);
+  for (guint depth = 1; depth < self->depth; depth++)
+    for (guint end = pages->len; next < end; next++) {
+      g_autofree Node *node = read_node (self->fd, g_array_index (pages, guint32, next));
+
+      add_children (node, pages, seen, n_pages);
+    }
+  for (; next < pages->len; next++)
+    is_leaf[g_array_index (pages, guint32, next) - 1] = TRUE;
 }
