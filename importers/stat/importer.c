@@ -11,7 +11,11 @@
 
 #define MAX_LABEL_LENGTH 40
 /* A few bytes can name millions of ranks. Beyond these, only the counts are kept. */
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+#define MAX_RANKS (1 << 10) /* each takes two rows of SQLite, and a million take minutes under ASan */
+#else
 #define MAX_RANKS (1 << 20)
+#endif
 #define MAX_RANKS_OF_ALL_FRAMES (1 << 26)
 
 typedef struct {
