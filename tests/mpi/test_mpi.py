@@ -9,6 +9,7 @@ import pytest
 from support.hpcrun import (APP, MAIN, ROOT, Epoch, Metric, Node, app_structure, stack, write_profile, write_structure,
                             write_trace)
 from support.mpi import LAUNCHERS, find_launcher
+from support.odd import ODD
 from support.otf2_fixture import NONE, Trace, otf2
 from support.program import PROGRAM
 
@@ -127,6 +128,17 @@ def test_more_ranks_than_locations(hpcview, tmp_path):
     trace = Trace(tmp_path / "run")
     trace.threads(1)[0].play("0 +main, 3 -main")
     assert_same_as_serial(hpcview, trace.write(), [("mpich", 3)], "--scratch", tmp_path)
+
+
+def test_odd_paths(hpcview, trace, tmp_path):
+    hpcview.run("import", trace.folder, "-o", tmp_path / "plain.hpcdb")
+    folder = tmp_path / ODD
+    folder.mkdir()
+    run = trace.folder.rename(folder / ODD)
+    done = mpirun(hpcview, "mpich", 2, "import", run, "-o", folder / f"{ODD}.hpcdb", "--scratch", folder)
+    assert done.returncode == 0 and sorted(path.name for path in folder.iterdir()) == [ODD, f"{ODD}.hpcdb"]
+    for sql in ("SELECT * FROM slices", "SELECT * FROM messages"):
+        assert hpcview.rows(folder / f"{ODD}.hpcdb", sql) == hpcview.rows(tmp_path / "plain.hpcdb", sql) != []
 
 
 def test_another_format_is_imported_by_rank_0(hpcview, worked_example):

@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+from support.odd import ODD
 from support.recording import PROGRAMS, build, need_perf
 
 MPIRUN = ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "--mca", "pml", "ob1", "--mca",
@@ -102,6 +103,28 @@ def test_mpi_calls_are_traced(hpcview, ring, tmp_path):
     assert [tuple(row.values()) for row in hpcview.rows(
         tmp_path / "run.hpcdb", "SELECT s.rank AS a, r.rank AS b, count(*), sum(bytes) FROM messages JOIN locations s "
         "ON s.id = sender JOIN locations r ON r.id = receiver GROUP BY 1, 2")] == [(0, 1, 2, 200), (1, 2, 2, 200), (2, 0, 2, 200)]
+
+
+@pytest.fixture
+def odd_folder(hpcview, tmp_path):
+    (tmp_path / ODD).mkdir()
+    hpcview.environment["TMPDIR"] = str(tmp_path / ODD)
+    return tmp_path / ODD
+
+
+@pytest.mark.parametrize("output", [f"{ODD}.hpcdb", f"{ODD}.ranks/"], ids=["database", "folder"])
+def test_odd_paths(hpcview, hotspot, odd_folder, output):
+    need_perf()
+    program = shutil.copy(hotspot, odd_folder / ODD)
+    hpcview.run("record", "-e", "CPUTIME@1000", "-o", f"{odd_folder}/{output}", "--", program, cwd=odd_folder, errors="replace")
+    check_hotspot(hpcview, odd_folder / output)
+    assert sorted(os.listdir(odd_folder)) == [ODD, output.rstrip("/")]
+
+
+def test_mpi_calls_are_traced_in_an_odd_folder(hpcview, ring, odd_folder):
+    """The program lies elsewhere, since EZTrace gives its path to a shell."""
+    hpcview.run("record", "--mpi", "-o", odd_folder / f"{ODD}.hpcdb", "--", *MPIRUN, ring, cwd=odd_folder, errors="replace")
+    assert hpcview.value(odd_folder / f"{ODD}.hpcdb", "SELECT sum(bytes) FROM messages") == 600
 
 
 def test_srun_gives_the_rank(hpcview, tmp_path):
