@@ -178,6 +178,16 @@ read_greeting (HvSsh *self, const char *host, GCancellable *cancellable, GError 
          fail_without_greeting (self, host, error);
 }
 
+/* A subcommand blocks the signals that end it. ssh would inherit that, and outlive us at a prompt. */
+static void
+unblock_signals (G_GNUC_UNUSED gpointer data)
+{
+  sigset_t none;
+
+  sigemptyset (&none);
+  sigprocmask (SIG_SETMASK, &none, NULL);
+}
+
 /* On a socket pair, unlike a pipe, writing to a process that has gone raises no signal. */
 static gboolean
 spawn (HvSsh *self, const char *const *command, GError **error)
@@ -187,6 +197,7 @@ spawn (HvSsh *self, const char *const *command, GError **error)
 
   if (self->log < 0 || socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
     return hv_fail_errno (error, command[0], "run");
+  g_subprocess_launcher_set_child_setup (launcher, unblock_signals, NULL, NULL);
   g_subprocess_launcher_take_stdin_fd (launcher, ends[1]);
   g_subprocess_launcher_take_stdout_fd (launcher, fcntl (ends[1], F_DUPFD_CLOEXEC, 0));
   g_subprocess_launcher_take_stderr_fd (launcher, fcntl (self->log, F_DUPFD_CLOEXEC, 0));

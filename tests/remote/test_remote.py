@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+import sys
 
 import pytest
 from support.program import PROGRAM
@@ -71,6 +72,11 @@ def test_the_command_for_ssh(hpcview, tmp_path):
     arguments = (tmp_path / "arguments").read_text().splitlines()
     assert arguments[:2] == ["-J", "jump host"] and "-oClearAllForwardings=yes" in arguments
     assert arguments[-7:] == ["-p", "2222", "-l", "me", "--", "::1", "~/'bin/hpcview' serve --stdio -I '/src' ~/'a b'"]
+
+
+def test_ssh_can_be_ended_by_signals(hpcview):
+    ssh = f"{sys.executable} -c 'import signal, sys; sys.exit(f\"blocked: {{signal.pthread_sigmask(signal.SIG_BLOCK, [])}}\")'"
+    assert "blocked: set()" in folded(hpcview, "ssh://here/run", *reach(ssh), status=1).stderr
 
 
 @pytest.mark.parametrize("address", ["-oProxyCommand=x/run", "-l@host/run", "me@-x/run", "a;b/run", "a`b`/run", "host:0/run",
