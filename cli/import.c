@@ -16,7 +16,7 @@ hv_run_import (HvParser *parser, HvTeam *team, GCancellable *cancellable, GError
   g_autoptr (HvInput) input = hv_input_new (parser, HV_INPUT_PLAIN, cancellable);
   hv_input_offer_analysis (input);
   if (team != NULL)
-    hv_input_set_team (input, parser, team);
+    hv_input_set_team (input, team);
 
   const char *const *paths = hv_parser_run (parser, error);
   if (paths == NULL)

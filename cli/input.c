@@ -136,7 +136,7 @@ hv_input_new (HvParser *parser, HvInputOptions options, GCancellable *cancellabl
 }
 
 void
-hv_input_set_team (HvInput *self, HvParser *parser, HvTeam *team)
+hv_input_set_team (HvInput *self, HvTeam *team)
 {
   const HvOption options[] = {
       {"scratch", 0, "DIR", hv_option_text, &self->scratch,
@@ -146,7 +146,7 @@ hv_input_set_team (HvInput *self, HvParser *parser, HvTeam *team)
 
   self->team = team;
   self->n_threads = team->n_threads;
-  hv_parser_add (parser, options);
+  hv_parser_add (self->parser, options);
 }
 
 void
@@ -171,6 +171,12 @@ hv_input_get_options (HvInput *self)
                         .analyse = self->stores_analysis};
 
   return (HvRemoteOptions){self->ssh, self->remote_program, load, MIN (self->n_threads, MAX_THREADS)};
+}
+
+static HvJob *
+make_job (HvInput *self)
+{
+  return hv_job_new (hv_input_get_options (self).n_threads, self->cancellable);
 }
 
 static void
@@ -203,7 +209,7 @@ load (HvInput *self, const char *const *paths, const char *output, GError **erro
 {
   const char *path = paths[0];
   HvRemoteOptions options = hv_input_get_options (self);
-  g_autoptr (HvJob) job = hv_job_new (options.n_threads, self->cancellable);
+  g_autoptr (HvJob) job = make_job (self);
   HvProgress *progress = hv_progress_start (job);
   g_auto (GStrv) others = NULL;
   HvDb *db = NULL;
@@ -260,7 +266,7 @@ open_derived (HvInput *self, const char *path, GError **error)
 static HvDb *
 analyse (HvInput *self, HvDb *db, GError **error)
 {
-  g_autoptr (HvJob) job = hv_job_new (MIN (self->n_threads, MAX_THREADS), self->cancellable);
+  g_autoptr (HvJob) job = make_job (self);
   HvProgress *progress = hv_progress_start (job);
   HvDb *analysed = hv_db_analyse (db, job, error);
 
@@ -385,7 +391,7 @@ hv_input_compare (HvInput *self, const char *const *paths, const char *const *me
 
   HvComparisonSpec spec = {profiles->len, (HvProfile *const *) profiles->pdata, paths, metrics,
                            output != NULL};
-  g_autoptr (HvJob) job = hv_job_new (MIN (self->n_threads, MAX_THREADS), self->cancellable);
+  g_autoptr (HvJob) job = make_job (self);
   HvProgress *progress = hv_progress_start (job);
   HvDb *db = hv_write_comparison (&spec, output, job, error);
 

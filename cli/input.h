@@ -17,10 +17,10 @@ typedef enum {
   HV_INPUT_DERIVE = 1 << 0,    /* --derive */
   HV_INPUT_LOCATIONS = 1 << 1, /* --ranks, --threads */
   HV_INPUT_FILTERS = 1 << 2,   /* --fold, --fold-children, --drop, --fold-recursion */
-  HV_INPUT_RANGE = 1 << 4,     /* --from, --to */
+  HV_INPUT_RANGE = 1 << 3,     /* --from, --to */
   HV_INPUT_ALL = HV_INPUT_DERIVE | HV_INPUT_LOCATIONS | HV_INPUT_FILTERS | HV_INPUT_RANGE,
-  HV_INPUT_NO_WARNINGS = 1 << 3, /* the command shows the notes itself */
-  HV_INPUT_REMOTE = 1 << 6,      /* --ssh, --remote-program; the command reads only through procedures */
+  HV_INPUT_NO_WARNINGS = 1 << 4, /* the command shows the notes itself */
+  HV_INPUT_REMOTE = 1 << 5,      /* --ssh, --remote-program; the command reads only through procedures */
 } HvInputOptions;
 
 typedef struct _HvInput HvInput;
@@ -31,11 +31,12 @@ void hv_input_free (HvInput *self);
 /* Borrowed. */
 HvRemoteOptions hv_input_get_options (HvInput *self);
 /* Has the team share an import, and adds the options for that. */
-void hv_input_set_team (HvInput *self, HvParser *parser, HvTeam *team);
+void hv_input_set_team (HvInput *self, HvTeam *team);
 
 /* These show progress, and tell on stderr of runs not taken and of the import's warnings. */
 
-/* Has the derived metrics last. Its trace is analysed if one of those, or a --metric, needs that. */
+/* Has the derived metrics last. Its trace is analysed if one of those, or one named by --metric or
+ * --...-metric, needs that. */
 HvDb *hv_input_open (HvInput *self, const char *path, GError **error);
 /* The same with the results of analysing its trace. */
 HvDb *hv_input_open_analysed (HvInput *self, const char *path, GError **error);

@@ -275,11 +275,11 @@ hv_parser_run (HvParser *self, GError **error)
 }
 
 const char *
-hv_parser_next_value (HvParser *self, const char *name, guint *position)
+hv_parser_next_value (HvParser *self, const char *suffix, guint *position)
 {
   while (*position < self->given->len) {
     *position += 2;
-    if (g_str_equal (self->given->pdata[*position - 2], name))
+    if (g_str_has_suffix (self->given->pdata[*position - 2], suffix))
       return self->given->pdata[*position - 1];
   }
   return NULL;

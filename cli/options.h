@@ -57,7 +57,8 @@ void hv_parser_add (HvParser *self, const HvOption *options);
 /* Stores the options and returns the NULL-ended operands, which the parser owns. There must be one for each
  * word of `operands`; a word like "PATH..." takes any more. */
 const char *const *hv_parser_run (HvParser *self, GError **error);
-/* After that, each value that an option was given, and then NULL. `position` starts as 0. */
-const char *hv_parser_next_value (HvParser *self, const char *name, guint *position);
+/* After that, each value of the options whose names end in `suffix`, and then NULL. `position` starts as 0.
+ */
+const char *hv_parser_next_value (HvParser *self, const char *suffix, guint *position);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvParser, hv_parser_free)

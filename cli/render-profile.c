@@ -64,6 +64,8 @@ check (const HvRenderJob *job, gconstpointer data, GError **error)
   const Options *options = data;
   guint view = find_view (job->view);
 
+  if (job->groups != NULL)
+    return hv_fail_usage (error, "--group is not for --view %s", job->view);
   if (view != VIEW_FLAME && options->inverted)
     return hv_fail_usage (error, "--inverted is for --view flame");
   if (view != VIEW_FLAME && job->search != NULL)
@@ -225,9 +227,7 @@ make (const HvRenderJob *job, gconstpointer data, GError **error)
   HvMeasure measure = {metric, options->exclusive ? HV_EXCLUSIVE : HV_INCLUSIVE};
   Subject subject = {job, find_view (job->view), options, job->profile, measure, NULL, job->cancellable};
 
-  if (metric == HV_NONE && job->metric == NULL)
-    hv_fail (error, HV_ERROR_INVALID, "the run has no metric");
-  if (metric == HV_NONE || !hv_profile_check_metric (job->profile, metric, error) ||
+  if ((job->metric != NULL && metric == HV_NONE) || !hv_profile_check_metric (job->profile, metric, error) ||
       (options->function != NULL && !find_function (&subject, error)))
     return NULL;
 

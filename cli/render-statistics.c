@@ -140,6 +140,8 @@ understand (const HvRenderJob *job, const Options *options, Choices *choices, GE
     return fail_not_for (view, "log", error);
   if (job->search != NULL && view->is_of_messages)
     return fail_not_for (view, "search", error);
+  if (job->groups != NULL && view->is_of_messages)
+    return fail_not_for (view, "group", error);
   if (job->metric != NULL && (view->is_of_messages || view->kind == &hv_stack_listing))
     return fail_not_for (view, "metric", error);
   return choose_indexes (view, options, choices->index, error) && choose_kind (view, options, choices, error);

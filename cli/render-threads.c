@@ -40,6 +40,8 @@ check (const HvRenderJob *job, gconstpointer data, GError **error)
 {
   const Options *options = data;
 
+  if (job->groups != NULL)
+    return hv_fail_usage (error, "--group is not for --view %s", job->view);
   if (job->search != NULL)
     return hv_fail_usage (error, "--search is for --view flame and the timelines");
   if (!g_str_equal (job->view, MAP) && (options->size_metric != NULL || options->color_metric != NULL))

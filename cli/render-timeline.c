@@ -176,21 +176,19 @@ find_choice (HvDb *db, const HvStripOption *option, const char *given, guint *in
   return hv_fail (error, HV_ERROR_INVALID, "--%s cannot be \"%s\"; there are: %s", option->name, given, all);
 }
 
+/* The profile's range is known to overlap the trace. */
 static gboolean
 choose_range (const HvRenderJob *job, HvStripQuestion *question, GError **error)
 {
   HvTimeRange wanted = hv_time_range_spell_out (hv_profile_get_range (job->profile));
   const HvTraceInfo *trace = &question->trace;
-  HvTimeRange *range = &question->range;
 
   if (!hv_trace_get_info (hv_profile_get_db (job->profile), &question->trace, error))
     return FALSE;
   if (!trace->present)
     return hv_fail (error, HV_ERROR_INVALID, "the run has no trace, which --view %s needs", job->view);
-  *range = (HvTimeRange){MAX (wanted.from, trace->start), MIN (wanted.to, trace->end + 1)};
-  return range->from < range->to ||
-         hv_fail (error, HV_ERROR_INVALID, "the range is outside the trace, which lasts from %s to %s",
-                  hv_format_instant (trace->start).text, hv_format_instant (trace->end).text);
+  question->range = (HvTimeRange){MAX (wanted.from, trace->start), MIN (wanted.to, trace->end + 1)};
+  return TRUE;
 }
 
 static gboolean

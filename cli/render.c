@@ -25,7 +25,6 @@ typedef struct {
   const char *size;
   const char *baseline;
   gboolean dark;
-  GStrv groups;
   HvRenderJob job;
 
   GString *names;          /* of all views, each after a bar */
@@ -39,7 +38,7 @@ options_clear (Options *self)
 {
   g_string_free (self->names, TRUE);
   g_strfreev (self->views);
-  g_strfreev (self->groups);
+  g_strfreev (self->job.groups);
   g_clear_pointer (&self->job.grouping, hv_grouping_unref);
   for (gsize i = 0; i < N_FAMILIES; i++)
     g_free (self->own[i]);
@@ -87,8 +86,7 @@ check_families (const Options *options, GError **error)
         return hv_fail_usage (error, "an option is for --view %s, not for %s", names->str + 1,
                               options->job.view);
       }
-  return families[chosen]->check == NULL ||
-         families[chosen]->check (&options->job, options->own[chosen], error);
+  return families[chosen]->check (&options->job, options->own[chosen], error);
 }
 
 static gboolean
@@ -108,8 +106,6 @@ check_options (Options *options, GError **error)
   options->job.view = options->views[options->view];
   if (options->baseline != NULL && !g_str_equal (options->job.view, "flame"))
     return hv_fail_usage (error, "--baseline is for --view flame");
-  if (options->groups != NULL && families[find_family (options)] == &hv_render_profile)
-    return hv_fail_usage (error, "--group is not for --view %s", options->job.view);
   options->job.viewport = (HvViewport){width, height};
   options->job.is_sized = options->size != NULL;
   options->job.theme = hv_theme_get (options->dark);
@@ -139,7 +135,7 @@ add_options (HvParser *parser, Options *options)
       {"metric", 'm', "NAME", hv_option_text, &options->job.metric, "show this metric"},
       {"search", 0, "TEXT", hv_option_text, &options->job.search,
        "flame, timelines: highlight the functions whose names hold this"},
-      {"group", 0, "NAME=PATTERN", hv_option_group, &options->groups,
+      {"group", 0, "NAME=PATTERN", hv_option_group, &options->job.groups,
        "timelines, summaries: put matching functions into this group"},
       {"baseline", 0, "PATH", hv_option_text, &options->baseline, "flame: show what changed since this run"},
       {"dark", 0, NULL, hv_option_flag, &options->dark, "use the dark theme"},
@@ -209,8 +205,8 @@ run (HvParser *parser, GCancellable *cancellable, GError **error)
   if (profile == NULL)
     return FALSE;
   options.job.profile = profile;
-  if (options.groups != NULL)
-    options.job.grouping = hv_groups_apply (options.groups, hv_profile_get_db (profile));
+  if (options.job.groups != NULL)
+    options.job.grouping = hv_groups_apply (options.job.groups, hv_profile_get_db (profile));
   return write_picture (&options, operands[0], error);
 }
 

@@ -15,7 +15,8 @@ typedef struct {
   const HvTheme *theme;
   const char *metric; /* these two may be NULL */
   const char *search;
-  HvGrouping *grouping; /* NULL without --group */
+  GStrv groups; /* these two are NULL without --group */
+  HvGrouping *grouping;
   GCancellable *cancellable;
 } HvRenderJob;
 
@@ -25,7 +26,7 @@ typedef struct {
   /* The options are a struct that starts as zeros. Setting any for another family's view is an error. */
   gsize options_size;
   void (*add_options) (HvParser *parser, gpointer options);
-  /* May be NULL. Called before the run is opened, so the job has no profile yet. */
+  /* Called before the run is opened, so the job has no profile and no grouping yet. */
   gboolean (*check) (const HvRenderJob *job, gconstpointer options, GError **error);
   HvChart *(*make) (const HvRenderJob *job, gconstpointer options, GError **error);
 } HvRenderFamily;

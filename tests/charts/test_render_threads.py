@@ -2,6 +2,7 @@
 
 import struct
 
+from support.program import CHECKOUT
 from support.tau import write_run
 
 
@@ -18,3 +19,13 @@ def test_pictures_and_refusals(hpcview, tmp_path):
     assert len({render("--view", "thread-map", *more) for more in ((), ("--size-metric", "visits"), ("--color-metric", "visits"))}) == 3
     assert "are for --view thread-map" in render("--view", "threads", "--size-metric", "visits", status=2)
     assert "there is no metric 'x'" in render("--view", "thread-map", "--color-metric", "x", status=1)
+
+
+def test_a_second_metric_may_need_the_analysis(hpcview, tmp_path):
+    example, analysed, out = CHECKOUT / "data/example", tmp_path / "analysed.hpcdb", tmp_path / "out.png"
+    options = ("-o", out, "--view", "thread-map", "--size-metric", "late_sender")
+    hpcview.run("render", example, *options)
+    picture = out.read_bytes()
+    hpcview.run("import", example, "--analyze", "-o", analysed)
+    hpcview.run("render", analysed, *options)
+    assert picture == out.read_bytes()

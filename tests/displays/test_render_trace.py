@@ -50,6 +50,8 @@ def test_every_choice_gives_a_picture_of_its_own(render, ring, view):
     ("matrix --per tag", 2, "node"),
     ("matrix --figure speed", 2, "bytes_per_second"),
     ("messages --log", 2, "--log is not for --view messages"),
+    ("matrix --group a=b", 2, "--group is not for --view matrix"),
+    ("threads --group a=b", 2, "--group is not for --view threads"),
     ("processes --sort calls", 2, "--sort is not for --view processes"),
     ("summary --reading rate", 2, "--reading is for --view counter"),
     ("messages --list first --by tag", 2, "neither together nor with --by"),
