@@ -88,7 +88,6 @@ hv_export (HvProfile *profile, const HvExportSpec *spec, HvOutput *output, GPtrA
 {
   g_autoptr (GArray) chosen = choose_metrics (profile, spec);
   const HvMetricId *metrics = (const HvMetricId *) chosen->data;
-  g_autoptr (GPtrArray) found = g_ptr_array_new_with_free_func (g_free);
   gboolean written;
 
   if (spec->format != HV_EXPORT_CSV && spec->format != HV_EXPORT_CHROME &&
@@ -98,17 +97,15 @@ hv_export (HvProfile *profile, const HvExportSpec *spec, HvOutput *output, GPtrA
     return hv_fail (error, HV_ERROR_INVALID, "folded stacks hold one metric, not %u", chosen->len);
 
   if (spec->format == HV_EXPORT_CALLGRIND)
-    written = hv_export_callgrind (profile, metrics, chosen->len, output, found, cancellable, error);
+    written = hv_export_callgrind (profile, metrics, chosen->len, output, warnings, cancellable, error);
   else if (spec->format == HV_EXPORT_FOLDED)
-    written = hv_export_folded (profile, metrics[0], output, found, cancellable, error);
+    written = hv_export_folded (profile, metrics[0], output, warnings, cancellable, error);
   else if (spec->format == HV_EXPORT_CHROME)
     written = hv_export_chrome (profile, output, cancellable, error);
   else
     written = write_csv (profile, spec, metrics, chosen->len, output, cancellable, error);
 
   if (hv_db_get_call_paths (hv_profile_get_db (profile)) == HV_PATHS_ESTIMATED)
-    warn_of_estimate (hv_profile_get_db (profile), spec, found);
-  if (warnings != NULL)
-    g_ptr_array_extend_and_steal (warnings, g_steal_pointer (&found));
+    warn_of_estimate (hv_profile_get_db (profile), spec, warnings);
   return written;
 }

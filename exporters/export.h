@@ -19,7 +19,7 @@ typedef struct {
   HvViewSpec view; /* CSV only; without columns, each metric gets an inclusive and an exclusive one */
 } HvExportSpec;
 
-/* The caller finishes `output`. `warnings`, which may be NULL, gets a string to free for each thing that the
+/* The caller finishes `output`. `warnings`, which is empty, gets a string to free for each thing that the
  * format could not hold. */
 gboolean hv_export (HvProfile *profile, const HvExportSpec *spec, HvOutput *output, GPtrArray *warnings,
                     GCancellable *cancellable, GError **error);

@@ -161,8 +161,8 @@ hv_export_view (HvProfile *profile, const HvViewSpec *spec, HvRecordFormat forma
   g_autoptr (HvViewWriter) writer = hv_view_writer_new (hv_profile_get_db (profile), spec, format, output);
 
   if (outline == NULL ||
-      !hv_outline_walk (outline, hv_view_spec_get_max_depth (spec), spec->columns, spec->n_columns,
-                        hv_view_writer_add_page, writer, cancellable, error))
+      !hv_outline_walk (outline, spec->n_levels > 0 ? spec->n_levels - 1 : G_MAXUINT, spec->columns,
+                        spec->n_columns, hv_view_writer_add_page, writer, cancellable, error))
     return FALSE;
   hv_view_writer_end (writer);
   return TRUE;

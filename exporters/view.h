@@ -22,12 +22,6 @@ typedef struct {
   guint n_columns;
 } HvViewSpec;
 
-static inline guint
-hv_view_spec_get_max_depth (const HvViewSpec *self)
-{
-  return self->n_levels > 0 ? self->n_levels - 1 : G_MAXUINT;
-}
-
 HvOutline *hv_view_spec_make_outline (const HvViewSpec *self, HvProfile *profile, GCancellable *cancellable,
                                       GError **error);
 

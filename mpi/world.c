@@ -3,6 +3,7 @@
  * asks all others a few times a second whether one has failed. */
 #include "mpi/world.h"
 
+#include "base/cores.h"
 #include "base/error.h"
 
 #include <mpi.h>
@@ -174,14 +175,13 @@ exchange (HvTeam *team, GByteArray *const *out, GByteArray **in, gboolean *more,
 static guint
 count_threads (void)
 {
-  g_autoptr (HvJob) job = hv_job_new (0, NULL);
   MPI_Comm machine;
   int n_ranks;
 
   MPI_Comm_split_type (MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
   MPI_Comm_size (machine, &n_ranks);
   MPI_Comm_free (&machine);
-  return CLAMP ((guint) sysconf (_SC_NPROCESSORS_ONLN) / (guint) n_ranks, 1, hv_job_get_n_threads (job));
+  return CLAMP ((guint) sysconf (_SC_NPROCESSORS_ONLN) / (guint) n_ranks, 1, hv_count_cores ());
 }
 
 HvTeam *

@@ -141,7 +141,7 @@ append_lines (HvText *text, gpointer out, GError **error)
   return hv_text_finish (text, error);
 }
 
-/* Without counters, it takes the clock for cycles. */
+/* Without hardware counters, `perf record` samples the clock when it is asked for cycles. */
 gboolean
 hv_event_check_available (const char *translated, HvJob *job, GError **error)
 {

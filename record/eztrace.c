@@ -29,7 +29,7 @@ find_linked_module (const char *path)
   Elf_Scn *section = binary != NULL ? hv_elf_file_find_section (binary, ".dynstr") : NULL;
   const Elf_Data *names = section != NULL ? elf_getdata (section, NULL) : NULL;
 
-  for (gsize i = 0; names != NULL && i < G_N_ELEMENTS (marks); i++)
+  for (gsize i = 0; names != NULL && names->d_buf != NULL && i < G_N_ELEMENTS (marks); i++)
     if (memmem (names->d_buf, names->d_size, marks[i][0], strlen (marks[i][0])) != NULL)
       return marks[i][1];
   return NULL;

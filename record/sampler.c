@@ -97,11 +97,11 @@ explain_refusal (GError **error)
 
   if (g_file_get_contents (PARANOID_PATH, &setting, NULL, NULL) &&
       g_ascii_strtoll (g_strchomp (setting), NULL, 10) <= PARANOID_NEEDED)
-    hv_fail (error, HV_ERROR_IO,
-             "the kernel forbids perf to measure this, though kernel.perf_event_paranoid is %s; events of "
-             "the kernel "
-             "need 'sudo sysctl kernel.perf_event_paranoid=1', and a container needs --cap-add PERFMON",
-             setting);
+    hv_fail (
+        error, HV_ERROR_IO,
+        "the kernel forbids perf to measure this, though kernel.perf_event_paranoid is %s; events of "
+        "the kernel need 'sudo sysctl kernel.perf_event_paranoid=1', and a container needs --cap-add PERFMON",
+        setting);
   else
     hv_fail (error, HV_ERROR_IO,
              "the kernel forbids perf to measure, as kernel.perf_event_paranoid is %s; allow it with "
