@@ -23,6 +23,21 @@ check_page (const char *name, GError **error)
   return hv_fail (error, HV_ERROR_INVALID, "--page takes %s, not '%s'", names->str, name);
 }
 
+/* The subcommands take "-j4" and "-Isrc", which GOption does not. */
+static GStrv
+dup_with_values_apart (char **argv)
+{
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+
+  for (; *argv != NULL && !g_str_equal (*argv, "--"); argv++)
+    if (g_regex_match_simple ("^-[SIRj].", *argv, G_REGEX_RAW, 0))
+      g_strv_builder_add_many (words, (char[]){'-', (*argv)[1], '\0'}, *argv + 2, NULL);
+    else
+      g_strv_builder_add (words, *argv);
+  g_strv_builder_addv (words, (const char **) argv);
+  return g_strv_builder_end (words);
+}
+
 gboolean
 hv_window_options_parse (char **argv, GError **error)
 {
@@ -45,7 +60,7 @@ hv_window_options_parse (char **argv, GError **error)
       {NULL},
   };
   g_autoptr (GOptionContext) context = g_option_context_new (NULL);
-  g_auto (GStrv) arguments = g_strdupv (argv);
+  g_auto (GStrv) arguments = dup_with_values_apart (argv);
 
   g_option_context_add_main_entries (context, entries, NULL);
   if (!g_option_context_parse_strv (context, &arguments, error))
@@ -53,7 +68,7 @@ hv_window_options_parse (char **argv, GError **error)
   if (n_threads < 0 || n_threads > MAX_THREADS)
     return hv_fail (error, HV_ERROR_INVALID, "-j takes a number from 1 to %d", MAX_THREADS);
   for (guint i = 0; replacements != NULL && replacements[i] != NULL; i++)
-    if (strchr (replacements[i], '=') == NULL)
+    if (strchr (replacements[i], '=') == NULL || *replacements[i] == '=')
       return hv_fail (error, HV_ERROR_INVALID, "-R takes OLD=NEW, not '%s'", replacements[i]);
 
   if (page != NULL && !check_page (page, error))
