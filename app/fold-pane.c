@@ -1,5 +1,6 @@
 #include "app/fold-pane.h"
 
+#include "app/page-shortcut.h"
 #include "views/common/widgets.h"
 
 #define GROUP "layout"
@@ -7,7 +8,7 @@
 struct _HvFoldPane {
   GtkWidget parent;
   HvRun *run;
-  const HvPane *pane;
+  HvPane pane;
   GtkToggleButton *toggle;
   GtkPaned *paned;
   GtkWidget *view; /* NULL until it is first unfolded */
@@ -20,14 +21,14 @@ G_DEFINE_FINAL_TYPE (HvFoldPane, hv_fold_pane, GTK_TYPE_WIDGET)
 static char *
 dup_key (HvFoldPane *self, const char *what)
 {
-  return g_strconcat (self->pane->name, "-", what, NULL);
+  return g_strconcat (self->pane.name, "-", what, NULL);
 }
 
 /* A pane above that does not expand has only its bar to show. */
 static gboolean
 is_only_a_bar (HvFoldPane *self)
 {
-  return self->pane->place == HV_PLACE_ABOVE && self->view != NULL &&
+  return self->pane.place == HV_PLACE_ABOVE && self->view != NULL &&
          !gtk_widget_compute_expand (self->view, GTK_ORIENTATION_VERTICAL);
 }
 
@@ -38,7 +39,7 @@ choose_size (HvFoldPane *self, int length)
     return 0;
   if (self->size > 0)
     return MIN (self->size, length * 3 / 4);
-  switch (self->pane->place) {
+  switch (self->pane.place) {
   case HV_PLACE_LEFT:
     return CLAMP (length * 18 / 100, 220, 340);
   case HV_PLACE_RIGHT:
@@ -52,14 +53,14 @@ choose_size (HvFoldPane *self, int length)
 static int
 mirror (HvFoldPane *self, int value, int length)
 {
-  return self->pane->place == HV_PLACE_RIGHT ? length - 1 - value : value;
+  return self->pane.place == HV_PLACE_RIGHT ? length - 1 - value : value;
 }
 
 static void
 hv_fold_pane_size_allocate (GtkWidget *widget, int width, int height, int baseline)
 {
   HvFoldPane *self = HV_FOLD_PANE (widget);
-  int length = self->pane->place == HV_PLACE_ABOVE ? height : width;
+  int length = self->pane.place == HV_PLACE_ABOVE ? height : width;
 
   self->allocating = TRUE;
   gtk_paned_set_position (self->paned, MAX (mirror (self, choose_size (self, length), length), 0));
@@ -110,8 +111,8 @@ follow_toggle (HvFoldPane *self)
   gboolean shown = gtk_toggle_button_get_active (self->toggle);
 
   if (shown && self->view == NULL) {
-    self->view = self->pane->create (self->run);
-    if (self->pane->place == HV_PLACE_RIGHT)
+    self->view = self->pane.create (self->run);
+    if (self->pane.place == HV_PLACE_RIGHT)
       gtk_paned_set_end_child (self->paned, self->view);
     else
       gtk_paned_set_start_child (self->paned, self->view);
@@ -134,7 +135,7 @@ on_toggled (HvFoldPane *self)
 static void
 on_show_view (HvFoldPane *self, const char *name)
 {
-  if (g_str_equal (name, self->pane->name))
+  if (g_str_equal (name, self->pane.name))
     gtk_toggle_button_set_active (self->toggle, TRUE);
 }
 
@@ -165,14 +166,40 @@ hv_fold_pane_init (HvFoldPane *self)
   gtk_widget_set_parent (GTK_WIDGET (self->paned), GTK_WIDGET (self));
 }
 
-GtkWidget *
-hv_fold_pane_new (HvRun *run, const HvPane *pane, GtkWidget *content, GtkToggleButton *toggle)
+static GtkToggleButton *
+add_toggle (const HvPane *pane, GtkBox *toolbar)
 {
+  static const struct {
+    const char *icon, *keys, *keys_text;
+  } places[] = {
+      [HV_PLACE_LEFT] = {"hv-pane-left-symbolic", "F9", "F9"},
+      [HV_PLACE_ABOVE] = {"hv-pane-above-symbolic", "<Shift>F9", "Shift+F9"},
+      [HV_PLACE_RIGHT] = {"hv-pane-right-symbolic", "<Control>F9", "Ctrl+F9"},
+  };
+  g_autofree char *label = g_strconcat (pane->title, " Pane", NULL);
+  g_autofree char *tooltip = g_strdup_printf ("%s (%s)", label, places[pane->place].keys_text);
+  GtkWidget *toggle = g_object_new (
+      GTK_TYPE_TOGGLE_BUTTON, "icon-name", pane->icon != NULL ? pane->icon : places[pane->place].icon,
+      "tooltip-text", tooltip, "focus-on-click", FALSE, "has-frame", FALSE, NULL);
+
+  hv_widget_set_label (toggle, label);
+  hv_add_page_shortcut (toggle, places[pane->place].keys, gtk_signal_action_new ("clicked"));
+  if (pane->place == HV_PLACE_LEFT)
+    gtk_box_prepend (toolbar, toggle);
+  else
+    gtk_box_append (toolbar, toggle);
+  return GTK_TOGGLE_BUTTON (toggle);
+}
+
+GtkWidget *
+hv_fold_pane_new (HvRun *run, const HvPane *pane, GtkWidget *content, GtkWidget *toolbar)
+{
+  GtkToggleButton *toggle = add_toggle (pane, GTK_BOX (toolbar));
   HvFoldPane *self = g_object_new (HV_TYPE_FOLD_PANE, NULL);
   HvState *state = hv_run_get_state (run);
 
   self->run = g_object_ref (run);
-  self->pane = pane;
+  self->pane = *pane;
   self->toggle = g_object_ref (toggle);
   if (pane->place == HV_PLACE_ABOVE)
     gtk_orientable_set_orientation (GTK_ORIENTABLE (self->paned), GTK_ORIENTATION_VERTICAL);

@@ -7,5 +7,5 @@
 #define HV_TYPE_FOLD_PANE (hv_fold_pane_get_type ())
 G_DECLARE_FINAL_TYPE (HvFoldPane, hv_fold_pane, HV, FOLD_PANE, GtkWidget)
 
-/* `toggle` folds and unfolds it. */
-GtkWidget *hv_fold_pane_new (HvRun *run, const HvPane *pane, GtkWidget *content, GtkToggleButton *toggle);
+/* The button that folds and unfolds it goes into `toolbar`, a GtkBox. `pane` is copied. */
+GtkWidget *hv_fold_pane_new (HvRun *run, const HvPane *pane, GtkWidget *content, GtkWidget *toolbar);

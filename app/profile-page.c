@@ -1,6 +1,7 @@
 #include "app/profile-page.h"
 
 #include "app/fold-pane.h"
+#include "app/page-shortcut.h"
 #include "app/view-stack.h"
 #include "views/common/access.h"
 #include "views/common/widgets.h"
@@ -15,26 +16,6 @@ struct _HvProfilePage {
 };
 
 G_DEFINE_FINAL_TYPE (HvProfilePage, hv_profile_page, ADW_TYPE_BIN)
-
-static void
-add_shortcut (HvProfilePage *self, const char *keys, GtkShortcutFunc func, gpointer data)
-{
-  GtkEventController *controller = gtk_shortcut_controller_new ();
-
-  /* Managed shortcuts work wherever the focus is, but only while the page is on the screen. */
-  gtk_shortcut_controller_set_scope (GTK_SHORTCUT_CONTROLLER (controller), GTK_SHORTCUT_SCOPE_MANAGED);
-  gtk_shortcut_controller_add_shortcut (GTK_SHORTCUT_CONTROLLER (controller),
-                                        gtk_shortcut_new (gtk_shortcut_trigger_parse_string (keys),
-                                                          gtk_callback_action_new (func, data, NULL)));
-  gtk_widget_add_controller (GTK_WIDGET (self), controller);
-}
-
-static gboolean
-click (G_GNUC_UNUSED GtkWidget *page, G_GNUC_UNUSED GVariant *arguments, gpointer button)
-{
-  g_signal_emit_by_name (button, "clicked");
-  return TRUE;
-}
 
 static gboolean
 derive_metric (GtkWidget *page, G_GNUC_UNUSED GVariant *arguments, gpointer run)
@@ -80,35 +61,8 @@ add_tab_buttons (HvProfilePage *self)
     gtk_box_append (self->tab_buttons, button);
     g_signal_connect (button, "clicked", G_CALLBACK (on_tab_clicked), self);
     if (number <= 9)
-      add_shortcut (self, keys, click, button);
+      hv_add_page_shortcut (button, keys, gtk_signal_action_new ("clicked"));
   }
-}
-
-static GtkWidget *
-add_fold_pane (HvProfilePage *self, HvRun *run, const HvPane *pane, GtkWidget *content)
-{
-  static const struct {
-    const char *icon, *keys, *keys_text;
-  } places[] = {
-      [HV_PLACE_LEFT] = {"hv-pane-left-symbolic", "F9", "F9"},
-      [HV_PLACE_ABOVE] = {"hv-pane-above-symbolic", "<Shift>F9", "Shift+F9"},
-      [HV_PLACE_RIGHT] = {"hv-pane-right-symbolic", "<Control>F9", "Ctrl+F9"},
-  };
-  g_autofree char *label = g_strconcat (pane->title, " Pane", NULL);
-  g_autofree char *tooltip = g_strdup_printf ("%s (%s)", label, places[pane->place].keys_text);
-  GtkWidget *toggle = g_object_new (GTK_TYPE_TOGGLE_BUTTON, "icon-name",
-                                    pane->icon != NULL ? pane->icon : places[pane->place].icon,
-                                    "tooltip-text", tooltip, "focus-on-click", FALSE, NULL);
-  GtkBox *toolbar = GTK_BOX (hv_view_get_toolbar (GTK_WIDGET (self)));
-
-  gtk_widget_add_css_class (toggle, "flat");
-  hv_widget_set_label (toggle, label);
-  if (pane->place == HV_PLACE_LEFT)
-    gtk_box_prepend (toolbar, toggle);
-  else
-    gtk_box_append (toolbar, toggle);
-  add_shortcut (self, places[pane->place].keys, click, toggle);
-  return hv_fold_pane_new (run, pane, content, GTK_TOGGLE_BUTTON (toggle));
 }
 
 static gboolean
@@ -146,7 +100,7 @@ hv_profile_page_new (HvRun *run)
 
   self->tabs = hv_view_stack_new (run, HV_PLACE_TAB, "tab", self->toolbar_slot);
   gtk_box_append (GTK_BOX (self->middle), GTK_WIDGET (self->tabs));
-  add_shortcut (self, "<Control>d", derive_metric, run);
+  hv_add_page_shortcut (GTK_WIDGET (self), "<Control>d", gtk_callback_action_new (derive_metric, run, NULL));
   add_tab_buttons (self);
   mark_current_tab (self);
   g_signal_connect_object (self->tabs, "notify::visible-child", G_CALLBACK (mark_current_tab), self,
@@ -156,7 +110,7 @@ hv_profile_page_new (HvRun *run)
   for (HvPlace place = HV_PLACE_ABOVE; place <= HV_PLACE_LEFT; place++)
     for (const HvPane *pane = hv_panes; pane->name != NULL; pane++)
       if (pane->place == place)
-        content = add_fold_pane (self, run, pane, content);
+        content = hv_fold_pane_new (run, pane, content, hv_view_get_toolbar (GTK_WIDGET (self)));
   adw_bin_set_child (ADW_BIN (self), content);
   return GTK_WIDGET (self);
 }

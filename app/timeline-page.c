@@ -86,41 +86,9 @@ make_side (HvRun *run)
 /* --- The page --- */
 
 static gboolean
-toggle_pane (GtkWidget *page G_GNUC_UNUSED, GVariant *arguments G_GNUC_UNUSED, gpointer toggle)
-{
-  gtk_toggle_button_set_active (toggle, !gtk_toggle_button_get_active (toggle));
-  return TRUE;
-}
-
-static gboolean
 starts_folded (HvRun *run G_GNUC_UNUSED)
 {
   return FALSE;
-}
-
-static GtkWidget *
-add_fold_pane (HvTimelinePage *self, HvRun *run, HvPane pane, GtkWidget *content)
-{
-  gboolean is_above = pane.place == HV_PLACE_ABOVE;
-  g_autofree char *label = g_strconcat (pane.title, " Pane", NULL);
-  g_autofree char *tooltip = g_strconcat (label, is_above ? " (Shift+F9)" : " (Ctrl+F9)", NULL);
-  GtkWidget *toggle = g_object_new (
-      GTK_TYPE_TOGGLE_BUTTON, "icon-name", is_above ? "hv-pane-above-symbolic" : "hv-pane-right-symbolic",
-      "tooltip-text", tooltip, "focus-on-click", FALSE, "has-frame", FALSE, NULL);
-  GtkEventController *keys = gtk_shortcut_controller_new ();
-  HvPane *kept = g_memdup2 (&pane, sizeof pane);
-  GtkWidget *fold_pane = hv_fold_pane_new (run, kept, content, GTK_TOGGLE_BUTTON (toggle));
-
-  g_object_set_data_full (G_OBJECT (fold_pane), "pane", kept, g_free);
-  hv_widget_set_label (toggle, label);
-  gtk_box_append (GTK_BOX (hv_view_get_toolbar (self->view)), toggle);
-  gtk_shortcut_controller_set_scope (GTK_SHORTCUT_CONTROLLER (keys), GTK_SHORTCUT_SCOPE_MANAGED);
-  gtk_shortcut_controller_add_shortcut (
-      GTK_SHORTCUT_CONTROLLER (keys),
-      gtk_shortcut_new (gtk_keyval_trigger_new (GDK_KEY_F9, is_above ? GDK_SHIFT_MASK : GDK_CONTROL_MASK),
-                        gtk_callback_action_new (toggle_pane, toggle, NULL)));
-  gtk_widget_add_controller (GTK_WIDGET (self), keys);
-  return fold_pane;
 }
 
 static GtkWidget *
@@ -169,12 +137,13 @@ hv_timeline_page_new (HvRun *run)
   }
 
   GtkWidget *content = self->view = hv_timeline_view_new (run);
-  hv_view_set_toolbar (GTK_WIDGET (self), hv_view_get_toolbar (self->view));
+  GtkWidget *toolbar = hv_view_get_toolbar (self->view);
+  hv_view_set_toolbar (GTK_WIDGET (self), toolbar);
   for (const HvPane *pane = hv_panes; pane->name != NULL; pane++)
     if (pane->place == HV_PLACE_TIMELINE_ABOVE)
-      content = add_fold_pane (
-          self, run, (HvPane){pane->name, pane->title, NULL, HV_PLACE_ABOVE, pane->create, starts_folded},
-          content);
-  adw_bin_set_child (ADW_BIN (self), add_fold_pane (self, run, side, content));
+      content = hv_fold_pane_new (
+          run, &(HvPane){pane->name, pane->title, NULL, HV_PLACE_ABOVE, pane->create, starts_folded}, content,
+          toolbar);
+  adw_bin_set_child (ADW_BIN (self), hv_fold_pane_new (run, &side, content, toolbar));
   return GTK_WIDGET (self);
 }

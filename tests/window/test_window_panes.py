@@ -177,3 +177,20 @@ def test_the_menu_exports_trees_charts_and_callgrind(open_window, worked_example
     export(window, "Flame graph as PNG…", tmp_path / "flame.png")
     with Image.open(tmp_path / "flame.png") as picture:
         assert picture.width > 500 and len(picture.getcolors(1 << 24)) > 20
+
+
+def test_keys_fold_the_panes_of_the_page_that_shows(open_window):
+    window = open_window(CHECKOUT / "data/example")
+
+    def unfolded(*names):
+        return [window.find("button", f"{name} Pane").has_state("pressed") for name in names]
+
+    window.find(name="Source text")
+    window.key("alt+Page_Down")
+    eventually(lambda: unfolded("Source", "Side"), [False, True])
+    window.key("shift+F9", "ctrl+F9", "F9")
+    eventually(lambda: unfolded("Source", "Side"), [True, False])
+    window.key("alt+Page_Up")
+    eventually(lambda: unfolded("Metrics", "Source", "System"), [True, True, True])
+    window.key("shift+F9", "ctrl+F9", "F9")
+    eventually(lambda: unfolded("Metrics", "Source", "System"), [False, False, False])
