@@ -1,5 +1,6 @@
 #include "app/application.h"
 
+#include "app/stock-names.h"
 #include "app/window.h"
 #include "views/common/asker.h"
 #include "views/common/code-view.h"
@@ -39,11 +40,15 @@ quit (G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant *parameter, gp
 static void
 show_about (G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant *parameter, gpointer application)
 {
-  adw_show_about_window (gtk_application_get_active_window (application), "application-name", "hpcview",
-                         "application-icon", APPLICATION_ID, "version", HV_VERSION, "comments",
-                         "Profiles and traces of parallel programs", "developer-name",
-                         "The hpcview developers", "copyright", "© 2026 the hpcview contributors",
-                         "license-type", GTK_LICENSE_BSD_3, NULL);
+  GtkWindow *about =
+      g_object_new (ADW_TYPE_ABOUT_WINDOW, "transient-for", gtk_application_get_active_window (application),
+                    "destroy-with-parent", TRUE, "application-name", "hpcview", "application-icon",
+                    APPLICATION_ID, "version", HV_VERSION, "comments",
+                    "Profiles and traces of parallel programs", "developer-name", "The hpcview developers",
+                    "copyright", "© 2026 the hpcview contributors", "license-type", GTK_LICENSE_BSD_3, NULL);
+
+  hv_name_stock_window (about);
+  gtk_window_present (about);
 }
 
 /* Leaves as if by the menu, so that state is saved and an import removes its temporary file. A second signal
@@ -73,6 +78,7 @@ on_startup (GtkApplication *application)
   g_action_map_add_action_entries (G_ACTION_MAP (application), actions, G_N_ELEMENTS (actions), application);
   for (guint i = 0; i < G_N_ELEMENTS (accelerators); i++)
     gtk_application_set_accels_for_action (application, accelerators[i].action, accelerators[i].keys);
+  hv_name_menus ();
   hv_settle_export (G_APPLICATION (application));
   /* It adds to the icon theme, which would be read a second time if that were done later. */
   hv_code_view_register ();

@@ -1,7 +1,7 @@
 #include "app/compare-dialog.h"
 
 #include "app/compared-paths.h"
-#include "app/path-list.h"
+#include "app/path-title.h"
 #include "db/comparison/comparison.h"
 #include "views/common/widgets.h"
 

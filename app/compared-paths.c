@@ -42,8 +42,6 @@ hv_compared_paths_join (const char *const *paths, GError **error)
   gsize host = measure_host (paths[0]);
 
   for (guint i = 1; paths[i] != NULL; i++) {
-    const char *alone = paths[i] + host;
-
     if (i == HV_MAX_COMPARED_RUNS) {
       hv_fail (error, HV_ERROR_INVALID, "At most %d runs can be compared.", HV_MAX_COMPARED_RUNS);
       return NULL;
@@ -55,6 +53,8 @@ hv_compared_paths_join (const char *const *paths, GError **error)
           "and copy that to where the other is.");
       return NULL;
     }
+
+    const char *alone = paths[i] + host;
     g_string_append (g_string_append (joined, HV_COMPARISON_SEPARATOR),
                      alone + (host > 0 && g_str_has_prefix (alone, "/~/")));
   }

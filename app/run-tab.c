@@ -2,7 +2,7 @@
 
 #include "app/link-bar.h"
 #include "app/memory.h"
-#include "app/path-list.h"
+#include "app/path-title.h"
 #include "app/selection-bar.h"
 #include "app/state-file.h"
 #include "app/view-stack.h"

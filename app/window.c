@@ -2,13 +2,14 @@
 
 #include "app/compare-dialog.h"
 #include "app/environment.h"
-#include "app/path-list.h"
+#include "app/path-title.h"
 #include "app/recent.h"
 #include "app/record-dialog.h"
 #include "app/remote-dialog.h"
 #include "app/run-tab.h"
 #include "app/search-box.h"
 #include "app/state-file.h"
+#include "app/stock-names.h"
 #include "app/view-stack.h"
 #include "remote/address.h"
 #include "views/common/widgets.h"
@@ -296,6 +297,7 @@ activate_show_help_overlay (G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED G
   GtkWindow *help = GTK_WINDOW (gtk_builder_get_object (builder, "help_overlay"));
 
   g_object_set (help, "transient-for", self, "destroy-with-parent", TRUE, NULL);
+  hv_name_stock_window (help);
   gtk_window_present (help);
 }
 

@@ -1,4 +1,4 @@
-"""On every page and in every dialog, each control has a name for screen readers, and Tab reaches it."""
+"""On every page and in every dialog and menu, each control has a name for screen readers, and the keyboard reaches it."""
 
 import re
 
@@ -6,14 +6,14 @@ from support.desktop import eventually, read_parent_paths, read_texts
 from support.program import CHECKOUT
 from support.ring_trace import write_ring
 
-CONTROLS = {"button", "checkbox", "combo box", "image", "list", "list item", "radio", "search box", "slider", "spin button",
-            "switch", "tab", "text box", "tree grid"}
+CONTROLS = {"button", "checkbox", "combo box", "image", "list", "list item", "menu item", "check menu item",
+            "radio menu item", "radio", "search box", "slider", "spin button", "switch", "tab", "text box", "tree grid"}
 # GTK calls a widget that has no name by its type.
 NAMELESS = re.compile(r"((Gtk|Adw|Hv)[A-Z]\w+)?")
 # Icons and swatches; the window manager's buttons; the two strips that the master timeline's keys stand for; and the
 # radio buttons that are not chosen, which the arrow keys reach.
 NO_TAB_STOP = re.compile(r"GtkImage|GtkBuiltinIcon|Red \d+%.*|Minimize|Maximize|Close|Overview of the run|Time ruler"
-                         r"|MPI calls and messages|Fold children: .*|Drop: .*")
+                         r"|MPI calls and messages|Fold children: .*|Drop: .*|exclusive costs")
 MAX_STOPS = 200
 
 
@@ -26,6 +26,12 @@ def go_round(window, key):
             if stops and stops[0] in stops[1:]:
                 return set(stops)
         raise AssertionError(f"{key} is trapped after {read_texts(read_stops()[-3:])}")
+
+
+def move_to(window, name):
+    """Presses Tab until the widget of that name has the focus."""
+    with window.desktop.watch_focus(window.frame) as read_stops:
+        eventually(lambda: window.key("Tab") or read_texts(read_stops()[-1:]), [name])
 
 
 def check(window, top, keys=("Tab",)):
@@ -95,3 +101,68 @@ def test_source_popovers_dialogs_and_the_welcome_page(open_window):
     window.key("ctrl+w")
     window.find("button", "Try the Example")
     check(window, window.frame)
+
+
+def check_menu(window, *keys):
+    """Opens a menu with these keys, and closes it."""
+    window.key(*keys)
+    menu = window.find("menu")
+    assert not NAMELESS.fullmatch(menu.name)
+    check(window, menu, ("Down",))
+    window.key("Escape")
+    eventually(lambda: not window.frame.find_now("menu"))
+
+
+def test_menus(open_window, tmp_path):
+    window = open_window(write_ring(tmp_path / "ring"))
+    window.tree()
+    check_menu(window, "shift+F10")
+    window.key("c")
+    check(window, window.find("button", "Choose Columns").children[-1])
+    window.key("Escape")
+    check_menu(window, "F10")
+    check_menu(window, "ctrl+e")
+    for page, names in (("Timeline", ("Rows", "Colours", "Show", "Waits")), ("SQL", ("Examples",))):
+        window.click(window.find("tab", page))
+        for name in names:
+            window.click(window.find("button", name))
+            check_menu(window)
+
+
+def test_about_and_the_list_of_shortcuts(open_window):
+    window = open_window(page=None)
+    window.key("F10", "Up", "Up", "Return")
+    window.focus_dialog("About")
+    about = window.application.find(name="About")
+    check(window, about)
+    move_to(window, "Legal")
+    window.key("Return")
+    about.find("button", "Back")
+    check(window, about)
+    window.key("Escape", "Escape")  # the first goes back
+    eventually(lambda: not window.desktop.find_window("^About$"))
+    window.focus()
+
+    window.key("ctrl+question")
+    window.focus_dialog("Keyboard Shortcuts")
+    shortcuts = window.application.find(name="Keyboard Shortcuts")
+    check(window, shortcuts)
+    move_to(window, "General")
+    window.key("space")
+    check(window, shortcuts.find("button", "Sections").children[-1])
+    move_to(window, "Profile")
+    window.key("Return")
+    shortcuts.find("label", "Hot path")
+    check(window, shortcuts)
+    window.key("ctrl+f")
+    window.type("query")
+    shortcuts.find("label", "Run the query")
+    check(window, shortcuts)
+
+
+def test_a_comparison_and_its_table_of_scaling(open_window, tmp_path):
+    window = open_window(f"{write_ring(tmp_path / 'a')} ⇄ {write_ring(tmp_path / 'b')}")
+    window.tree()
+    window.key("ctrl+6")
+    window.find("image", "Scaling")
+    check(window, window.frame, ("Tab", "shift+Tab"))

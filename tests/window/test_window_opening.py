@@ -25,7 +25,7 @@ def test_welcome_page_opens_the_example_and_then_lists_it(open_window):
     window.tree()
     eventually(window.title, "example – hpcview")
     window.key("ctrl+question")
-    window.application.find("label", "Run the query")
+    window.application.find("label", "Close the run")
 
 
 def test_dropped_folder_file_and_archive_open_in_tabs(open_window, tmp_path):
@@ -154,7 +154,8 @@ def test_starts_in_silence_on_a_bare_login(desktop, hpcview, worked_example):
     assert process.returncode == 0
 
 
-@pytest.mark.parametrize("arguments, status, cause", [((), 1, "no display"), (("-R", "old"), 2, "OLD=NEW")])
+@pytest.mark.parametrize("arguments, status, cause", [((), 1, "no display"), (("-R", "old"), 2, "OLD=NEW"),
+                                                      (("-j4", "-I/src", "-Ra=b"), 1, "no display"), (("-R=new",), 2, "not '=new'")])
 def test_says_why_it_cannot_start(hpcview, arguments, status, cause):
     for name in ("DISPLAY", "WAYLAND_DISPLAY"):
         hpcview.environment.pop(name, None)
