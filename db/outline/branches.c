@@ -1,5 +1,8 @@
 #include "db/outline/branches.h"
 
+#include "base/order.h"
+#include "db/outline/trunks.h"
+
 #include <string.h>
 
 #define FIRST_N_SLOTS 64
@@ -20,6 +23,7 @@ struct _HvBranches {
   const HvFunction *functions;
   HvTreeView view;
   HvContextId *hosts; /* bottom-up only */
+  HvTrunks *trunks;   /* NULL until one starts */
   GArray *rows;
   HvMember *members; /* room for every context */
   guint32 n_members;
@@ -71,6 +75,7 @@ hv_branches_free (HvBranches *self)
   g_array_unref (self->rows);
   g_array_unref (self->parts);
   g_array_unref (self->slots);
+  g_clear_pointer (&self->trunks, hv_trunks_free);
   g_free (self->hosts);
   g_free (self->members);
   g_free (self->pending);
@@ -94,6 +99,12 @@ const HvMember *
 hv_branches_get_members (const HvBranches *self)
 {
   return self->members;
+}
+
+const HvBundles *
+hv_branches_get_bundles (const HvBranches *self, HvRowSpan span)
+{
+  return hv_trunks_get_bundles (self->trunks, span.trunk);
 }
 
 guint64
@@ -248,6 +259,13 @@ divide (HvBranches *self, HvRowId row, guint32 n, guint32 first)
   self->work += n;
 }
 
+static void
+divide_members (HvBranches *self, HvRowId row, guint32 first, guint32 n)
+{
+  memcpy (self->pending, self->members + first, n * sizeof (HvMember));
+  divide (self, row, n, first);
+}
+
 static guint32
 gather_frames (HvBranches *self)
 {
@@ -258,14 +276,6 @@ gather_frames (HvBranches *self)
     n += hv_context_kind_is_frame (self->tree->kind[c]);
   }
   return n;
-}
-
-static int
-compare_members (const void *a, const void *b)
-{
-  HvContextId left = ((const HvMember *) a)->context, right = ((const HvMember *) b)->context;
-
-  return (left > right) - (left < right);
 }
 
 /* The instances of a function lie all over the tree, so that waiting for memory is most of the work. */
@@ -298,8 +308,45 @@ gather_code (HvBranches *self, HvRowSpan span)
   }
   /* Under recursion, the code of an outer instance lies on both sides of an inner one. */
   if (!ascending)
-    qsort (self->pending, n, sizeof (HvMember), compare_members);
+    qsort (self->pending, n, sizeof (HvMember), hv_compare_u32);
   return n;
+}
+
+/* Divides the members that leave the trunk, and puts the row of the others among theirs. */
+static void
+divide_on_trunk (HvBranches *self, HvRowId row, HvRowSpan span)
+{
+  HvContextId first = 0;
+  HvBranch next = hv_trunks_make_child (self->trunks, span, &first);
+  HvRowId place = self->rows->len;
+
+  divide_members (self, row, span.first + next.span.n, span.n - next.span.n);
+  if (next.span.n == 0)
+    return;
+
+  while (place < self->rows->len && self->members[hv_branches_get (self, place)->span.first].context < first)
+    place++;
+  next.parent = row;
+  g_array_insert_val (self->rows, place, next);
+  g_array_index (self->rows, HvBranch, row).n_children++;
+  self->work++;
+}
+
+static void
+make_callers (HvBranches *self, HvRowId row, HvRowSpan span)
+{
+  if (self->hosts == NULL)
+    self->hosts = hv_tree_dup_hosts (self->tree);
+  if (span.trunk == 0 && hv_trunks_would_pay (span)) {
+    if (self->trunks == NULL)
+      self->trunks = hv_trunks_new (self->tree, self->hosts);
+    span.trunk = hv_trunks_start (self->trunks, span, self->members);
+    self->work += span.n;
+  }
+  if (span.trunk != 0)
+    divide_on_trunk (self, row, span);
+  else
+    divide_members (self, row, span.first, span.n);
 }
 
 void
@@ -315,12 +362,11 @@ hv_branches_make_children (HvBranches *self, HvRowId row)
 
     divide (self, row, n, self->n_members);
     self->n_members += n;
-    return;
+  } else if (self->view == HV_VIEW_BOTTOM_UP) {
+    make_callers (self, row, span);
+  } else {
+    divide_members (self, row, span.first, span.n);
   }
-  if (self->view == HV_VIEW_BOTTOM_UP && self->hosts == NULL)
-    self->hosts = hv_tree_dup_hosts (self->tree);
-  memcpy (self->pending, self->members + span.first, span.n * sizeof (HvMember));
-  divide (self, row, span.n, span.first);
 }
 
 void

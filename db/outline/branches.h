@@ -4,6 +4,7 @@
  * span, so the members take no more room however many rows there are. Private to db/outline/. */
 #pragma once
 
+#include "db/outline/bundles.h"
 #include "db/outline/outline.h"
 
 /* What tells a row from its siblings. Fields that do not apply are 0. */
@@ -22,7 +23,7 @@ hv_key_equal (const HvKey *a, const HvKey *b)
 
 typedef struct {
   HvContextId context;
-  HvContextId cursor; /* bottom-up: the caller that the deepest row made so far has reached */
+  HvContextId cursor; /* bottom-up: the caller that its deepest row so far, or its trunk, has reached */
   /* The first level at which it lies inside no other member of its row. Deeper rows are subsets, so it stays
    * outermost in them. */
   guint32 outermost_from;
@@ -33,6 +34,7 @@ typedef struct {
   guint32 first;
   guint32 n;
   guint32 level;
+  guint32 trunk; /* 0 for most rows; see trunks.h */
 } HvRowSpan;
 
 typedef struct {
@@ -55,6 +57,8 @@ guint32 hv_branches_get_n (const HvBranches *self);
 /* Valid until more rows are made. */
 const HvBranch *hv_branches_get (const HvBranches *self, HvRowId row);
 const HvMember *hv_branches_get_members (const HvBranches *self);
+/* For a row on a trunk: the fast way to the costs of its `span.n` members. */
+const HvBundles *hv_branches_get_bundles (const HvBranches *self, HvRowSpan span);
 /* How many members have been divided so far. */
 guint64 hv_branches_get_work (const HvBranches *self);
 

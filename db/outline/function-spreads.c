@@ -37,8 +37,7 @@ prepare (HvProfile *profile, HvBranches *branches, HvMeasure measure, GCancellab
 
   for (guint32 i = 0; i < n; i++)
     spans[i] = hv_branches_get (branches, 1 + i)->span;
-  if (!hv_spreads_read (profile, measure, HV_VIEW_BOTTOM_UP, hv_branches_get_members (branches), spans, n,
-                        by_row, cancellable, error))
+  if (!hv_spreads_read (profile, measure, HV_VIEW_BOTTOM_UP, branches, spans, n, by_row, cancellable, error))
     return FALSE;
 
   hv_db_get_functions (profile->db, &n_functions);

@@ -1,5 +1,7 @@
 db_sources += files(
   'branches.c',
+  'bundles.c',
+  'chains.c',
   'figures.c',
   'find.c',
   'function-spreads.c',
@@ -11,5 +13,6 @@ db_sources += files(
   'rows.c',
   'spread.c',
   'target.c',
+  'trunks.c',
   'values.c',
 )

@@ -22,7 +22,7 @@ typedef struct {
   HvProfile *profile;
   HvMeasure measure;
   HvTreeView view;
-  const HvMember *members;
+  const HvBranches *branches;
   const HvRowSpan *spans;
   HvRowSpread *out;
   GCancellable *cancellable;
@@ -35,12 +35,13 @@ typedef struct {
 typedef struct {
   HvProfile *profile;
   HvTreeView view;
-  const HvMember *members;
+  const HvBranches *branches;
   const HvRowSpan *spans;
   HvRowSpread *out;
   GCancellable *cancellable;
-  guint32 n_locations;   /* of the database */
-  gboolean zero_is_none; /* as in MIN and MAX metrics */
+  const HvMember *members; /* those of `branches` */
+  guint32 n_locations;     /* of the database */
+  gboolean zero_is_none;   /* as in MIN and MAX metrics */
   guint8 *in_scope;
   double *found; /* scratch: the values of one row that are not 0 */
 
@@ -185,6 +186,7 @@ add_instance (Reader *self, guint32 slot, HvContextId context, HvFlavour flavour
     add_contexts (self, slot, first, end);
 }
 
+/* Leaves out the rows of trunks. */
 static void
 add_row (Reader *self, guint32 slot, HvRowSpan span, HvFlavour flavour)
 {
@@ -192,7 +194,7 @@ add_row (Reader *self, guint32 slot, HvRowSpan span, HvFlavour flavour)
     add_instance (self, slot, span.first, self->members == NULL ? flavour : HV_INCLUSIVE);
     return;
   }
-  for (guint32 i = span.first; i < span.first + span.n; i++)
+  for (guint32 i = span.first; span.trunk == 0 && i < span.first + span.n; i++)
     if (flavour == HV_EXCLUSIVE || self->members[i].outermost_from <= span.level)
       add_instance (self, slot, self->members[i].context, flavour);
 }
@@ -214,6 +216,56 @@ take_given (Reader *self, HvMetricId metric, HvRowSpan span, double *sums, GErro
   }
   return !hv_profile_gives_instances (self->profile, metric, &instances) ||
          hv_profile_read_given_distribution (self->profile, metric, &instances, sums, error);
+}
+
+/* Joins each range into its slot of `sums`. */
+static gboolean
+sum_ranges (Reader *self, HvCells *cells, double *sums, GError **error)
+{
+  HvItem *ranges = (HvItem *) self->ranges->data;
+
+  hv_items_sort (ranges, self->ranges->len);
+  for (guint i = 0; i < self->ranges->len; i++)
+    if ((i % 64 == 0 && g_cancellable_set_error_if_cancelled (self->cancellable, error)) ||
+        !hv_cells_add_range (cells, ranges[i].key >> 32, (HvContextId) ranges[i].key,
+                             sums + (gsize) ranges[i].id * self->n_locations, error))
+      return FALSE;
+  return TRUE;
+}
+
+typedef struct {
+  Reader *reader;
+  HvCells *cells;
+  HvFlavour flavour;
+} Source;
+
+static gboolean
+sum_frames (const HvContextId *frames, guint32 n, double *sums, gpointer data, GError **error)
+{
+  const Source *source = data;
+
+  g_array_set_size (source->reader->ranges, 0);
+  for (guint32 i = 0; i < n; i++)
+    add_instance (source->reader, 0, frames[i], source->flavour);
+  return sum_ranges (source->reader, source->cells, sums, error);
+}
+
+static gboolean
+sum_trunk_rows (Reader *self, HvCells *cells, HvMetricId metric, HvFlavour flavour, double *out,
+                GError **error)
+{
+  HvAggregation how = hv_db_get_metrics (self->profile->db, NULL)[metric].aggregation;
+  Source source = {self, cells, flavour};
+  HvBundleCosts costs = {metric, flavour, how, TRUE, self->n_locations, sum_frames, &source};
+
+  for (guint32 slot = 0; slot < self->batch->len; slot++, out += self->n_locations) {
+    HvRowSpan span = self->spans[g_array_index (self->batch, guint32, slot)];
+
+    if (span.trunk != 0 &&
+        !hv_bundles_join (hv_branches_get_bundles (self->branches, span), span.n, &costs, out, error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 static gboolean
@@ -239,14 +291,9 @@ sum_batch (HvMetricId metric, HvFlavour flavour, double *out, gpointer data, GEr
     add_row (self, slot, self->spans[g_array_index (self->batch, guint32, slot)], flavour);
   }
 
-  HvItem *ranges = (HvItem *) self->ranges->data;
-  hv_items_sort (ranges, self->ranges->len);
   memset (out, 0, size * sizeof (double));
-  for (guint i = 0; i < self->ranges->len; i++)
-    if ((i % 64 == 0 && g_cancellable_set_error_if_cancelled (self->cancellable, error)) ||
-        !hv_cells_add_range (cells, ranges[i].key >> 32, (HvContextId) ranges[i].key,
-                             out + (gsize) ranges[i].id * self->n_locations, error))
-      return FALSE;
+  if (!sum_ranges (self, cells, out, error) || !sum_trunk_rows (self, cells, metric, flavour, out, error))
+    return FALSE;
 
   gboolean has_given = flavour == HV_INCLUSIVE && hv_profile_get_given (self->profile, metric) != HV_NONE;
   for (guint32 slot = 0; has_given && slot < self->batch->len; slot++)
@@ -353,11 +400,12 @@ read_piece (gsize piece, guint worker, gpointer data, GError **error)
   HvProfile *profile = request->profile;
   HvMeasure measure = request->measure;
   const HvMetric *metric = &hv_db_get_metrics (profile->db, NULL)[measure.metric];
-  g_auto (Reader) self = {profile,        request->view, request->members,
+  g_auto (Reader) self = {profile,        request->view, request->branches,
                           request->spans, request->out,  request->cancellable};
   HvItem *rows = request->rows + piece * PIECE_ROWS;
   guint32 n = MIN (request->n - piece * PIECE_ROWS, PIECE_ROWS);
 
+  self.members = self.branches != NULL ? hv_branches_get_members (self.branches) : NULL;
   hv_db_get_locations (profile->db, &self.n_locations);
   self.zero_is_none = metric->aggregation == HV_AGGREGATE_MIN || metric->aggregation == HV_AGGREGATE_MAX;
   self.found = g_new (double, self.n_locations + 1);
@@ -375,13 +423,13 @@ read_piece (gsize piece, guint worker, gpointer data, GError **error)
 }
 
 gboolean
-hv_spreads_read (HvProfile *profile, HvMeasure measure, HvTreeView view, const HvMember *members,
+hv_spreads_read (HvProfile *profile, HvMeasure measure, HvTreeView view, const HvBranches *branches,
                  const HvRowSpan *spans, guint32 n, HvRowSpread *out, GCancellable *cancellable,
                  GError **error)
 {
   g_autofree HvItem *rows = g_new (HvItem, n);
   g_autoptr (HvJob) job = hv_job_new (0, cancellable);
-  Request request = {profile, measure, view, members, spans, out, cancellable, rows, n};
+  Request request = {profile, measure, view, branches, spans, out, cancellable, rows, n};
 
   for (guint32 i = 0; i < n; i++)
     rows[i] = (HvItem){spans[i].first, i};

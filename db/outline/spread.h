@@ -8,8 +8,8 @@ typedef struct {
   double of[HV_STATISTIC_IMBALANCE + 1]; /* by HvStatistic; NaN when no location has a value */
 } HvRowSpread;
 
-/* `members` is NULL for the top-down view. */
-gboolean hv_spreads_read (HvProfile *profile, HvMeasure measure, HvTreeView view, const HvMember *members,
+/* `branches` is NULL for the top-down view. */
+gboolean hv_spreads_read (HvProfile *profile, HvMeasure measure, HvTreeView view, const HvBranches *branches,
                           const HvRowSpan *spans, guint32 n, HvRowSpread *out, GCancellable *cancellable,
                           GError **error);
 

@@ -1,8 +1,13 @@
 /* A target names its contexts by the database's own ids, so it outlives the profile that it came from. */
 #include "db/outline/outline-private.h"
+
+#include "base/order.h"
 #include "db/outline/parts.h"
 
 #include <math.h>
+
+/* Comparing each context with a longer path would be quadratic in a recursion. */
+#define MAX_COMPARED_PATH 64
 
 typedef enum {
   TARGET_CONTEXT,
@@ -209,8 +214,26 @@ has_callers (const HvTarget *self, const HvTree *tree, const HvContextId *hosts,
 }
 
 static GArray *
+list_members (const HvTarget *self, HvProfile *profile)
+{
+  HvBranches *branches =
+      hv_branches_new (profile, self->type == TARGET_FLAT ? HV_VIEW_FLAT : HV_VIEW_BOTTOM_UP);
+  HvRowSpan span = hv_branches_get (branches, hv_branches_follow (branches, self->path))->span;
+  GArray *contexts = hv_row_ids_new ();
+
+  for (guint32 i = 0; span.level == self->path->len && i < span.n; i++)
+    g_array_append_val (contexts, hv_branches_get_members (branches)[span.first + i].context);
+  hv_branches_free (branches);
+  g_array_sort (contexts, hv_compare_u32);
+  return contexts;
+}
+
+static GArray *
 list_contexts (const HvTarget *self, HvProfile *profile)
 {
+  if (self->type != TARGET_CONTEXT && self->path->len > MAX_COMPARED_PATH)
+    return list_members (self, profile);
+
   const HvTree *tree = hv_profile_get_tree (profile);
   const HvFunction *functions = hv_db_get_functions (self->db, NULL);
   g_autofree HvContextId *hosts = self->type == TARGET_CALLERS ? hv_tree_dup_hosts (tree) : NULL;

@@ -92,9 +92,39 @@ join_members (HvOutline *self, HvRowSpan span, const HvCosts *costs, HvFlavour f
   return span.n > 1 ? hv_costs_limit (costs, joined) : joined;
 }
 
+typedef struct {
+  HvAggregation how;
+  const double *values;
+} Source;
+
+static gboolean
+join_frames (const HvContextId *frames, guint32 n, double *sum, gpointer data, GError **error G_GNUC_UNUSED)
+{
+  const Source *source = data;
+
+  for (guint32 i = 0; i < n; i++)
+    *sum = hv_aggregate (source->how, *sum, source->values[frames[i]]);
+  return TRUE;
+}
+
+static double
+join_bundles (const HvBundles *bundles, guint32 n, HvMeasure measure, const HvCosts *costs)
+{
+  Source source = {costs->aggregation, measure.flavour == HV_INCLUSIVE ? costs->inclusive : costs->exclusive};
+  HvBundleCosts wanted = {measure.metric, measure.flavour, source.how, FALSE, 1, join_frames, &source};
+  double joined = 0;
+
+  hv_bundles_join (bundles, n, &wanted, &joined, NULL);
+  return n > 1 ? hv_costs_limit (costs, joined) : joined;
+}
+
 static double
 sum_span (HvOutline *self, const Key *key, const HvCosts *costs)
 {
+  if (key->span.trunk != 0 && costs->calls == NULL)
+    return join_bundles (hv_branches_get_bundles (self->branches, key->span), key->span.n, key->measure,
+                         costs);
+
   gboolean is_large = key->span.n >= MIN_KEPT_SPAN;
   const Kept *kept = is_large ? look_up (self, key) : NULL;
 
@@ -169,9 +199,8 @@ read_statistic (const Request *request, const HvColumn *column, double *out, GEr
   if (n == 0)
     return TRUE;
 
-  const HvMember *members = self->branches != NULL ? hv_branches_get_members (self->branches) : NULL;
   g_autofree HvRowSpread *spreads = g_new (HvRowSpread, n);
-  if (!hv_spreads_read (self->profile, column->measure, self->view, members, missing, n, spreads,
+  if (!hv_spreads_read (self->profile, column->measure, self->view, self->branches, missing, n, spreads,
                         request->cancellable, error))
     return FALSE;
   for (guint32 i = 0; i < n; i++) {

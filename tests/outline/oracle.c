@@ -3,6 +3,9 @@
 #include <math.h>
 
 #define MAX_CONTEXTS 90
+#define MAX_RECURSIVE_CONTEXTS 1000
+#define MAX_CYCLE 4
+#define HUGE_COST 1e30
 
 /* Few, so that recursion is common. Two share a name, and two have no file. */
 static const char *const functions[][3] = {
@@ -49,6 +52,51 @@ add_contexts (GRand *rand, HvWriter *writer)
   return n;
 }
 
+/* Goes round `cycle` below `parent`, as long as there is room. Some rounds are inlined, and few go astray. */
+static HvContextId
+add_recursion (GRand *rand, HvWriter *writer, const HvContextSpec *cycle, guint length, HvContextId parent,
+               HvContextId end)
+{
+  guint inlined_every = g_rand_int_range (rand, 1, 7), side_calls = g_rand_int_range (rand, 0, 4);
+  HvContextSpec side = draw_context (rand, writer, HV_ROOT);
+  HvContextId latest = parent;
+
+  for (guint i = g_rand_int_range (rand, 0, MAX_CYCLE); latest + 2 < end; i++) {
+    HvContextSpec spec = g_rand_int_range (rand, 0, 400) > 0 ? cycle[i % length] : side;
+
+    spec.parent = parent;
+    if (parent == HV_ROOT || (i % inlined_every > 0 && spec.kind == HV_CONTEXT_FUNCTION))
+      spec.kind = HV_CONTEXT_INLINED;
+    side.parent = parent;
+    if ((guint) g_rand_int_range (rand, 0, 3) < side_calls)
+      hv_writer_add_context (writer, &side);
+    latest = parent = hv_writer_add_context (writer, &spec);
+  }
+  return latest;
+}
+
+static guint32
+add_recursions (GRand *rand, HvWriter *writer)
+{
+  HvContextSpec cycle[MAX_CYCLE];
+  guint length = g_rand_int_range (rand, 1, MAX_CYCLE + 1);
+  HvContextId latest = HV_ROOT;
+
+  for (guint i = 0; i < length; i++) {
+    cycle[i] = draw_context (rand, writer, HV_ROOT);
+    if (i > 0 && g_rand_int_range (rand, 0, 4) == 0)
+      cycle[i].kind = HV_CONTEXT_LOOP;
+  }
+  for (guint n = g_rand_int_range (rand, 1, 5); n > 0; n--) {
+    HvContextId parent =
+        g_rand_int_range (rand, 0, (gint32) (g_rand_boolean (rand) ? latest : MIN (latest, 3)) + 1);
+
+    latest = add_recursion (rand, writer, cycle, length, parent,
+                            latest + g_rand_int_range (rand, 100, MAX_RECURSIVE_CONTEXTS / 4));
+  }
+  return latest + 1;
+}
+
 static void
 draw_cell (GRand *rand, OracleCell cell)
 {
@@ -62,10 +110,10 @@ draw_cell (GRand *rand, OracleCell cell)
 
 /* Fills `cells` by the database's contexts. */
 static HvDb *
-write_run (GRand *rand, OracleCell *cells)
+write_run (GRand *rand, gboolean recursive, OracleCell *cells)
 {
   HvWriter *writer = sample_begin (ORACLE_N_LOCATIONS);
-  guint32 n = add_contexts (rand, writer);
+  guint32 n = recursive ? add_recursions (rand, writer) : add_contexts (rand, writer);
 
   hv_writer_add_metric (writer, &(HvMetric){.name = "wait", .parent = METRIC_TIME});
   hv_writer_add_metric (writer,
@@ -77,6 +125,8 @@ write_run (GRand *rand, OracleCell *cells)
   for (HvContextId c = 1; c < n; c++)
     if (g_rand_int_range (rand, 0, 4) > 0)
       draw_cell (rand, cells[c]);
+  for (guint i = 0; recursive && i < 2; i++)
+    cells[g_rand_int_range (rand, 1, (gint32) n / 2)][METRIC_TIME][i] = HUGE_COST;
   for (HvMetricId m = 0; m < N_STORED_METRICS; m++) {
     g_autoptr (HvRowWriter) rows = hv_row_writer_new (writer, m);
 
@@ -98,16 +148,17 @@ take_cell (Oracle *self, HvContextId context, OracleCell cell)
     }
 }
 
-Oracle *
-oracle_new (guint32 seed)
+static Oracle *
+make_oracle (guint32 seed, gboolean recursive)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (seed);
-  g_autofree OracleCell *cells = g_new0 (OracleCell, MAX_CONTEXTS);
-  g_autoptr (HvDb) db = write_run (rand, cells);
+  g_autofree OracleCell *cells = g_new0 (OracleCell, MAX_RECURSIVE_CONTEXTS);
+  g_autoptr (HvDb) db = write_run (rand, recursive, cells);
   g_autoptr (HvLocationSet) some = hv_location_set_new ((HvLocationId[]){1, 3, 4}, 3);
   const HvFilter filters[] = {{g_rand_int_range (rand, 0, 3), "beta?"},
                               {g_rand_int_range (rand, 0, 3), "<*"}};
-  HvScope scope = {seed & 1 ? some : NULL, filters, seed & 2 ? G_N_ELEMENTS (filters) : 0, seed % 12 >= 8};
+  HvScope scope = {seed & 1 ? some : NULL, filters, seed & 2 ? G_N_ELEMENTS (filters) : 0,
+                   !recursive && seed % 12 >= 8};
   Oracle *self = g_new0 (Oracle, 1);
 
   self->profile = hv_profile_new (db, &scope, NULL);
@@ -118,6 +169,18 @@ oracle_new (guint32 seed)
     if (hv_profile_map_context (self->profile, c) != HV_NONE)
       take_cell (self, hv_profile_map_context (self->profile, c), cells[c]);
   return self;
+}
+
+Oracle *
+oracle_new (guint32 seed)
+{
+  return make_oracle (seed, FALSE);
+}
+
+Oracle *
+oracle_new_recursive (guint32 seed)
+{
+  return make_oracle (seed, TRUE);
 }
 
 void

@@ -25,6 +25,8 @@ typedef struct {
 } Oracle;
 
 Oracle *oracle_new (guint32 seed);
+/* Some recursions hundreds of calls deep, with a few costs so large that sums with them are not exact. */
+Oracle *oracle_new_recursive (guint32 seed);
 void oracle_free (Oracle *self);
 
 /* From each row's path to the GArray of its contexts. Row 0, whose path is "", is left out. */

@@ -77,10 +77,28 @@ test_deep_recursion (void)
   g_autoptr (HvPage) page = hv_outline_read_page (outline, position, 1, NULL, 0, NULL, NULL);
 
   /* A chain of n frames that ends in f1 is first met at the even depth n or n + 1, and has all below it. */
-  guint32 n = page->rows[0].depth;
-  g_assert_cmpuint (n, >, 100);
-  g_assert_cmpfloat (read_value (outline, position, INCLUSIVE (0)), ==, DEPTH - (n + n % 2) + 1);
-  g_assert_cmpuint (open_hot_path (outline, last, EXCLUSIVE (0)), >, last);
+  g_assert_cmpuint (page->rows[0].depth, >, DEPTH - 4);
+  for (guint32 n = 1; n < DEPTH - 4; n += 333)
+    g_assert_cmpfloat (read_value (outline, position - page->rows[0].depth + n, INCLUSIVE (0)), ==,
+                       DEPTH - (n + n % 2) + 1);
+
+  /* The root and "main"; and each chain of n frames, which comes once with "main" above it. Quadratic work
+   * would use up the budget of one call long before. */
+  g_assert_true (hv_outline_expand (outline, 0, G_MAXUINT, NULL, NULL));
+  g_assert_cmpuint (hv_outline_get_n_rows (outline), ==, 2 + (2 * DEPTH - 1) + DEPTH);
+}
+
+static void
+test_vast_bottom_up (void)
+{
+  g_autoptr (HvProfile) profile = make_deep_run (HV_CONTEXT_FUNCTION, DEPTH / 25);
+  g_autoptr (HvOutline) outline = hv_outline_new (profile, HV_VIEW_BOTTOM_UP);
+
+  g_assert_true (hv_outline_expand (outline, 0, G_MAXUINT, NULL, NULL));
+  guint32 n_rows = hv_outline_get_n_rows (outline);
+  g_assert_cmpuint (n_rows, <, 2000000);
+  g_assert_true (hv_outline_expand (outline, 0, G_MAXUINT, NULL, NULL));
+  g_assert_cmpuint (hv_outline_get_n_rows (outline), >, n_rows);
 }
 
 static void
@@ -181,6 +199,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/outline/deep-calls", test_deep_calls);
   g_test_add_func ("/outline/deep-recursion", test_deep_recursion);
+  g_test_add_func ("/outline/vast-bottom-up", test_vast_bottom_up);
   g_test_add_func ("/outline/deep-loops", test_deep_loops);
   g_test_add_func ("/outline/wide", test_wide);
   g_test_add_func ("/outline/walk-over-pages", test_walk_over_pages);
