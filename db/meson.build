@@ -9,6 +9,7 @@ db_sources = files(
   'location-set.c',
   'metric-set.c',
   'model.c',
+  'name-search.c',
   'skeleton.c',
   'time-range.c',
   'tree-builder.c',

@@ -1,6 +1,7 @@
 #include "db/charts/butterfly.h"
 
 #include "db/charts/frames-private.h"
+#include "db/hosts.h"
 #include "db/profile/given.h"
 
 #include <math.h>
@@ -240,7 +241,7 @@ static HvContextId *
 dup_other_callers (const HvFrames *frames)
 {
   const HvTree *tree = frames->tree;
-  HvContextId *callers = hv_frames_dup_callers (frames);
+  HvContextId *callers = hv_tree_dup_hosts (tree);
 
   for (HvContextId c = 1; c < tree->n; c++)
     if (callers[c] != HV_ROOT && tree->function[callers[c]] == tree->function[c])

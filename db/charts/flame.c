@@ -1,7 +1,8 @@
 #include "db/charts/flame.h"
 
-#include "base/names.h"
 #include "db/charts/frames-private.h"
+#include "db/hosts.h"
+#include "db/name-search.h"
 
 #include <math.h>
 
@@ -55,36 +56,16 @@ matches (const Builder *self, HvFunctionId function)
   return self->function_matches != NULL && function != HV_NONE && self->function_matches[function];
 }
 
-static char *
-fold_case (const char *text)
-{
-  return g_str_is_ascii (text) || !g_utf8_validate (text, -1, NULL) ? g_ascii_strdown (text, -1)
-                                                                    : g_utf8_casefold (text, -1);
-}
-
-static gboolean
-holds_text (const char *name, const char *folded_text)
-{
-  g_autofree char *folded = fold_case (name);
-
-  return strstr (folded, folded_text) != NULL;
-}
-
 static void
 match_functions (Builder *self, HvDb *db)
 {
   const HvFunction *functions = hv_db_get_functions (db, NULL);
-  g_autofree char *text = fold_case (self->question->search);
-  /* Only with these can the short name that a box shows hold what the whole one does not. */
-  gboolean try_short_names = strpbrk (text, ":(<") != NULL;
+  g_auto (HvNameSearch) wanted = hv_name_search_make (self->question->search);
 
   self->function_matches = g_new (guint8, self->frames->n_functions + 1);
-  for (HvFunctionId f = 0; f < self->frames->n_functions; f++) {
-    const char *name = hv_db_get_string (db, functions[f].name);
-    g_autofree char *shown = try_short_names ? hv_name_shorten (name) : NULL;
-
-    self->function_matches[f] = holds_text (name, text) || (shown != NULL && holds_text (shown, text));
-  }
+  for (HvFunctionId f = 0; f < self->frames->n_functions; f++)
+    self->function_matches[f] =
+        hv_name_search_finds_function (&wanted, hv_db_get_string (db, functions[f].name));
 }
 
 static void
@@ -308,7 +289,7 @@ start_stacks (Builder *self)
   const HvFrames *frames = self->frames;
   Node root = make_frame_node (self, HV_ROOT, 0);
 
-  self->callers = hv_frames_dup_callers (frames);
+  self->callers = hv_tree_dup_hosts (frames->tree);
   self->stacks = g_new (Stack, frames->tree->n);
   self->scratch = g_new (Stack, frames->tree->n);
   self->child_of_function = g_new (guint32, frames->n_functions + 1);

@@ -24,17 +24,14 @@ typedef struct {
   double *magnitudes;
 } HvFrames;
 
-/* Fails with HV_ERROR_INVALID when the metric is not a sum or is zero everywhere; `chart` names what cannot
- * be drawn then. The measure's flavour is ignored. */
+/* Fails with HV_ERROR_INVALID when the metric is not a sum, not known or zero everywhere; `chart` names what
+ * cannot be drawn then. The measure's flavour is ignored. */
 HvFrames *hv_frames_read (HvProfile *profile, HvMeasure measure, const char *chart, GCancellable *cancellable,
                           GError **error);
 /* The costs are differences, and a size is that in both runs together, so what only one has is there too. */
 HvFrames *hv_frames_read_change (HvProfile *profile, const HvChange *change, gboolean own, const char *chart,
                                  GCancellable *cancellable, GError **error);
 void hv_frames_free (HvFrames *self);
-
-/* For each context, the nearest frame above it; HV_NONE for the root. */
-HvContextId *hv_frames_dup_callers (const HvFrames *self);
 
 /* The first frame at or after `from`, or `end`. With `from` at c + 1 and then at the end of each frame found,
  * it lists the callees of c, through its loops and lines. */

@@ -84,9 +84,14 @@ hv_frames_read (HvProfile *profile, HvMeasure measure, const char *chart, GCance
   if (!read_costs (self, profile, measure, cancellable, error))
     return NULL;
   find_sizes (self);
-  if (self->size[HV_ROOT] == 0 || !isfinite (self->size[HV_ROOT])) {
+
+  double size = self->size[HV_ROOT];
+  if (size == 0 || !isfinite (size)) {
     hv_fail (error, HV_ERROR_INVALID, "\"%s\" is %s, so there is no %s", metric->title,
-             self->size[HV_ROOT] == 0 ? "zero everywhere in this scope" : "too large to add up", chart);
+             size == 0      ? "zero everywhere in this scope"
+             : isnan (size) ? "not known in this scope"
+                            : "too large to add up",
+             chart);
     return NULL;
   }
   return g_steal_pointer (&self);
@@ -99,19 +104,4 @@ hv_frames_free (HvFrames *self)
   g_free (self->derived);
   g_free (self->magnitudes);
   g_free (self);
-}
-
-HvContextId *
-hv_frames_dup_callers (const HvFrames *self)
-{
-  const HvTree *tree = self->tree;
-  HvContextId *callers = g_new (HvContextId, tree->n);
-
-  callers[HV_ROOT] = HV_NONE;
-  for (HvContextId c = 1; c < tree->n; c++) {
-    HvContextId parent = tree->parent[c];
-
-    callers[c] = hv_context_kind_is_frame (tree->kind[parent]) ? parent : callers[parent];
-  }
-  return callers;
 }

@@ -1,6 +1,7 @@
 #include "db/outline/branches.h"
 
 #include "base/order.h"
+#include "db/hosts.h"
 #include "db/outline/trunks.h"
 
 #include <string.h>
@@ -35,19 +36,6 @@ struct _HvBranches {
   GArray *parts;
   GArray *slots; /* an open hash table of indices into `parts` */
 };
-
-HvContextId *
-hv_tree_dup_hosts (const HvTree *tree)
-{
-  HvContextId *hosts = g_new (HvContextId, tree->n);
-
-  hosts[HV_ROOT] = HV_ROOT;
-  for (HvContextId c = 1; c < tree->n; c++) {
-    HvContextId parent = tree->parent[c];
-    hosts[c] = hv_context_kind_is_frame (tree->kind[parent]) ? parent : hosts[parent];
-  }
-  return hosts;
-}
 
 HvBranches *
 hv_branches_new (HvProfile *profile, HvTreeView view)

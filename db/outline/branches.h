@@ -103,6 +103,3 @@ hv_key_for_caller (const HvTree *tree, HvContextId caller, HvContextId callee)
 {
   return (HvKey){HV_ROW_FUNCTION, tree->function[caller], tree->file[callee], tree->line[callee]};
 }
-
-/* For each context, the nearest frame above it; the root for the root. */
-HvContextId *hv_tree_dup_hosts (const HvTree *tree);

@@ -2,7 +2,7 @@
  * index, so only the siblings along its path have to be sorted. */
 #include "db/outline/outline-private.h"
 
-#include "base/names.h"
+#include "db/name-search.h"
 #include "db/outline/places.h"
 
 #include <string.h>
@@ -19,10 +19,9 @@ typedef struct {
   HvOutline *outline;
   const HvFunction *functions;
   guint32 n_functions;
-  char *text; /* folded */
-  char *head; /* without the digits that it ends with */
+  HvNameSearch wanted;
+  char *head; /* its text without the digits that it ends with */
   const char *digits;
-  char *word;           /* the letters that the text starts with; NULL when short names need not be tried */
   guint8 *verdicts;     /* for each function; then for each string, as the file of a line and of a loop */
   guint8 *matches;      /* for each row */
   guint32 *counts;      /* for each row: the matches in its subtree */
@@ -32,9 +31,8 @@ typedef struct {
 static void
 search_clear (Search *self)
 {
-  g_free (self->text);
+  hv_name_search_clear (&self->wanted);
   g_free (self->head);
-  g_free (self->word);
   g_free (self->verdicts);
   g_free (self->matches);
   g_free (self->counts);
@@ -42,22 +40,6 @@ search_clear (Search *self)
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Search, search_clear)
-
-static char *
-fold_case (const char *text)
-{
-  char *folded = g_strdup (text);
-  guchar seen = 0;
-
-  for (char *c = folded; *c != '\0'; c++) {
-    seen |= *c;
-    *c += *c >= 'A' && *c <= 'Z' ? 'a' - 'A' : 0;
-  }
-  if (seen < 0x80 || !g_utf8_validate (text, -1, NULL))
-    return folded;
-  g_free (folded);
-  return g_utf8_casefold (text, -1);
-}
 
 static gsize
 count_before_digits (const char *text)
@@ -74,35 +56,10 @@ search_init (Search *self, HvOutline *outline, const char *text)
 {
   self->outline = outline;
   self->functions = hv_db_get_functions (outline->db, &self->n_functions);
-  self->text = fold_case (text);
-  self->head = g_strndup (self->text, count_before_digits (self->text));
-  self->digits = self->text + strlen (self->head);
-  /* Only with these can a short name hold what the whole one does not. */
-  if (strpbrk (text, ":(<") != NULL || strstr (text, "…") != NULL)
-    self->word = g_strndup (self->text, strspn (self->text, "abcdefghijklmnopqrstuvwxyz"));
+  self->wanted = hv_name_search_make (text);
+  self->head = g_strndup (self->wanted.text, count_before_digits (self->wanted.text));
+  self->digits = self->wanted.text + strlen (self->head);
   self->verdicts = g_malloc0 (self->n_functions + 2 * (gsize) hv_db_get_n_strings (outline->db));
-}
-
-static gboolean
-holds_text (const Search *self, const char *name)
-{
-  g_autofree char *folded = fold_case (name);
-
-  return strstr (folded, self->text) != NULL;
-}
-
-static Verdict
-judge_function (const Search *self, const char *name)
-{
-  g_autofree char *folded = fold_case (name);
-
-  if (strstr (folded, self->text) != NULL)
-    return VERDICT_YES;
-  if (self->word == NULL || strstr (folded, self->word) == NULL)
-    return VERDICT_NO;
-
-  g_autofree char *shown = hv_name_shorten (name);
-  return holds_text (self, shown) ? VERDICT_YES : VERDICT_NO;
 }
 
 static Verdict
@@ -110,10 +67,10 @@ judge_stem (const Search *self, HvContextId context)
 {
   const HvTree *tree = self->outline->tree;
   g_autofree char *name = hv_db_dup_context_name (self->outline->db, tree, context);
-  g_autofree char *stem = fold_case (name);
+  g_autofree char *stem = hv_fold_case (name);
 
   stem[count_before_digits (stem)] = '\0';
-  if (strstr (stem, self->text) != NULL)
+  if (strstr (stem, self->wanted.text) != NULL)
     return VERDICT_YES;
   return g_str_has_suffix (stem, self->head) ? VERDICT_BY_NUMBER : VERDICT_NO;
 }
@@ -138,8 +95,9 @@ judge (const Search *self, HvContextId context)
 
   if (!hv_context_kind_is_frame (tree->kind[context]))
     return judge_stem (self, context);
-  return judge_function (self,
-                         hv_db_get_string (self->outline->db, self->functions[tree->function[context]].name));
+
+  const char *name = hv_db_get_string (self->outline->db, self->functions[tree->function[context]].name);
+  return hv_name_search_finds_function (&self->wanted, name) ? VERDICT_YES : VERDICT_NO;
 }
 
 static inline gboolean
@@ -170,7 +128,7 @@ row_matches (Search *self, HvRowId row)
     HvRow described;
 
     hv_outline_describe (outline, row, &described, NULL);
-    return holds_text (self, described.name);
+    return hv_name_search_finds (&self->wanted, described.name);
   }
   return context_matches (self, branch != NULL ? branch->sample : row);
 }

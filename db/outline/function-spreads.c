@@ -57,13 +57,13 @@ hv_outline_prepare_statistics (HvProfile *profile, const HvColumn *columns, guin
   HvBranches *branches = hv_branches_new (profile, HV_VIEW_BOTTOM_UP);
   gboolean done = TRUE;
 
-  for (const HvColumn *column = columns; done && column < columns + n_columns; column++) {
-    HvRowSpread *known = hv_function_spreads_lookup (profile, column->measure);
+  for (guint i = 0; done && i < n_columns; i++) {
+    HvRowSpread *known = hv_function_spreads_lookup (profile, columns[i].measure);
 
     if (known != NULL)
       hv_function_spreads_unref (known);
-    else if (column->statistic != HV_STATISTIC_TOTAL)
-      done = prepare (profile, branches, column->measure, cancellable, error);
+    else if (columns[i].statistic != HV_STATISTIC_TOTAL)
+      done = prepare (profile, branches, columns[i].measure, cancellable, error);
   }
   hv_branches_free (branches);
   return done;

@@ -1,6 +1,7 @@
 #include "db/outline/spread.h"
 
 #include "base/job.h"
+#include "db/hosts.h"
 #include "db/outline/items.h"
 #include "db/profile/cells.h"
 #include "db/profile/given.h"
@@ -167,14 +168,11 @@ static void
 add_instance (Reader *self, guint32 slot, HvContextId context, HvFlavour flavour)
 {
   const HvTree *tree = self->profile->tree;
-  HvContextKind kind = tree->kind[context];
   HvContextId first = context, end = tree->end[context];
 
   /* An exclusive cost is that of the subtree, less the subtrees that are costs of their own. */
   for (HvContextId c = context + 1; flavour == HV_EXCLUSIVE && c < end;) {
-    if (hv_context_kind_is_frame (kind)
-            ? !hv_context_kind_is_frame (tree->kind[c])
-            : kind == HV_CONTEXT_LOOP && tree->kind[c] == HV_CONTEXT_LINE && tree->parent[c] == context) {
+    if (hv_tree_adds_to_exclusive (tree, context, c)) {
       c++;
       continue;
     }

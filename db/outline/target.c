@@ -2,6 +2,7 @@
 #include "db/outline/outline-private.h"
 
 #include "base/order.h"
+#include "db/hosts.h"
 #include "db/outline/parts.h"
 
 #include <math.h>

@@ -1,6 +1,8 @@
 /* A row's value on each location: the sum of the own costs of the database's contexts that it stands for. */
 #include "db/profile/profile-private.h"
 
+#include "base/order.h"
+#include "db/hosts.h"
 #include "db/profile/cells.h"
 #include "db/profile/given.h"
 
@@ -32,27 +34,14 @@ add_range (GArray *ranges, HvContextId first, HvContextId end)
 static void
 add_exclusive (GArray *ranges, const HvTree *tree, HvContextId context)
 {
-  gboolean is_frame = hv_context_kind_is_frame (tree->kind[context]);
-
   add_range (ranges, context, context + 1);
-  if (tree->kind[context] == HV_CONTEXT_LINE)
-    return;
   for (HvContextId c = context + 1; c < tree->end[context];) {
-    gboolean counts = is_frame ? !hv_context_kind_is_frame (tree->kind[c]) : tree->kind[c] == HV_CONTEXT_LINE;
+    gboolean counts = hv_tree_adds_to_exclusive (tree, context, c);
 
     if (counts)
       add_range (ranges, c, c + 1);
-    c = counts && is_frame ? c + 1 : tree->end[c];
+    c = counts ? c + 1 : tree->end[c];
   }
-}
-
-static gint
-compare_ranges (gconstpointer first, gconstpointer second)
-{
-  const Range *a = first;
-  const Range *b = second;
-
-  return (a->first > b->first) - (a->first < b->first);
 }
 
 /* Sorted and joined, so that whole chunks are found and each is read once. */
@@ -61,7 +50,7 @@ tidy_ranges (GArray *ranges)
 {
   GArray *tidy = g_array_new (FALSE, FALSE, sizeof (Range));
 
-  g_array_sort (ranges, compare_ranges);
+  g_array_sort (ranges, hv_compare_u32);
   for (guint i = 0; i < ranges->len; i++)
     add_range (tidy, g_array_index (ranges, Range, i).first, g_array_index (ranges, Range, i).end);
   return tidy;

@@ -1,5 +1,6 @@
 db_sources += files(
   'cells.c',
+  'costs.c',
   'distribution.c',
   'file-costs.c',
   'filter.c',

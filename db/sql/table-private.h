@@ -48,10 +48,9 @@ typedef struct {
 extern const HvTable *const hv_profile_tables[];
 extern const HvTable *const hv_trace_tables[];
 
-/* Makes `table` known to a connection under `name`. It keeps `db`; `cancellable` must outlive its use. */
-int hv_table_register (sqlite3 *connection, const HvTable *table, const char *name, HvDb *db,
-                       GCancellable *cancellable);
-void hv_table_unregister (sqlite3 *connection, const char *name);
+/* Makes `table` known to a connection. It keeps `db`; `cancellable` must outlive its use. */
+int hv_table_register (sqlite3 *connection, const HvTable *table, HvDb *db, GCancellable *cancellable);
+void hv_table_unregister (sqlite3 *connection, const HvTable *table);
 
 /* The ids from 0 to n - 1 that are within the bounds, as `first` to `end` - 1. */
 void hv_bounds_clamp (const HvBounds *bounds, guint32 n, guint32 *first, guint32 *end);

@@ -227,8 +227,7 @@ free_source (gpointer source)
 }
 
 int
-hv_table_register (sqlite3 *connection, const HvTable *table, const char *name, HvDb *db,
-                   GCancellable *cancellable)
+hv_table_register (sqlite3 *connection, const HvTable *table, HvDb *db, GCancellable *cancellable)
 {
   static const sqlite3_module module = {
       .xCreate = table_create,
@@ -246,8 +245,8 @@ hv_table_register (sqlite3 *connection, const HvTable *table, const char *name, 
   };
   Source source = {table, hv_db_ref (db), cancellable};
   g_autofree char *sql =
-      g_strdup_printf ("CREATE VIRTUAL TABLE temp.\"%s\" USING \"hpcview_%s\"", name, name);
-  g_autofree char *module_name = g_strconcat ("hpcview_", name, NULL);
+      g_strdup_printf ("CREATE VIRTUAL TABLE temp.\"%s\" USING \"hpcview_%s\"", table->name, table->name);
+  g_autofree char *module_name = g_strconcat ("hpcview_", table->name, NULL);
   int status = sqlite3_create_module_v2 (connection, module_name, &module, g_memdup2 (&source, sizeof source),
                                          free_source);
 
@@ -255,10 +254,10 @@ hv_table_register (sqlite3 *connection, const HvTable *table, const char *name, 
 }
 
 void
-hv_table_unregister (sqlite3 *connection, const char *name)
+hv_table_unregister (sqlite3 *connection, const HvTable *table)
 {
-  g_autofree char *sql = g_strdup_printf ("DROP TABLE IF EXISTS temp.\"%s\"", name);
-  g_autofree char *module_name = g_strconcat ("hpcview_", name, NULL);
+  g_autofree char *sql = g_strdup_printf ("DROP TABLE IF EXISTS temp.\"%s\"", table->name);
+  g_autofree char *module_name = g_strconcat ("hpcview_", table->name, NULL);
 
   sqlite3_exec (connection, sql, NULL, NULL, NULL);
   sqlite3_create_module_v2 (connection, module_name, NULL, NULL, NULL);

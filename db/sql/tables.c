@@ -12,7 +12,7 @@ hv_tables_add (sqlite3 *connection, HvDb *db, GCancellable *cancellable)
 
   for (gsize i = 0; i < G_N_ELEMENTS (table_lists); i++)
     for (const HvTable *const *table = table_lists[i]; *table != NULL && status == SQLITE_OK; table++)
-      status = hv_table_register (connection, *table, (*table)->name, db, cancellable);
+      status = hv_table_register (connection, *table, db, cancellable);
   return status;
 }
 
@@ -21,7 +21,7 @@ hv_tables_remove (sqlite3 *connection)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (table_lists); i++)
     for (const HvTable *const *table = table_lists[i]; *table != NULL; table++)
-      hv_table_unregister (connection, (*table)->name);
+      hv_table_unregister (connection, *table);
 }
 
 gboolean

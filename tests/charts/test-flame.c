@@ -212,10 +212,11 @@ test_refusals (void)
 {
   g_autoptr (HvProfile) base = make_run (example);
   g_autoptr (HvDb) squared = hv_db_derive (hv_profile_get_db (base), "squared", "time * time", NULL, NULL);
-  g_autoptr (HvDb) db = hv_db_derive (squared, "nothing", "time - time", NULL, NULL);
+  g_autoptr (HvDb) nothing = hv_db_derive (squared, "nothing", "time - time", NULL, NULL);
+  g_autoptr (HvDb) db = hv_db_derive (nothing, "undefined", "time * sqrt(-1)", NULL, NULL);
   g_autoptr (HvProfile) profile = hv_profile_new (db, NULL, NULL);
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
-  static const char *const causes[] = {NULL, "is not a sum", "is zero everywhere"};
+  static const char *const causes[] = {NULL, "is not a sum", "is zero everywhere", "is not known"};
 
   for (HvMetricId metric = 1; metric < G_N_ELEMENTS (causes); metric++) {
     g_autoptr (GError) error = NULL;
