@@ -1,10 +1,13 @@
 #include "db/profile/cells.h"
 
+#include "base/job.h"
 #include "db/db-private.h"
 #include "db/profile/profile-private.h"
 #include "db/profile/timed.h"
 #include "db/store/codec.h"
 #include "db/waits/analysed-private.h"
+
+#include <stdatomic.h>
 
 typedef struct {
   HvContextId first;
@@ -24,6 +27,11 @@ typedef struct _HvCellTable {
 
 /* In a profile's cache, beside the costs of the same metric. */
 #define CELLS_KEY ((guint64) 1 << 63)
+
+/* Of a pass over all chunks: more would push each other out of the cache before the next pass. */
+#define MAX_CACHED_CELLS (12 << 20)
+#define MAX_THREADS 4
+#define SHORT_ROW 32
 
 struct _HvCells {
   HvDb *db;
@@ -77,8 +85,8 @@ unpack_cells (HvUnpacker *unpacker, gsize limit, Chunk *chunk)
   gsize room = hv_unpacker_get_cursor (unpacker)->size + hv_unpacker_get_noise (unpacker)->size;
 
   chunk->n_cells = hv_unpacker_read_count (unpacker, MIN (limit, room));
-  chunk->ids = g_new (guint32, chunk->n_cells);
-  chunk->values = g_new (double, chunk->n_cells);
+  chunk->ids = g_renew (guint32, chunk->ids, chunk->n_cells);
+  chunk->values = g_renew (double, chunk->values, chunk->n_cells);
   hv_unpacker_read_u32 (unpacker, chunk->ids, chunk->n_cells);
   hv_unpacker_read_doubles (unpacker, chunk->values, chunk->n_cells);
 }
@@ -95,21 +103,20 @@ load_sparse (HvUnpacker *unpacker, HvDb *db, HvBlob blob, guint32 n_ids, GError 
   return hv_unpacker_check (unpacker, error) ? g_steal_pointer (&chunk) : NULL;
 }
 
-static Chunk *
-load_rows (HvCells *self, const Entry *entry, GError **error)
+/* `chunk` is empty, or one whose memory is used again. */
+static gboolean
+unpack_rows (const HvCells *self, HvUnpacker *unpacker, const Entry *entry, Chunk *chunk, GError **error)
 {
-  g_autoptr (Chunk) chunk = g_atomic_rc_box_new0 (Chunk);
-  HvUnpacker *unpacker = self->unpacker;
-
   if (!hv_unpacker_load (unpacker, hv_db_get_store (self->db), entry->cells, error))
-    return NULL;
+    return FALSE;
 
   guint32 n_rows = (guint32) hv_unpacker_read_count (unpacker, entry[1].first - entry->first);
   g_autofree guint32 *sizes = g_new (guint32, n_rows);
 
   chunk->n_rows = n_rows;
-  chunk->contexts = g_new (HvContextId, n_rows);
-  chunk->starts = g_new0 (gsize, (gsize) n_rows + 1);
+  chunk->contexts = g_renew (HvContextId, chunk->contexts, n_rows);
+  chunk->starts = g_renew (gsize, chunk->starts, (gsize) n_rows + 1);
+  chunk->starts[0] = 0;
   hv_unpacker_read_u32 (unpacker, chunk->contexts, n_rows);
   hv_unpacker_read_u32 (unpacker, sizes, n_rows);
   unpack_cells (unpacker, G_MAXSIZE, chunk);
@@ -121,11 +128,19 @@ load_rows (HvCells *self, const Entry *entry, GError **error)
             close_gaps (chunk->ids + chunk->starts[r], sizes[r], 0, self->n_locations);
   }
   hv_unpacker_get_cursor (unpacker)->overrun |= !sound || chunk->starts[n_rows] != chunk->n_cells;
-  return hv_unpacker_check (unpacker, error) ? g_steal_pointer (&chunk) : NULL;
+  return hv_unpacker_check (unpacker, error);
 }
 
 static Chunk *
-fetch (HvCells *self, const Entry *entry, gboolean sums, GError **error)
+load_rows (const HvCells *self, HvUnpacker *unpacker, const Entry *entry, GError **error)
+{
+  g_autoptr (Chunk) chunk = g_atomic_rc_box_new0 (Chunk);
+
+  return unpack_rows (self, unpacker, entry, chunk, error) ? g_steal_pointer (&chunk) : NULL;
+}
+
+static Chunk *
+fetch (const HvCells *self, HvUnpacker *unpacker, const Entry *entry, gboolean sums, GError **error)
 {
   HvCache *cache = hv_db_get_chunk_cache (self->db);
   guint64 key = sums ? hv_chunk_cache_key (HV_CACHED_SUMS, entry->sums.offset)
@@ -134,8 +149,8 @@ fetch (HvCells *self, const Entry *entry, gboolean sums, GError **error)
 
   if (chunk != NULL)
     return chunk;
-  chunk = sums ? load_sparse (self->unpacker, self->db, entry->sums, self->n_locations, error)
-               : load_rows (self, entry, error);
+  chunk = sums ? load_sparse (unpacker, self->db, entry->sums, self->n_locations, error)
+               : load_rows (self, unpacker, entry, error);
   if (chunk != NULL)
     hv_cache_insert (cache, key, chunk, 12 * (chunk->n_cells + chunk->n_rows), unref_chunk);
   return chunk;
@@ -287,7 +302,7 @@ use_chunk (HvCells *self, gsize index, GError **error)
 {
   if (self->chunk == NULL || self->index != index) {
     g_clear_pointer (&self->chunk, unref_chunk);
-    self->chunk = fetch (self, &self->entries[index], FALSE, error);
+    self->chunk = fetch (self, self->unpacker, &self->entries[index], FALSE, error);
     self->index = index;
     self->row = 0;
   }
@@ -350,7 +365,7 @@ hv_cells_add_range (HvCells *self, HvContextId first, HvContextId end, double *s
     const Entry *entry = &self->entries[i];
 
     if (entry->sums.size > 0 && first <= entry->first && entry[1].first <= end) {
-      g_autoptr (Chunk) whole = fetch (self, entry, TRUE, error);
+      g_autoptr (Chunk) whole = fetch (self, self->unpacker, entry, TRUE, error);
 
       if (whole == NULL)
         return FALSE;
@@ -366,28 +381,92 @@ hv_cells_add_range (HvCells *self, HvContextId first, HvContextId end, double *s
   return TRUE;
 }
 
+typedef struct {
+  const HvCells *cells;
+  HvLocationId first, end; /* around the chosen locations */
+  const guint8 *wanted;
+  double *out;
+  atomic_size_t n_cached; /* cells */
+  HvUnpacker *unpackers[MAX_THREADS];
+  Chunk spares[MAX_THREADS]; /* for chunks that are not cached, since fresh memory is slow */
+} Choice;
+
+/* The first cell of the row whose location is not before `location`. */
+static gsize
+find_cell (const Chunk *chunk, guint32 row, HvLocationId location)
+{
+  gsize low = chunk->starts[row], high = chunk->starts[row + 1];
+
+  while (low < high) {
+    gsize middle = low + (high - low) / 2;
+
+    if (chunk->ids[middle] < location)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+static void
+sum_rows (const Choice *choice, const Chunk *chunk)
+{
+  HvAggregation how = choice->cells->how;
+
+  for (guint32 r = 0; r < chunk->n_rows; r++) {
+    gsize end = chunk->starts[r + 1];
+    gsize i = end - chunk->starts[r] > SHORT_ROW ? find_cell (chunk, r, choice->first) : chunk->starts[r];
+    double sum = 0;
+
+    for (; i < end && chunk->ids[i] < choice->end; i++)
+      sum = hv_aggregate (how, sum, choice->wanted[chunk->ids[i]] ? chunk->values[i] : 0);
+    choice->out[chunk->contexts[r]] = sum;
+  }
+}
+
 static gboolean
-sum_chosen (HvCells *self, const HvLocationSet *chosen, double *out, GCancellable *cancellable,
+sum_chunk (gsize index, guint worker, gpointer data, GError **error)
+{
+  Choice *choice = data;
+  const Entry *entry = &choice->cells->entries[index];
+
+  if (choice->n_cached >= MAX_CACHED_CELLS) {
+    if (!unpack_rows (choice->cells, choice->unpackers[worker], entry, &choice->spares[worker], error))
+      return FALSE;
+    sum_rows (choice, &choice->spares[worker]);
+    return TRUE;
+  }
+
+  g_autoptr (Chunk) chunk = fetch (choice->cells, choice->unpackers[worker], entry, FALSE, error);
+  if (chunk == NULL)
+    return FALSE;
+  choice->n_cached += chunk->n_cells;
+  sum_rows (choice, chunk);
+  return TRUE;
+}
+
+static gboolean
+sum_chosen (const HvCells *self, const HvLocationSet *chosen, double *out, GCancellable *cancellable,
             GError **error)
 {
+  if (chosen->n == 0)
+    return TRUE;
+
   g_autofree guint8 *wanted = g_new0 (guint8, self->n_locations);
+  g_autoptr (HvJob) job = hv_job_new (0, cancellable);
+  Choice choice = {self, chosen->ids[0], chosen->ids[chosen->n - 1] + 1, wanted, out};
 
   for (guint32 i = 0; i < chosen->n; i++)
     wanted[chosen->ids[i]] = 1;
-  for (gsize index = 0; index < self->n_entries; index++) {
-    if (g_cancellable_set_error_if_cancelled (cancellable, error) || !use_chunk (self, index, error))
-      return FALSE;
+  for (guint i = 0; i < MAX_THREADS; i++)
+    choice.unpackers[i] = hv_unpacker_new ();
 
-    const Chunk *chunk = self->chunk;
-    for (guint32 r = 0; r < chunk->n_rows; r++) {
-      double sum = 0;
-
-      for (gsize i = chunk->starts[r]; i < chunk->starts[r + 1]; i++)
-        sum = hv_aggregate (self->how, sum, wanted[chunk->ids[i]] ? chunk->values[i] : 0);
-      out[chunk->contexts[r]] = sum;
-    }
+  gboolean done = hv_job_parallel_limited (job, MAX_THREADS, self->n_entries, sum_chunk, &choice, error);
+  for (guint i = 0; i < MAX_THREADS; i++) {
+    hv_unpacker_free (choice.unpackers[i]);
+    clear_chunk (&choice.spares[i]);
   }
-  return TRUE;
+  return done;
 }
 
 gboolean

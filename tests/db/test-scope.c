@@ -118,6 +118,37 @@ test_locations (void)
     g_assert_null (hv_location_set_parse (db, refused[i], NULL, NULL));
 }
 
+/* More values than one pass caches. Call c costs c on each location, and 1 more on the odd ones. */
+static void
+test_many_chunks (void)
+{
+  enum {
+    N_LOCATIONS = 4000,
+    N_CALLS = 3300
+  };
+  g_autoptr (Scratch) scratch = scratch_new (1, N_LOCATIONS);
+  g_autofree double *values = g_new (double, N_LOCATIONS);
+
+  for (guint32 line = 0; line < N_CALLS; line++)
+    scratch_add_call (scratch, HV_ROOT, "main", line);
+  hv_writer_seal_contexts (scratch->writer);
+
+  HvRowWriter *rows = hv_row_writer_new (scratch->writer, 0);
+  for (HvContextId c = 1; c <= N_CALLS; c++) {
+    for (guint l = 0; l < N_LOCATIONS; l++)
+      values[l] = c + l % 2;
+    hv_row_writer_add_dense (rows, c, values);
+  }
+  hv_row_writer_close (rows);
+
+  g_autoptr (HvDb) db = scratch_commit (scratch);
+  g_autoptr (HvLocationSet) some = hv_location_set_parse (db, "101,2000-2002,3001", NULL, NULL);
+  g_autoptr (HvProfile) profile = hv_profile_new (db, &(HvScope){some}, NULL);
+  g_autoptr (HvCosts) costs = hv_profile_read_costs (profile, 0, NULL, NULL);
+  for (HvContextId c = 1; c <= N_CALLS; c++)
+    g_assert_cmpfloat (costs->self[c], ==, 5 * c + 3);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -125,5 +156,6 @@ main (int argc, char **argv)
   g_test_add_func ("/scope/filters", test_filters);
   g_test_add_func ("/scope/recursion", test_recursion);
   g_test_add_func ("/scope/locations", test_locations);
+  g_test_add_func ("/scope/many-chunks", test_many_chunks);
   return g_test_run ();
 }
