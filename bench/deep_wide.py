@@ -1,4 +1,5 @@
 """Run every view and export on a call stack 10,000 deep above 100,000 siblings, and on a quarter of each.
+Then print all levels of the bottom-up view of recursions with side calls, 10,000 deep and four times that.
 
 Work that is linear takes 4 times as long on the larger, and quadratic work 16 times."""
 
@@ -17,6 +18,8 @@ COMMANDS = [
     "render --view call-graph -o OUT.png", "render --view system --function dispatch -o OUT.png",
 ]
 QUERIES = ["contexts", "profile", "location_profile", "functions", "lines"]
+CYCLES = [1, 3]
+BOTTOM_UP_OPTIONS = ["", "--stats", "--stats --sort max"]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,6 +37,30 @@ def generate(bench: Bench, depth: int, siblings: int) -> Path:
     return database
 
 
+def generate_recursion(bench: Bench, depth: int, cycle: int) -> Path:
+    """`cycle` functions call each other in turn on two threads, and each first calls "leaf"."""
+    steps = [("B", "main")]
+    for level in range(depth):
+        steps += [("B", f"f{level % cycle}"), ("B", "leaf"), ("E", "leaf")]
+    steps += [("E", f"f{level % cycle}") for level in reversed(range(depth))] + [("E", "main")]
+    trace = bench.scratch / "recursion.json"
+    trace.write_text(json.dumps({"traceEvents": [{"ph": phase, "name": name, "pid": 1, "tid": thread, "ts": time * thread}
+                                                 for thread in (1, 2) for time, (phase, name) in enumerate(steps)]}))
+    database = bench.scratch / f"recursion-{depth}.hpcdb"
+    bench.run("cli/hpcview", "import", trace, "-o", database)
+    expect("the depth", bench.query(database, "SELECT max(depth) AS n FROM contexts")[0]["n"], depth + 2)
+    return database
+
+
+def measure_bottom_up(bench: Bench, depth: int, cycle: int) -> None:
+    databases = [generate_recursion(bench, depth * times, cycle) for times in (1, 4)]
+    for flags in BOTTOM_UP_OPTIONS:
+        small, large = (bench.run("cli/hpcview", "report", database, "--view=bottom-up", "--min-percent=0", *flags.split())
+                        for database in databases)
+        expect("the growth of the output", round(large.output.count("\n") / small.output.count("\n")), 4)
+        report(f"{f'cycle of {cycle} {flags}':<34}{small.cpu:6.2f} s", large.cpu / small.cpu, "x", at_most=6)
+
+
 def run(bench: Bench, options: argparse.Namespace) -> None:
     databases = [generate(bench, options.depth // part, options.siblings // part) for part in (4, 1)]
     commands = {text: text.replace("OUT", str(bench.scratch / "out")).split() for text in COMMANDS}
@@ -41,3 +68,6 @@ def run(bench: Bench, options: argparse.Namespace) -> None:
     for text, (subcommand, *arguments) in commands.items():
         small, large = (bench.run("cli/hpcview", subcommand, database, *arguments).cpu for database in databases)
         report(f"{text.split(' -o ')[0][:33]:<34}{large:6.2f} s", large / small, "x", at_most=6)
+    print(f"all levels of the bottom-up view: {options.depth:,} deep, and how much longer 4 times that takes")
+    for cycle in CYCLES:
+        measure_bottom_up(bench, options.depth, cycle)
