@@ -6,8 +6,8 @@
 
 /* Beyond this much, a stream may expand by the factor at most. Deflate itself reaches 1,030. The most
  * repetitive of the real inputs, the stacks of perf, reach 60, and 270 if all samples are the same. */
-#define FREE_BYTES 200e6
-#define MAX_EXPANSION 400
+#define FREE_BYTES 100e6
+#define MAX_EXPANSION 300
 
 gboolean
 hv_check_unpacked_size (const char *path, guint64 size, double limit, GError **error)

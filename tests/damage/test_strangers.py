@@ -161,7 +161,7 @@ def test_gzip_that_expands(hpcview, tmp_path, start, filling):
     path.write_bytes(gzip.compress(start) + gzip.compress(filling * 1024) * 2000)
     message = hpcview.run("info", path, status=1).stderr
     megabytes = re.fullmatch(rf"hpcview: {path}: unpacks to more than the limit of (\d+) MB; HPCVIEW_UNPACK_MB sets another\n", message)
-    assert 200 < int(megabytes[1]) < 700
+    assert 100 < int(megabytes[1]) < 350
 
 
 def test_the_limit_on_unpacking_can_be_set_and_spares_plain_files(hpcview, tmp_path):
