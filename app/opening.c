@@ -4,6 +4,7 @@
 #include "app/recent.h"
 #include "app/remote-settings.h"
 #include "app/state-file.h"
+#include "db/trace/sampler.h"
 #include "loader/loader.h"
 #include "remote/link.h"
 #include "remote/procedure.h"
@@ -52,6 +53,27 @@ read_first_costs (HvRun *run, GCancellable *cancellable)
 
   if (measure.metric != HV_NONE && !hv_db_is_remote (hv_run_get_db (run)))
     (void) hv_profile_read_contexts (hv_run_get_profile (run), measure, NULL, 1, &total, cancellable, NULL);
+}
+
+static void
+prepare_in_thread (GTask *task, G_GNUC_UNUSED gpointer source, gpointer db, GCancellable *cancellable)
+{
+  hv_sampler_prepare (db, cancellable);
+  g_task_return_boolean (task, TRUE);
+}
+
+/* A core is free while the main thread builds the pages. */
+static void
+prepare_timeline (HvDb *db, GCancellable *cancellable)
+{
+  HvTraceInfo trace;
+
+  if (hv_db_is_remote (db) || !hv_trace_get_info (db, &trace, NULL) || !trace.present)
+    return;
+
+  g_autoptr (GTask) task = g_task_new (NULL, cancellable, NULL, NULL);
+  g_task_set_task_data (task, hv_db_ref (db), (GDestroyNotify) hv_db_unref);
+  g_task_run_in_thread (task, prepare_in_thread);
 }
 
 static HvDb *
@@ -103,6 +125,7 @@ open_run (gpointer data, GCancellable *cancellable, GError **error)
   if (opened->run == NULL)
     return NULL;
   read_first_costs (opened->run, cancellable);
+  prepare_timeline (hv_run_get_db (opened->run), hv_job_get_cancellable (question->job));
   hv_recent_add (question->path);
   return g_steal_pointer (&opened);
 }

@@ -4,6 +4,8 @@
 #include "db/trace/pixels-private.h"
 #include "db/trace/raster-private.h"
 
+#define MAX_PREPARED_LOCATIONS 4096
+
 /* The cells of a raster. */
 typedef struct {
   guint n;
@@ -114,6 +116,24 @@ hv_sampler_read (HvSampler *self, HvLocationId location, guint *n_spans, GError 
     self->spans[i] =
         (HvPixelSpan){grid->pixels[self->spans[i].end], hv_chunk_get_context (paths, self->spans[i].value)};
   return self->spans;
+}
+
+void
+hv_sampler_prepare (HvDb *db, GCancellable *cancellable)
+{
+  guint32 n;
+
+  hv_db_get_locations (db, &n);
+  for (HvLocationId id = 0;
+       n <= MAX_PREPARED_LOCATIONS && id < n && !g_cancellable_is_cancelled (cancellable); id++) {
+    g_auto (HvCover) cover = {0};
+    g_autoptr (HvChunk) paths = NULL;
+
+    if (!hv_cover_start (&cover, db, &(HvTrack){id, HV_TRACK_CHANGES}, HV_TRACK_SKETCH, 0, G_MAXINT64,
+                         NULL) ||
+        (paths = hv_trace_load_paths (cover.trace, id, NULL)) == NULL)
+      return;
+  }
 }
 
 void

@@ -14,6 +14,10 @@ void hv_sampler_free (HvSampler *self);
  * number and not on that of the pixels. The caller may change them; they last until the next call. */
 HvPixelSpan *hv_sampler_read (HvSampler *self, HvLocationId location, guint *n_spans, GError **error);
 
+/* Caches what the first picture of all locations needs to find its chunks, unless they are too many. A
+ * failure is left for that picture to report. */
+void hv_sampler_prepare (HvDb *db, GCancellable *cancellable);
+
 /* Writes each pixel's value. */
 void hv_pixel_spans_expand (const HvPixelSpan *spans, guint n, guint32 *values);
 
