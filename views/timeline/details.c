@@ -8,6 +8,9 @@ struct _HvDetails {
   HvRun *run; /* which owns this */
   HvAsker *asker;
   HvFacts *facts;
+  gboolean is_reading;
+  HvFactsFunc waiting_func;
+  GObject *waiting; /* weak */
 };
 
 G_DEFINE_FINAL_TYPE (HvDetails, hv_details, G_TYPE_OBJECT)
@@ -60,6 +63,17 @@ hv_details_get_facts (HvDetails *self)
   return self->facts;
 }
 
+void
+hv_details_when_read (HvDetails *self, HvFactsFunc func, gpointer object)
+{
+  if (!self->is_reading) {
+    func (object, self->facts);
+    return;
+  }
+  self->waiting_func = func;
+  g_set_weak_pointer (&self->waiting, object);
+}
+
 static void
 select_context (HvDetails *self, HvContextId frame)
 {
@@ -78,11 +92,17 @@ take_facts (gpointer owner, gpointer answer, const GError *error)
 
   g_clear_pointer (&self->facts, hv_facts_free);
   self->facts = answer;
+  self->is_reading = FALSE;
   if (error != NULL)
     hv_run_report_error (self->run, error);
   if (self->facts != NULL && self->facts->call.frame != HV_NONE)
     select_context (self, self->facts->call.frame);
   g_signal_emit (self, facts_changed, 0);
+
+  GObject *waiting = self->waiting;
+  g_clear_weak_pointer (&self->waiting);
+  if (waiting != NULL)
+    self->waiting_func (waiting, self->facts);
 }
 
 static void
@@ -94,6 +114,8 @@ follow_pick (HvDetails *self)
   const HvPick *pick = hv_timeline_get_pick (timeline);
 
   hv_asker_cancel (self->asker);
+  g_clear_weak_pointer (&self->waiting);
+  self->is_reading = TRUE;
   if (pick->time == HV_NO_CURSOR)
     take_facts (self, NULL, NULL);
   else
@@ -108,6 +130,7 @@ finalize (GObject *object)
   HvDetails *self = HV_DETAILS (object);
 
   hv_asker_free (self->asker);
+  g_clear_weak_pointer (&self->waiting);
   g_clear_pointer (&self->facts, hv_facts_free);
   G_OBJECT_CLASS (hv_details_parent_class)->finalize (object);
 }

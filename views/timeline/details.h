@@ -20,3 +20,9 @@ void hv_details_set_event_options (HvDetails *self, const HvMasterOptions *optio
 
 /* NULL when nothing is picked. Until they are read, they are those of the pick before. */
 const HvFacts *hv_details_get_facts (HvDetails *self);
+
+typedef void (*HvFactsFunc) (gpointer object, const HvFacts *facts);
+
+/* Calls `func` as soon as the facts are those of the pick, unless a new pick, or another such call, comes
+ * first. */
+void hv_details_when_read (HvDetails *self, HvFactsFunc func, gpointer object);

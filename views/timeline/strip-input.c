@@ -225,6 +225,13 @@ on_drag_end (HvStripArea *self)
 }
 
 static void
+frame_facts (gpointer board, const HvFacts *facts)
+{
+  if (facts != NULL && facts->span.from < facts->span.to)
+    hv_board_frame (board, facts->span);
+}
+
+static void
 on_press (GtkGestureClick *gesture, int n_presses, double x, double y, HvStripArea *self)
 {
   guint button = gtk_gesture_single_get_current_button (GTK_GESTURE_SINGLE (gesture));
@@ -233,14 +240,12 @@ on_press (GtkGestureClick *gesture, int n_presses, double x, double y, HvStripAr
     return;
 
   HvPick pick = hv_strip_pick (self->strip, to_picture_x (self, x), y);
-  const HvFacts *facts = hv_details_get_facts (self->board->details);
   if (button == GDK_BUTTON_SECONDARY) {
     hv_timeline_select_location (self->board->timeline, pick.location);
     g_signal_emit_by_name (self, "menu", x, y);
-  } else if (button == GDK_BUTTON_PRIMARY && n_presses == 2 && pick.kind != HV_PICK_NOTHING &&
-             facts != NULL && facts->span.from < facts->span.to) {
+  } else if (button == GDK_BUTTON_PRIMARY && n_presses == 2 && pick.kind != HV_PICK_NOTHING) {
     self->drag.kind = HV_DRAG_NONE;
-    hv_board_frame (self->board, facts->span);
+    hv_details_when_read (self->board->details, frame_facts, self->board);
   }
 }
 

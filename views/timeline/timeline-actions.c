@@ -50,18 +50,16 @@ show_whole (HvTimelineView *self, int argument G_GNUC_UNUSED)
 
 /* Zeros when nothing with a length is picked. */
 static HvTimeRange
-get_picked_span (HvTimelineView *self)
+get_span (const HvFacts *facts)
 {
-  const HvFacts *facts = hv_details_get_facts (self->board->details);
-
   return facts != NULL ? facts->span : (HvTimeRange){0};
 }
 
 static void
-frame (HvTimelineView *self, int argument G_GNUC_UNUSED)
+frame_facts (gpointer view, const HvFacts *facts)
 {
-  HvTimeRange span =
-      hv_time_range_is_whole (get_picked_span (self)) ? self->board->measured : get_picked_span (self);
+  HvTimelineView *self = view;
+  HvTimeRange span = hv_time_range_is_whole (get_span (facts)) ? self->board->measured : get_span (facts);
 
   if (span.from < span.to)
     hv_board_frame (self->board, span);
@@ -69,9 +67,21 @@ frame (HvTimelineView *self, int argument G_GNUC_UNUSED)
 }
 
 static void
+frame (HvTimelineView *self, int argument G_GNUC_UNUSED)
+{
+  hv_details_when_read (self->board->details, frame_facts, self);
+}
+
+static void
+measure_facts (gpointer board, const HvFacts *facts)
+{
+  hv_board_set_measured (board, get_span (facts));
+}
+
+static void
 measure (HvTimelineView *self, int argument G_GNUC_UNUSED)
 {
-  hv_board_set_measured (self->board, get_picked_span (self));
+  hv_details_when_read (self->board->details, measure_facts, self->board);
 }
 
 /* One thing at a time, the most passing first. */
