@@ -1,10 +1,13 @@
 #include "app/environment.h"
 
 #include "app/memory.h"
+#include "base/own-part.h"
 
 #include <gtk/gtk.h>
 #include <locale.h>
 #include <unistd.h>
+
+static GStrv original;
 
 static gboolean
 display_is_local (void)
@@ -70,36 +73,27 @@ set_locale (void)
 void
 hv_environment_prepare (void)
 {
+  original = g_get_environ ();
   hv_memory_prepare ();
   choose_renderer ();
   do_without_missing_bus ();
   set_locale ();
 }
 
-static char *
-find_from_here (const char *installed, const char *built, GFileTest test)
+char **
+hv_environment_get_original (void)
 {
-  const char *const places[] = {installed, built};
-  g_autofree char *program = g_file_read_link ("/proc/self/exe", NULL);
-  g_autofree char *folder = program != NULL ? g_path_get_dirname (program) : NULL;
-
-  for (guint i = 0; folder != NULL && i < G_N_ELEMENTS (places); i++) {
-    g_autofree char *path = g_canonicalize_filename (places[i], folder);
-
-    if (g_file_test (path, test))
-      return g_steal_pointer (&path);
-  }
-  return NULL;
+  return original;
 }
 
 char *
 hv_environment_find_example (void)
 {
-  return find_from_here (HV_EXAMPLE_FROM_INSTALLED, HV_EXAMPLE_FROM_BUILT, G_FILE_TEST_IS_DIR);
+  return hv_find_own_part ("the example", HV_EXAMPLE_FROM_INSTALLED, HV_EXAMPLE_FROM_BUILT, NULL);
 }
 
 char *
 hv_environment_find_command (void)
 {
-  return find_from_here (HV_COMMAND_FROM_INSTALLED, "../cli/hpcview", G_FILE_TEST_IS_REGULAR);
+  return hv_find_own_part ("the command", HV_COMMAND_FROM_INSTALLED, "../cli/hpcview", NULL);
 }

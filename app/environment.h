@@ -3,6 +3,8 @@
 
 /* Before GTK starts and before there are threads. What the user has set is left alone. */
 void hv_environment_prepare (void);
+/* As it was before that, for the user's programs. */
+char **hv_environment_get_original (void);
 
 /* The example run's folder, in the installation or the source tree; NULL when it is missing. */
 char *hv_environment_find_example (void);

@@ -73,6 +73,7 @@ spawn (const char *const *options, const char *const *command, const char *folde
   g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
   g_autofree char *program = hv_environment_find_command ();
 
+  g_subprocess_launcher_set_environ (launcher, hv_environment_get_original ());
   for (; *command != NULL && g_regex_match_simple ("^[A-Za-z_]\\w*=", *command, G_REGEX_RAW, 0); command++) {
     g_auto (GStrv) sides = g_strsplit (*command, "=", 2);
 

@@ -7,6 +7,9 @@ from support.recording import build, need_perf
 def test_a_failure_is_shown_and_a_recording_opens(open_window, tmp_path):
     need_perf()
     build(tmp_path, "hotspot")
+    (tmp_path / "hotspot").rename(tmp_path / "program")
+    (tmp_path / "hotspot").write_text("#!/bin/sh\nenv > environment\nexec ./program\n")
+    (tmp_path / "hotspot").chmod(0o755)
     window = open_window()
     window.click(window.find("button", "Record a Program…"))
     window.focus_dialog("Record a Program")
@@ -21,4 +24,6 @@ def test_a_failure_is_shown_and_a_recording_opens(open_window, tmp_path):
     window.key("Return")
     eventually(lambda: window.title().endswith("hotspot-1.hpcdb – hpcview"))
     assert (tmp_path / "hotspot-1.hpcdb").is_file()
+    environment = (tmp_path / "environment").read_text().splitlines()
+    assert "NAME=a value" in environment and "GSK_RENDERER=cairo" not in environment
     eventually(lambda: not window.desktop.find_window("^Record a Program$"))
