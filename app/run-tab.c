@@ -95,7 +95,7 @@ show_run (HvRunTab *self, const HvOpened *opened)
   gtk_box_append (self->workbench, GTK_WIDGET (self->pages));
   gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->workbench));
   attend_link (self);
-  hv_run_report_restoring (self->run);
+  hv_run_start (self->run);
 }
 
 static void

@@ -33,7 +33,7 @@ dup_name (const HvStatistics *self, HvGrouping *grouping, guint32 id)
   if (grouping != NULL)
     return g_strdup (hv_grouping_get_name (grouping, id));
 
-  const char *name = hv_db_get_string (self->db, hv_db_get_functions (self->db, NULL)[id].name);
+  const char *name = hv_db_get_function_name (self->db, id);
   return self->format == HV_FORMAT_TABLE ? hv_name_shorten (name) : g_strdup (name);
 }
 

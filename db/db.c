@@ -220,6 +220,12 @@ borrow (GArray *array, guint32 *n)
   return array->data != NULL ? (gconstpointer) array->data : &nothing;
 }
 
+const char *
+hv_db_get_function_name (HvDb *self, HvFunctionId function)
+{
+  return hv_db_get_string (self, hv_db_get_functions (self, NULL)[function].name);
+}
+
 const HvFunction *
 hv_db_get_functions (HvDb *self, guint32 *n)
 {
@@ -290,7 +296,7 @@ char *
 hv_db_dup_context_name (HvDb *self, const HvTree *tree, HvContextId context)
 {
   if (hv_context_kind_is_frame (tree->kind[context]))
-    return g_strdup (hv_db_get_string (self, hv_db_get_functions (self, NULL)[tree->function[context]].name));
+    return g_strdup (hv_db_get_function_name (self, tree->function[context]));
 
   const char *path = tree->file[context] != 0 ? hv_db_get_string (self, tree->file[context]) : "?";
 

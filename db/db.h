@@ -28,6 +28,7 @@ const char *hv_db_get_property (HvDb *self, const char *key);
 const char *const *hv_db_get_property_keys (HvDb *self);
 
 const char *hv_db_get_string (HvDb *self, HvStringId id);
+const char *hv_db_get_function_name (HvDb *self, HvFunctionId function);
 guint32 hv_db_get_n_strings (HvDb *self);
 const HvTree *hv_db_get_tree (HvDb *self);
 

@@ -1,6 +1,5 @@
 importer_sources = files(
   'discovery.c',
-  'file-notes.c',
   'folder.c',
   'found-run.c',
   'recognition.c',

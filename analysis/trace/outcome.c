@@ -118,6 +118,14 @@ code_id (Coder *self, guint32 *id, gint64 end)
     *id = self->damaged ? 0 : (guint32) number;
 }
 
+/* The difference of two must not overflow. */
+static void
+code_time (Coder *self, gint64 *time)
+{
+  code (self, time);
+  self->damaged |= *time < G_MININT64 / 2 || *time > G_MAXINT64 / 2;
+}
+
 static void
 code_wait (Coder *self, HvWaitInstance *wait)
 {
@@ -127,8 +135,8 @@ code_wait (Coder *self, HvWaitInstance *wait)
   code_id (self, &cause, (gint64) self->n_locations + 1);
   code_id (self, &wait->location, self->n_locations);
   code_id (self, &wait->context, self->n_contexts);
-  code (self, &wait->start);
-  code (self, &wait->end);
+  code_time (self, &wait->start);
+  code_time (self, &wait->end);
   code (self, &wait->waited);
   wait->pattern = pattern;
   wait->cause = cause - 1;
@@ -140,8 +148,8 @@ code_transfer (Coder *self, HvSlowTransfer *transfer)
   code_id (self, &transfer->sender, self->n_locations);
   code_id (self, &transfer->receiver, self->n_locations);
   code_id (self, &transfer->context, self->n_contexts);
-  code (self, &transfer->range.from);
-  code (self, &transfer->range.to);
+  code_time (self, &transfer->range.from);
+  code_time (self, &transfer->range.to);
   code (self, &transfer->bytes);
 }
 
@@ -153,8 +161,8 @@ code_segment (Coder *self, HvPathSegment *segment)
   code_id (self, &segment->location, self->n_locations);
   code (self, &segment->count);
   code (self, &segment->time);
-  code (self, &segment->longest.from);
-  code (self, &segment->longest.to);
+  code_time (self, &segment->longest.from);
+  code_time (self, &segment->longest.to);
 }
 
 static void
@@ -198,17 +206,15 @@ code_lists (Coder *self, HvOutcome *outcome)
 static void
 code_outcome (Coder *self, HvOutcome *outcome, guint32 *gaps)
 {
-  gint64 *const numbers[] = {&outcome->n_message_violations,
-                             &outcome->n_collective_violations,
-                             &outcome->n_recorded_violations,
-                             &outcome->path_length,
-                             &outcome->window.from,
-                             &outcome->window.to,
-                             &outcome->ideal};
+  gint64 *const numbers[] = {&outcome->n_message_violations, &outcome->n_collective_violations,
+                             &outcome->n_recorded_violations, &outcome->path_length};
 
   code_id (self, gaps, HV_NONE);
   for (guint i = 0; i < G_N_ELEMENTS (numbers); i++)
     code (self, numbers[i]);
+  code_time (self, &outcome->window.from);
+  code_time (self, &outcome->window.to);
+  code (self, &outcome->ideal);
   for (HvWaitTotal *total = outcome->waits; total < outcome->waits + HV_N_WAITS; total++) {
     code (self, &total->waited);
     code (self, &total->count);

@@ -1,1 +1,1 @@
-importer_sources += files('packed.c', 'ranks.c', 'scan.c', 'sorter.c', 'text.c', 'xml.c', 'xml-element.c')
+importer_sources += files('file-notes.c', 'packed.c', 'ranks.c', 'scan.c', 'sorter.c', 'text.c', 'xml.c', 'xml-element.c')

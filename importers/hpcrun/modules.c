@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/guard.h"
-#include "importers/file-notes.h"
+#include "importers/common/file-notes.h"
 #include "importers/folder.h"
 #include "importers/hpcrun/kernel.h"
 #include "importers/hpcrun/layout.h"

@@ -1,7 +1,7 @@
 #include "importers/hpcrun/structure-choice.h"
 
 #include "base/path.h"
-#include "importers/file-notes.h"
+#include "importers/common/file-notes.h"
 #include "importers/folder.h"
 #include "importers/hpcrun/layout.h"
 #include "importers/hpcrun/structure.h"

@@ -207,7 +207,8 @@ on_start (const HvXmlElement *element, gpointer data, GError **error)
   gboolean ok = ++self->n_elements % CHECK_INTERVAL != 0 || hv_job_check (self->job, error);
 
   if (g_str_equal (element->name, ROOT_NAME))
-    self->is_old = g_strcmp0 (hv_xml_get (element, "version"), "4.8") < 0;
+    self->is_old =
+        hv_xml_get (element, "version") == NULL || strverscmp (hv_xml_get (element, "version"), "4.8") < 0;
   else if (g_str_equal (element->name, "LM"))
     self->in_module = g_strcmp0 (hv_xml_get (element, "n"), self->module) == 0;
   else if (ok && self->in_module && element->name[1] == '\0')

@@ -1,7 +1,7 @@
 /* The .hpctrace files: times with node ids of the profile that has the same name. */
 #include "base/error.h"
 #include "base/file.h"
-#include "importers/file-notes.h"
+#include "importers/common/file-notes.h"
 #include "importers/hpcrun/layout.h"
 #include "importers/hpcrun/measurement-private.h"
 #include "importers/hpctoolkit/samples.h"

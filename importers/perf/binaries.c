@@ -2,7 +2,7 @@
 #include "base/guard.h"
 #include "base/order.h"
 #include "importers/binary/debug-file.h"
-#include "importers/file-notes.h"
+#include "importers/common/file-notes.h"
 #include "importers/folder.h"
 #include "importers/perf/symbols.h"
 

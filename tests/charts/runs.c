@@ -81,7 +81,7 @@ get_function_name (HvProfile *profile, HvFunctionId function)
 {
   HvDb *db = hv_profile_get_db (profile);
 
-  return hv_db_get_string (db, hv_db_get_functions (db, NULL)[function].name);
+  return hv_db_get_function_name (db, function);
 }
 
 HvFunctionId

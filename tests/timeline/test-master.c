@@ -163,8 +163,7 @@ get_picked_name (const Picture *picture, double x, double y)
   HvPick pick = hv_strip_pick (picture->strip, x, y);
 
   g_assert_cmpint (pick.kind, ==, HV_PICK_CALL);
-  return hv_db_get_string (db,
-                           hv_db_get_functions (db, NULL)[hv_db_get_tree (db)->function[pick.context]].name);
+  return hv_db_get_function_name (db, hv_db_get_tree (db)->function[pick.context]);
 }
 
 static void

@@ -35,12 +35,6 @@ get_node (const CallGraphChart *self, guint item)
   return &g_array_index (self->graph->nodes, HvCallNode, item);
 }
 
-static const char *
-get_function_name (const CallGraphChart *self, HvFunctionId function)
-{
-  return hv_db_get_string (self->db, hv_db_get_functions (self->db, NULL)[function].name);
-}
-
 static double
 get_share (const CallGraphChart *self, double value)
 {
@@ -107,7 +101,7 @@ static char *
 dup_short_name (const CallGraphChart *self, const HvCallNode *node)
 {
   return node->n_gathered > 0 ? g_strdup_printf ("%u others", node->n_gathered)
-                              : hv_name_shorten (get_function_name (self, node->function));
+                              : hv_name_shorten (hv_db_get_function_name (self->db, node->function));
 }
 
 /* The function's own node also says what it keeps for itself. */
@@ -216,7 +210,7 @@ describe (const HvChart *chart, guint item, GString *text)
   if (node->n_gathered > 0)
     g_string_append_printf (text, "%u other functions", node->n_gathered);
   else
-    hv_chart_append_name (text, get_function_name (self, node->function));
+    hv_chart_append_name (text, hv_db_get_function_name (self->db, node->function));
   g_string_append (text, item == 0 ? "\nInclusive: " : "\nThrough here: ");
   hv_chart_append_cost (text, node->value, graph->total, self->unit);
 

@@ -6,6 +6,7 @@
 #include <math.h>
 
 /* Laying out text takes time in its length, and a C++ name can be megabytes long. */
+#define HEAT_STOPS 16
 #define MAX_CHARACTERS 600
 #define MIN_CUT_WIDTH 22
 #define MAX_SCOPES 12
@@ -128,14 +129,14 @@ hv_canvas_vline (HvCanvas *self, double x, double y0, double y1, HvColor color)
 }
 
 void
-hv_canvas_heat_scale (HvCanvas *self, HvRect rect)
+hv_canvas_heat_scale (HvCanvas *self, HvRect rect, double coldest)
 {
   cairo_pattern_t *gradient = cairo_pattern_create_linear (rect.x, 0, rect.x + rect.width, 0);
 
-  for (int i = 0; i <= 8; i++) {
-    HvColor color = hv_palette_heat (self->theme, i / 8.0);
+  for (int i = 0; i <= HEAT_STOPS; i++) {
+    HvColor color = hv_palette_heat (self->theme, coldest + (1 - coldest) * i / HEAT_STOPS);
 
-    cairo_pattern_add_color_stop_rgb (gradient, i / 8.0, color.red, color.green, color.blue);
+    cairo_pattern_add_color_stop_rgb (gradient, (double) i / HEAT_STOPS, color.red, color.green, color.blue);
   }
   trace_rounded (self->cr, rect, 2);
   cairo_set_source (self->cr, gradient);

@@ -42,8 +42,8 @@ void hv_canvas_outline (HvCanvas *self, HvRect rect, double radius, double thick
 /* Crisp lines, one pixel thick. */
 void hv_canvas_hline (HvCanvas *self, double x0, double x1, double y, HvColor color);
 void hv_canvas_vline (HvCanvas *self, double x, double y0, double y1, HvColor color);
-/* The heat scale, from 0 at the left to 1 at the right. */
-void hv_canvas_heat_scale (HvCanvas *self, HvRect rect);
+/* The heat scale, from `coldest` at the left to 1 at the right. */
+void hv_canvas_heat_scale (HvCanvas *self, HvRect rect, double coldest);
 
 typedef enum {
   HV_TEXT_LEFT = 0,

@@ -175,7 +175,7 @@ hv_coloring_get_function_color (HvColoring *self, HvFunctionId function)
   if (self->by == HV_COLOR_BY_GROUP)
     return self->group_colors[group];
 
-  const char *name = hv_db_get_string (self->db, hv_db_get_functions (self->db, NULL)[function].name);
+  const char *name = hv_db_get_function_name (self->db, function);
   if (!self->is_chosen[group])
     return hv_palette_function (group, name);
   return hv_color_mix (self->group_colors[group], (HvColor){1, 1, 1}, g_str_hash (name) * 7 % 16 / 60.0);

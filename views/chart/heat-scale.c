@@ -7,7 +7,6 @@
 
 #define COLDEST 0.14
 #define BAR_HEIGHT 10
-#define N_STOPS 16
 #define LABEL_WIDTH 84
 
 HvHeatScale
@@ -67,22 +66,6 @@ hv_heat_scale_color (const HvTheme *theme, double fraction)
 }
 
 static void
-draw_bar (HvCanvas *canvas, HvRect bar)
-{
-  cairo_pattern_t *gradient = cairo_pattern_create_linear (bar.x, 0, bar.x + bar.width, 0);
-
-  for (int i = 0; i <= N_STOPS; i++) {
-    HvColor color = hv_heat_scale_color (canvas->theme, (double) i / N_STOPS);
-
-    cairo_pattern_add_color_stop_rgb (gradient, (double) i / N_STOPS, color.red, color.green, color.blue);
-  }
-  cairo_rectangle (canvas->cr, bar.x, bar.y, bar.width, bar.height);
-  cairo_set_source (canvas->cr, gradient);
-  cairo_fill (canvas->cr);
-  cairo_pattern_destroy (gradient);
-}
-
-static void
 draw_only_value (const HvHeatScale *self, HvCanvas *canvas, HvRect rect, const char *unit)
 {
   g_autofree char *text = g_strconcat ("All are ", hv_format_value (self->max, unit).text, NULL);
@@ -108,7 +91,7 @@ hv_heat_scale_draw (const HvHeatScale *self, HvCanvas *canvas, HvRect rect, cons
   while (n_steps > 1 && *unit == '\0' && fmod (self->max - self->min, 1) == 0 &&
          self->max - self->min < 100 && fmod (get_value (self, 1.0 / n_steps), 1) != 0)
     n_steps--;
-  draw_bar (canvas, (HvRect){rect.x, rect.y, rect.width, BAR_HEIGHT});
+  hv_canvas_heat_scale (canvas, (HvRect){rect.x, rect.y, rect.width, BAR_HEIGHT}, COLDEST);
   for (int i = 0; i <= n_steps; i++) {
     double fraction = (double) i / n_steps, width = fmin (LABEL_WIDTH, rect.width / 2);
     double x = rect.x + round ((rect.width - 1) * fraction);

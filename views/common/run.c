@@ -266,7 +266,7 @@ hv_run_new (HvDb *db, const char *path, const HvLoadOptions *options, HvState *s
 }
 
 void
-hv_run_report_restoring (HvRun *self)
+hv_run_start (HvRun *self)
 {
   report_problems (self, self->problems);
   g_ptr_array_set_size (self->problems, 0);

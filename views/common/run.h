@@ -40,7 +40,7 @@ G_DECLARE_FINAL_TYPE (HvRun, hv_run, HV, RUN, GObject)
 HvRun *hv_run_new (HvDb *db, const char *path, const HvLoadOptions *options, HvState *state, GError **error);
 /* Once, when someone listens: emits a "message" for each saved metric that could not be restored, and starts
  * the analysis of a trace. */
-void hv_run_report_restoring (HvRun *self);
+void hv_run_start (HvRun *self);
 
 const char *hv_run_get_path (HvRun *self);
 /* Where the user said that source files are. Never NULL, and any thread may read them. */

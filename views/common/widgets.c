@@ -15,6 +15,12 @@ hv_view_get_toolbar (GtkWidget *view)
 }
 
 void
+hv_watch (gpointer watcher, gpointer object, const char *signal, GCallback handler)
+{
+  g_signal_connect_object (object, signal, handler, watcher, G_CONNECT_SWAPPED);
+}
+
+void
 hv_widget_set_label (gpointer widget, const char *label)
 {
   gtk_accessible_update_property (GTK_ACCESSIBLE (widget), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);

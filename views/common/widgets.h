@@ -12,6 +12,9 @@ void hv_view_set_toolbar (GtkWidget *view, GtkWidget *toolbar);
 /* NULL when it has none. */
 GtkWidget *hv_view_get_toolbar (GtkWidget *view);
 
+/* Calls `handler` with `watcher` at each `signal` of `object`, for as long as both live. */
+void hv_watch (gpointer watcher, gpointer object, const char *signal, GCallback handler);
+
 /* What screen readers and the tests know a widget by. */
 void hv_widget_set_label (gpointer widget, const char *label);
 /* For a page of a stack, which screen readers would otherwise find even when another page shows. */

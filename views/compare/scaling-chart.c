@@ -57,8 +57,7 @@ lay_out_columns (ScalingChart *self)
 static const char *
 get_name (const ScalingChart *self, gsize row)
 {
-  return hv_db_get_string (self->db,
-                           hv_db_get_functions (self->db, NULL)[self->scaling->functions[row]].name);
+  return hv_db_get_function_name (self->db, self->scaling->functions[row]);
 }
 
 static void

@@ -36,12 +36,6 @@ get_box (const FlameChart *self, guint item)
 }
 
 static const char *
-get_function_name (const FlameChart *self, HvFunctionId function)
-{
-  return hv_db_get_string (self->db, hv_db_get_functions (self->db, NULL)[function].name);
-}
-
-static const char *
 get_label (const FlameChart *self, const HvFlameBox *box)
 {
   return self->inverted
@@ -64,7 +58,7 @@ dup_short_name (const FlameChart *self, const HvFlameBox *box, double width)
   if (box->function == HV_NONE)
     return g_strdup (hv_profile_get_root_name (self->profile));
 
-  g_autofree char *name = hv_name_shorten (get_function_name (self, box->function));
+  g_autofree char *name = hv_name_shorten (hv_db_get_function_name (self->db, box->function));
   const char *label = get_label (self, box);
   return g_strconcat (is_inlined (self, box) && width >= MIN_MARKED_WIDTH ? "[I] " : "", name,
                       *label != '\0' ? " " : "", label, NULL);
@@ -204,7 +198,7 @@ describe_function (const FlameChart *self, const HvFlameBox *box, GString *text)
   const HvTree *tree = hv_profile_get_tree (self->profile);
   HvContextId context = box->place.context;
 
-  hv_chart_append_name (text, get_function_name (self, box->function));
+  hv_chart_append_name (text, hv_db_get_function_name (self->db, box->function));
   if (*get_label (self, box) != '\0')
     hv_chart_append_name (g_string_append_c (text, ' '), get_label (self, box));
   if (is_inlined (self, box))

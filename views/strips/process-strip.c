@@ -130,9 +130,7 @@ get_function (const Process *self, HvContextId frame)
 static const char *
 get_name (const Process *self, HvContextId frame)
 {
-  HvDb *db = self->strip.question.db;
-
-  return hv_db_get_string (db, hv_db_get_functions (db, NULL)[get_function (self, frame)].name);
+  return hv_db_get_function_name (self->strip.question.db, get_function (self, frame));
 }
 
 static void

@@ -141,7 +141,7 @@ draw_legend (const Topology *self, HvCanvas *canvas)
   HvRect scale = {round ((body->width - width) / 2), round (last.y + last.height) + 10, width, 8};
   HvRect labels = {scale.x, scale.y + 10, width, HV_LINE_HEIGHT};
 
-  hv_canvas_heat_scale (canvas, scale);
+  hv_canvas_heat_scale (canvas, scale, 0);
   hv_canvas_text (canvas, labels,
                   hv_system_chart_format (&self->base, hv_system_chart_get_min (&self->base)).text,
                   HV_TEXT_SMALL, canvas->theme->dim_text);

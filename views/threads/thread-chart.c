@@ -69,9 +69,7 @@ get_name (const HvThreadChart *self, guint32 column)
 {
   HvFunctionId function = self->table->functions[column];
 
-  return function != HV_NONE
-             ? hv_db_get_string (self->db, hv_db_get_functions (self->db, NULL)[function].name)
-             : OTHERS;
+  return function != HV_NONE ? hv_db_get_function_name (self->db, function) : OTHERS;
 }
 
 char *

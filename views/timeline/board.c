@@ -1,5 +1,7 @@
 #include "views/timeline/board.h"
 
+#include "views/common/widgets.h"
+
 #include <math.h>
 
 #define MAX_HISTORY 200
@@ -187,12 +189,6 @@ hv_board_init (HvBoard *self)
   self->pointer = NAN;
 }
 
-static void
-watch (HvBoard *self, gpointer object, const char *signal, void (*handler) (HvBoard *))
-{
-  g_signal_connect_object (object, signal, G_CALLBACK (handler), self, G_CONNECT_SWAPPED);
-}
-
 HvBoard *
 hv_board_new (HvRun *run)
 {
@@ -203,11 +199,11 @@ hv_board_new (HvRun *run)
   self->details = hv_details_get (run);
   self->range = hv_run_get_range (run);
   hv_board_init_rows (self);
-  watch (self, run, "range-changed", follow_range);
-  watch (self, run, "scope-changed", hv_board_follow_locations);
-  watch (self, run, "cursor-changed", emit_marks_changed);
-  watch (self, self->timeline, "coloring-changed", emit_changed);
-  watch (self, self->timeline, "location-changed", emit_marks_changed);
-  watch (self, self->details, "facts-changed", emit_marks_changed);
+  hv_watch (self, run, "range-changed", G_CALLBACK (follow_range));
+  hv_watch (self, run, "scope-changed", G_CALLBACK (hv_board_follow_locations));
+  hv_watch (self, run, "cursor-changed", G_CALLBACK (emit_marks_changed));
+  hv_watch (self, self->timeline, "coloring-changed", G_CALLBACK (emit_changed));
+  hv_watch (self, self->timeline, "location-changed", G_CALLBACK (emit_marks_changed));
+  hv_watch (self, self->details, "facts-changed", G_CALLBACK (emit_marks_changed));
   return self;
 }

@@ -63,9 +63,7 @@ get_name (Namer *self, HvFunctionId function, double room)
   const Name *whole = g_hash_table_lookup (self->names, &key);
 
   if (whole == NULL)
-    whole = add_name (self, key,
-                      hv_name_shorten (hv_db_get_string (db, hv_db_get_functions (db, NULL)[function].name)),
-                      G_MAXDOUBLE);
+    whole = add_name (self, key, hv_name_shorten (hv_db_get_function_name (db, function)), G_MAXDOUBLE);
   if (whole->width <= room || room < MIN_CUT_WIDTH)
     return whole->width <= room ? whole : NULL;
 

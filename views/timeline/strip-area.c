@@ -461,12 +461,6 @@ hv_strip_area_init (HvStripArea *self)
   gtk_widget_set_overflow (widget, GTK_OVERFLOW_HIDDEN);
 }
 
-static void
-watch (HvStripArea *self, gpointer object, const char *signal, GCallback handler)
-{
-  g_signal_connect_object (object, signal, handler, self, G_CONNECT_SWAPPED);
-}
-
 HvStripArea *
 hv_strip_area_new (HvBoard *board, const HvStripKind *kind)
 {
@@ -478,14 +472,14 @@ hv_strip_area_new (HvBoard *board, const HvStripKind *kind)
   hv_widget_set_label (self, kind != NULL ? kind->title : "Time ruler");
   hv_strip_area_add_input (self);
 
-  watch (self, board, "changed", G_CALLBACK (on_changed));
-  watch (self, board, "marks-changed", G_CALLBACK (gtk_widget_queue_draw));
-  watch (self, self->adjustment, "value-changed", G_CALLBACK (refresh));
-  watch (self, adw_style_manager_get_default (), "notify::dark", G_CALLBACK (refresh));
-  watch (self, self, "notify::scale-factor", G_CALLBACK (refresh));
+  hv_watch (self, board, "changed", G_CALLBACK (on_changed));
+  hv_watch (self, board, "marks-changed", G_CALLBACK (gtk_widget_queue_draw));
+  hv_watch (self, self->adjustment, "value-changed", G_CALLBACK (refresh));
+  hv_watch (self, adw_style_manager_get_default (), "notify::dark", G_CALLBACK (refresh));
+  hv_watch (self, self, "notify::scale-factor", G_CALLBACK (refresh));
   if (hv_strip_area_is_master (self))
-    watch (self, board, "rows-changed", G_CALLBACK (refresh));
+    hv_watch (self, board, "rows-changed", G_CALLBACK (refresh));
   else if (!hv_strip_area_is_overview (self))
-    watch (self, board->timeline, "location-changed", G_CALLBACK (refresh));
+    hv_watch (self, board->timeline, "location-changed", G_CALLBACK (refresh));
   return self;
 }

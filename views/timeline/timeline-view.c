@@ -4,12 +4,6 @@
 
 G_DEFINE_FINAL_TYPE (HvTimelineView, hv_timeline_view, GTK_TYPE_BOX)
 
-static void
-watch (HvTimelineView *self, gpointer object, const char *signal, GCallback handler)
-{
-  g_signal_connect_object (object, signal, handler, self, G_CONNECT_SWAPPED);
-}
-
 /* --- The menus' switches --- */
 
 /* Returns its name with the group's. `handler` hears of each new state. */
@@ -263,13 +257,13 @@ hv_timeline_view_new (HvRun *run)
   gtk_spin_button_set_range (self->depth, 0,
                              hv_coloring_get_max_depth (hv_timeline_get_coloring (self->board->timeline)));
   gtk_spin_button_set_value (self->depth, hv_timeline_get_depth (self->board->timeline));
-  watch (self, self->depth, "value-changed", G_CALLBACK (on_depth));
-  watch (self, self->master, "menu", G_CALLBACK (on_menu));
-  watch (self, self->board->timeline, "reveal", G_CALLBACK (on_reveal));
+  hv_watch (self, self->depth, "value-changed", G_CALLBACK (on_depth));
+  hv_watch (self, self->master, "menu", G_CALLBACK (on_menu));
+  hv_watch (self, self->board->timeline, "reveal", G_CALLBACK (on_reveal));
   g_signal_connect_object (self->master, "map", G_CALLBACK (follow_search), self,
                            G_CONNECT_SWAPPED | G_CONNECT_AFTER);
-  watch (self, self->board, "locations-changed", G_CALLBACK (follow_search));
-  watch (self, run, "search-changed", G_CALLBACK (follow_search));
-  watch (self, run, "search-step", G_CALLBACK (on_search_step));
+  hv_watch (self, self->board, "locations-changed", G_CALLBACK (follow_search));
+  hv_watch (self, run, "search-changed", G_CALLBACK (follow_search));
+  hv_watch (self, run, "search-step", G_CALLBACK (on_search_step));
   return GTK_WIDGET (self);
 }

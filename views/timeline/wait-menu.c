@@ -3,6 +3,7 @@
 #include "analysis/trace/plan.h"
 #include "db/waits/analysed.h"
 #include "views/common/asker.h"
+#include "views/common/widgets.h"
 #include "views/timeline/overlay.h"
 #include "views/timeline/worst.h"
 
@@ -170,12 +171,6 @@ hv_wait_menu_init (HvWaitMenu *self)
   self->patterns = g_menu_new ();
 }
 
-static void
-watch (HvWaitMenu *self, gpointer object, const char *signal, GCallback handler)
-{
-  g_signal_connect_object (object, signal, handler, self, G_CONNECT_SWAPPED);
-}
-
 HvWaitMenu *
 hv_wait_menu_new (HvBoard *board, HvStripArea *master, GtkMenuButton *button, GActionMap *actions)
 {
@@ -184,11 +179,11 @@ hv_wait_menu_new (HvBoard *board, HvStripArea *master, GtkMenuButton *button, GA
 
   self->board = board;
   self->master = master;
-  watch (self, self->waits, "change-state", G_CALLBACK (on_waits));
-  watch (self, self->path, "change-state", G_CALLBACK (on_path));
-  watch (self, worst, "activate", G_CALLBACK (on_pattern));
-  watch (self, board->timeline, "coloring-changed", G_CALLBACK (follow_options));
-  watch (self, board->run, "metrics-changed", G_CALLBACK (list_patterns));
+  hv_watch (self, self->waits, "change-state", G_CALLBACK (on_waits));
+  hv_watch (self, self->path, "change-state", G_CALLBACK (on_path));
+  hv_watch (self, worst, "activate", G_CALLBACK (on_pattern));
+  hv_watch (self, board->timeline, "coloring-changed", G_CALLBACK (follow_options));
+  hv_watch (self, board->run, "metrics-changed", G_CALLBACK (list_patterns));
   g_action_map_add_action (actions, G_ACTION (self->waits));
   g_action_map_add_action (actions, G_ACTION (self->path));
   g_action_map_add_action (actions, G_ACTION (worst));

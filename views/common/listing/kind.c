@@ -58,7 +58,7 @@ const char *
 hv_listing_get_name (const HvListing *self, gboolean is_group, guint32 id)
 {
   return is_group ? hv_coloring_get_group_title (self->question.coloring, id)
-                  : hv_db_get_string (self->db, hv_db_get_functions (self->db, NULL)[id].name);
+                  : hv_db_get_function_name (self->db, id);
 }
 
 HvColor

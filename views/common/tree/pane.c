@@ -400,12 +400,6 @@ hv_tree_pane_init (HvTreePane *self)
   gtk_widget_set_parent (self->busy_label, GTK_WIDGET (self));
 }
 
-static void
-watch (HvTreePane *self, gpointer object, const char *signal, GCallback handler)
-{
-  g_signal_connect_object (object, signal, handler, self, G_CONNECT_SWAPPED);
-}
-
 /* The table, under what must be said of its call paths. */
 static GtkWidget *
 wrap_table (HvTreePane *self)
@@ -443,13 +437,13 @@ hv_tree_pane_new (HvRun *run, const HvTreeSpec *spec)
   prepare (self);
   hv_look_ahead_start (run);
 
-  watch (self, self->table, "command", G_CALLBACK (on_table_command));
-  watch (self, self->table, "header-clicked", G_CALLBACK (hv_tree_pane_sort_by));
-  watch (self, self->columns, "changed", G_CALLBACK (on_columns_changed));
-  watch (self, run, "profile-changed", G_CALLBACK (on_profile_changed));
-  watch (self, run, "measure-changed", G_CALLBACK (on_measure_changed));
-  watch (self, run, "target-changed", G_CALLBACK (follow_reveal_request));
-  watch (self, run, "search-changed", G_CALLBACK (on_search_changed));
-  watch (self, run, "search-step", G_CALLBACK (on_search_step));
+  hv_watch (self, self->table, "command", G_CALLBACK (on_table_command));
+  hv_watch (self, self->table, "header-clicked", G_CALLBACK (hv_tree_pane_sort_by));
+  hv_watch (self, self->columns, "changed", G_CALLBACK (on_columns_changed));
+  hv_watch (self, run, "profile-changed", G_CALLBACK (on_profile_changed));
+  hv_watch (self, run, "measure-changed", G_CALLBACK (on_measure_changed));
+  hv_watch (self, run, "target-changed", G_CALLBACK (follow_reveal_request));
+  hv_watch (self, run, "search-changed", G_CALLBACK (on_search_changed));
+  hv_watch (self, run, "search-step", G_CALLBACK (on_search_step));
   return GTK_WIDGET (self);
 }

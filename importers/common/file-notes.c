@@ -1,4 +1,4 @@
-#include "importers/file-notes.h"
+#include "importers/common/file-notes.h"
 
 #define MAX_NAMED 20
 
