@@ -4,12 +4,13 @@ from support.desktop import eventually
 from support.recording import build, need_perf
 
 
-def test_a_failure_is_shown_and_a_recording_opens(open_window, tmp_path):
+def test_a_failure_is_shown_and_a_recording_opens(open_window, desktop, monkeypatch, tmp_path):
     need_perf()
     build(tmp_path, "hotspot")
     (tmp_path / "hotspot").rename(tmp_path / "program")
     (tmp_path / "hotspot").write_text("#!/bin/sh\nenv > environment\nexec ./program\n")
     (tmp_path / "hotspot").chmod(0o755)
+    monkeypatch.delitem(desktop.environment, "GSK_RENDERER")
     window = open_window()
     window.click(window.find("button", "Record a Program…"))
     window.focus_dialog("Record a Program")
