@@ -211,7 +211,7 @@ static const HvTable profile_table = {
 static const char *
 get_function_name (HvDb *db, HvFunctionId function)
 {
-  return hv_db_get_string (db, hv_db_get_functions (db, NULL)[function].name);
+  return hv_db_get_function_name (db, function);
 }
 
 static gint
