@@ -2,6 +2,8 @@
 #include "analysis/summary/parts.h"
 
 #define ACCEPTABLE 0.8
+/* With a better load balance than this, who works most is chance. */
+#define EVEN 0.99
 
 /* All but MPI, the threads' runtime, sleep and idleness. */
 static double
@@ -33,7 +35,7 @@ find_mpi_efficiency (const HvSurvey *survey)
   return outside / survey->n_processes / survey->window;
 }
 
-static void
+static HvSummaryRow *
 add_efficiency (HvSurvey *survey, guint depth, const char *key, const char *name, const char *meaning,
                 double value)
 {
@@ -43,6 +45,7 @@ add_efficiency (HvSurvey *survey, guint depth, const char *key, const char *name
   row->depth = depth;
   row->detail = value < ACCEPTABLE ? meaning : NULL;
   row->tone = value < ACCEPTABLE ? HV_TONE_WAITING : HV_TONE_USEFUL;
+  return row;
 }
 
 /* FALSE for a run that has no efficiencies. Processes that do not talk are no parallel program. */
@@ -61,6 +64,17 @@ measure_useful (const HvSurvey *survey, double *mean, double *most)
   return TRUE;
 }
 
+static const char *
+name_busiest (HvSurvey *survey)
+{
+  HvLocationId busiest = survey->processes[0].master;
+
+  for (HvLocationId id = 0; id < survey->n_locations; id++)
+    if (survey->process[id] != HV_NONE && get_useful (survey, id) > get_useful (survey, busiest))
+      busiest = id;
+  return hv_survey_name_location (survey, busiest);
+}
+
 void
 hv_add_efficiencies (HvSurvey *survey)
 {
@@ -75,7 +89,9 @@ hv_add_efficiencies (HvSurvey *survey)
                         (HvSummaryCard){"efficiency", "Efficiency",
                                         "POP's metrics; 80% and more is acceptable", HV_CARD_FIGURES});
   add_efficiency (survey, 0, "parallel", "Parallel efficiency", NULL, mean / window);
-  add_efficiency (survey, 1, "load_balance", "Load balance", "work is uneven", mean / most);
+  HvSummaryRow *balance = add_efficiency (survey, 1, "load_balance", "Load balance", NULL, mean / most);
+  if (mean / most < EVEN)
+    balance->detail = hv_survey_print (survey, "%s works most", name_busiest (survey));
   add_efficiency (survey, 1, "communication", "Communication", "even the busiest waits", most / window);
   add_efficiency (survey, 2, "serialisation", "Serialisation", "they take turns", most / ideal);
   add_efficiency (survey, 2, "transfer", "Transfer", "MPI itself is slow", ideal / window);

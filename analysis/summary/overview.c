@@ -1,4 +1,5 @@
 /* The size of a run, and where its time goes. */
+#include "analysis/metric-names.h"
 #include "analysis/summary/parts.h"
 #include "analysis/summary/waiting.h"
 #include "db/given.h"
@@ -53,6 +54,20 @@ add_size (HvSurvey *survey)
                                  survey->n_helpers));
 }
 
+/* Says so where the total is less than the one that the trees show for the metric. */
+static const char *
+describe_total (HvSurvey *survey)
+{
+  gboolean is_time = g_str_equal (survey->unit, "s") && g_ascii_strcasecmp (survey->name, "time") == 0;
+  HvMetricId idle = hv_find_included_idleness (survey->db, survey->metric);
+
+  if (idle != HV_NONE && hv_db_get_metrics (survey->db, NULL)[idle].total > 0)
+    return "without idle threads";
+  if (survey->n_helpers > 0)
+    return hv_survey_print (survey, "%s, without background threads", survey->name);
+  return is_time ? "of all threads" : survey->name;
+}
+
 void
 hv_add_headline (HvSurvey *survey)
 {
@@ -77,8 +92,7 @@ hv_add_headline (HvSurvey *survey)
   if (survey->metric != HV_NONE) {
     row = hv_survey_add_figure (survey, "total", has_seconds ? "Thread time" : "Total", survey->total,
                                 survey->unit);
-    row->detail =
-        has_seconds && g_ascii_strcasecmp (survey->name, "time") == 0 ? "of all threads" : survey->name;
+    row->detail = describe_total (survey);
     row->quiet = survey->total == 0 || (has_seconds && survey->n_threads == 1 && !is_traced);
     row->link = hv_survey_link (survey, NULL, HV_ROOT);
   }
@@ -180,23 +194,46 @@ get_tone (const HvSurvey *survey, HvContextId context)
   return hv_survey_is_doing (survey, context, overhead) ? HV_TONE_OVERHEAD : HV_TONE_WAITING;
 }
 
+static void
+list_hotspots (HvSurvey *survey, const char *metric, const double *values, double whole)
+{
+  g_autoptr (GArray) top = hv_survey_tally (survey, values, HV_BY_FUNCTION, HV_ANYTHING, N_HOTSPOTS);
+
+  for (guint i = 0; i < top->len; i++) {
+    const HvSurveyTally *tally = &g_array_index (top, HvSurveyTally, i);
+    HvSummaryRow *row = hv_survey_add_tally (survey, tally, metric, whole, get_tone (survey, tally->context));
+    double cost;
+    HvContextId line = hv_survey_find_hottest_line (survey, values, tally->key, &cost);
+
+    if (line != HV_NONE) {
+      row->place = hv_survey_place_call (survey, line);
+      row->detail =
+          hv_survey_print (survey, "%s on one line", hv_format_percent (MIN (cost / tally->value, 1)).text);
+    }
+  }
+}
+
 void
 hv_add_hotspots (HvSurvey *survey)
 {
-  g_autoptr (GArray) top = hv_survey_tally (survey, survey->cost, HV_BY_FUNCTION, HV_ANYTHING, N_HOTSPOTS);
   gboolean has_seconds = g_str_equal (survey->unit, "s");
+  const HvSummaryColumn column = {"exclusive", has_seconds ? "Time" : "Cost", survey->unit};
   const char *subtitle =
       hv_survey_print (survey, "Functions by their own %s", has_seconds ? "time" : survey->name);
 
-  hv_survey_begin_card (survey,
-                        (HvSummaryCard){"hotspots",
-                                        "Hotspots",
-                                        subtitle,
-                                        HV_CARD_LIST,
-                                        {{"exclusive", has_seconds ? "Time" : "Cost", survey->unit}}});
-  for (guint i = 0; i < top->len; i++) {
-    const HvSurveyTally *tally = &g_array_index (top, HvSurveyTally, i);
+  hv_survey_begin_card (survey, (HvSummaryCard){"hotspots", "Hotspots", subtitle, HV_CARD_LIST, {column}});
+  list_hotspots (survey, NULL, survey->cost, survey->total);
 
-    hv_survey_add_tally (survey, tally, NULL, survey->total, get_tone (survey, tally->context));
-  }
+  /* A run may have few timers, and samples that measure a second time what lies within them. */
+  const char *sampled = hv_survey_print (survey, "sampled_%s", survey->name);
+  if (hv_survey_find (survey, sampled) == NULL)
+    return;
+
+  g_autofree double *values = g_new0 (double, survey->tree->n);
+  hv_survey_add (survey, sampled, survey->factor, values);
+  hv_survey_begin_card (
+      survey,
+      (HvSummaryCard){
+          "sampled_hotspots", "Sampled hotspots", "What ran within the timers", HV_CARD_LIST, {column}});
+  list_hotspots (survey, sampled, values, hv_survey_get_total (survey, sampled) * survey->factor);
 }

@@ -198,3 +198,42 @@ hv_survey_sum_like (const HvSurvey *self, const HvSurveyTally *tally, const doub
       sum += values[c];
   return sum;
 }
+
+static gint
+compare_places (gconstpointer first, gconstpointer second, gpointer data)
+{
+  const HvTree *tree = data;
+  HvContextId a = *(const HvContextId *) first, b = *(const HvContextId *) second;
+
+  if (tree->file[a] != tree->file[b])
+    return tree->file[a] < tree->file[b] ? -1 : 1;
+  return (tree->line[a] > tree->line[b]) - (tree->line[a] < tree->line[b]);
+}
+
+HvContextId
+hv_survey_find_hottest_line (const HvSurvey *self, const double *values, HvFunctionId function, double *cost)
+{
+  const HvTree *tree = self->tree;
+  g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (HvContextId));
+  HvContextId hottest = HV_NONE;
+
+  for (HvContextId c = 1; c < tree->n; c++)
+    if (tree->function[c] == function && tree->kind[c] == HV_CONTEXT_LINE && values[c] != 0 &&
+        tree->file[c] != 0 && tree->line[c] != 0)
+      g_array_append_val (found, c);
+  g_array_sort_with_data (found, compare_places, (gpointer) tree);
+
+  const HvContextId *lines = (const HvContextId *) found->data;
+  *cost = 0;
+  for (guint first = 0, end = 0; first < found->len; first = end) {
+    double sum = 0;
+
+    for (; end < found->len && compare_places (&lines[first], &lines[end], (gpointer) tree) == 0; end++)
+      sum += values[lines[end]];
+    if (sum > *cost) {
+      *cost = sum;
+      hottest = lines[first];
+    }
+  }
+  return hottest;
+}

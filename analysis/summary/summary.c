@@ -156,6 +156,6 @@ hv_summary_row_describe (const HvSummaryRow *row)
 const char *
 hv_summary_explain_no_findings (const HvSummary *self)
 {
-  return self->judged ? "Nothing that was measured wastes a notable part of this run's time."
+  return self->judged ? "Nothing was found that could save a notable part of this run's time."
                       : "Findings need the time or the cycles of each thread, which this run does not have.";
 }

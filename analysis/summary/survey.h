@@ -124,6 +124,10 @@ HvSurveyTally hv_survey_find_top (const HvSurvey *self, const double *values, Hv
                                   HvDoings doings);
 /* Other values, summed over the same contexts. */
 double hv_survey_sum_like (const HvSurvey *self, const HvSurveyTally *tally, const double *values);
+/* The line of a function that has most of these values, summed over all call paths: one of its contexts, or
+ * HV_NONE if none of its lines has any. */
+HvContextId hv_survey_find_hottest_line (const HvSurvey *self, const double *values, HvFunctionId function,
+                                         double *cost);
 
 /* --- writing.c. Texts belong to the summary. --- */
 

@@ -5,8 +5,10 @@ import io
 
 import _otf2 as otf2
 import pytest
+from support import tau
 from support.cube import Call, Metric, Report, group, location, machine, node
 from support.otf2_fixture import NONE, Trace
+from support.profiles import write_worked_example
 from support.program import CHECKOUT
 
 
@@ -212,6 +214,36 @@ def test_unlike_times_are_given_as_a_range(profile):
     assert "9.00 s on rank 2, and 1.00 s to 3.00 s on the others" in summary["findings"][0]["evidence"]
 
 
+def test_the_rank_that_works_most_is_named_without_a_finding(hpcview, tmp_path):
+    def analyze(*times):
+        calls = Call("solve", time=times), mpi("MPI_Recv", *(101 - time for time in times))
+        report = Report([Metric("time")], Call("main", *calls), system=machine(3))
+        return hpcview.run("analyze", report.write(tmp_path / f"{times[0]}.cubex")).stdout
+
+    uneven = analyze(96, 100, 97)
+    assert "rank 1 works most" in uneven and "Nothing was found" in uneven
+    assert "works most" not in analyze(100, 100, 100)
+
+
+def test_a_hotspot_has_its_hottest_line_over_all_call_paths(hpcview, tmp_path):
+    found = {row["name"]: (row["place"].rpartition("/")[2], row["detail"])
+             for row in hpcview.json("analyze", write_worked_example(tmp_path))["hotspots"]}
+    assert found == {"h": ("w.c:6", "100.0% on one line"), "g": ("w.c:11", "100.0% on one line"),
+                     "sq": ("w.h:3", "100.0% on one line"), "main": ("w.c:25", "57.1% on one line")}
+
+
+def test_samples_show_the_hotspots_within_a_timer(hpcview, tmp_path):
+    rows = {"main": [1, 100, 100], "main => [CONTEXT] main": [8, 0, 80], "[CONTEXT] main": [8, 0, 80]}
+    for line, cost in ((7, 20), (9, 60)):
+        sample = f"[SAMPLE] solve [{{k.c}} {{{line}}}]"
+        rows[sample] = rows[f"main => [CONTEXT] main => {sample}"] = [cost // 10, cost, cost]
+    (tmp_path / "profile.0.0.0").write_text(tau.profile_text(rows))
+    summary = hpcview.json("analyze", tmp_path)
+    assert [row["name"] for row in summary["hotspots"]] == ["main"]
+    assert [(row["name"], row["place"], row["detail"], row["exclusive"]) for row in summary["sampled_hotspots"]] == [
+        ("solve", "k.c:9", "75.0% on one line", pytest.approx(80e-6))]
+
+
 def test_joining_a_thread_is_not_useful(profile):
     summary = profile(Call("solve", time=[2, 8]), Call("pthread_join", paradigm="pthread", time=[6, 0]), system=machine(1, 2))
     assert summary["efficiency"]["parallel"] == pytest.approx(5 / 8)
@@ -277,6 +309,7 @@ def test_a_remapped_profile_is_summarised_as_its_original(hpcview, corpus):
     for card in ("utilisation", "efficiency", "mpi", "threading"):
         assert remapped[card] == pytest.approx(raw[card], abs=1e-4)
     assert brief(raw)[0][0] == "instrumentation"
+    assert "without idle threads" in hpcview.run("analyze", corpus / "cube/fdtd-summary").stdout
 
 
 def test_a_late_master_is_not_serial_time(hpcview, corpus):

@@ -147,6 +147,10 @@ create_name (const HvSummaryCard *card, const HvSummaryRow *row)
   if (*detail != '\0') {
     GtkWidget *label = hv_piece_label_new (detail, "dim-label summary-small");
 
+    /* It ends in the line's number. */
+    if (row->place != NULL)
+      gtk_label_set_ellipsize (GTK_LABEL (label), PANGO_ELLIPSIZE_START);
+
     /* It gets only the room that the name leaves. */
     gtk_label_set_max_width_chars (GTK_LABEL (label), 1);
     gtk_widget_set_hexpand (label, TRUE);
