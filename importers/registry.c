@@ -14,6 +14,7 @@
   X (hv_folded_importer) \
   X (hv_tau_importer) \
   X (hv_tau_merged_importer) \
+  X (hv_tau_packed_importer) \
   X (hv_callgrind_importer) \
   X (hv_hpm_importer) \
   X (hv_stat_importer) \

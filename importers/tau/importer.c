@@ -1,5 +1,5 @@
-/* TAU's profiles: a folder with a file for each thread, one such folder for each metric, or one merged file.
- */
+/* TAU's profiles: a folder with a file for each thread, one such folder for each metric, or one merged or
+ * packed file. */
 #include "importers/importer.h"
 
 #include "base/error.h"
@@ -117,17 +117,41 @@ recognise_merged (G_GNUC_UNUSED const char *path, const guint8 *head, gsize size
 }
 
 static gboolean
-import_merged (const char *path, HvWriter *writer, GError **error)
+import_file (const char *path, HvTauReadFunc read, HvWriter *writer, GError **error)
 {
   g_autoptr (GPtrArray) paths = g_ptr_array_new ();
 
   g_ptr_array_add (paths, (gpointer) path);
-  return hv_tau_import (paths, hv_tau_read_merged, writer, error);
+  return hv_tau_import (paths, read, writer, error);
+}
+
+static gboolean
+import_merged (const char *path, HvWriter *writer, GError **error)
+{
+  return import_file (path, hv_tau_read_merged, writer, error);
+}
+
+/* It is a copy, so it yields to the files that it was made from. */
+static guint
+recognise_packed (const char *path, const guint8 *head, gsize size)
+{
+  g_autofree char *text = hv_text_dup_head (head, size);
+
+  /* Its first byte is a NUL. One that is too damaged to unpack is known by its name. */
+  return *text == '\0' && (g_str_has_suffix (path, ".ppk") || hv_tau_is_packed (path))
+             ? HV_RICHNESS_PROFILE - 1
+             : 0;
+}
+
+static gboolean
+import_packed (const char *path, HvWriter *writer, GError **error)
+{
+  return import_file (path, hv_tau_read_packed, writer, error);
 }
 
 const HvImporter hv_tau_importer = {
     .name = "TAU",
-    .version = 2,
+    .version = 3,
     .recognise = recognise_plain,
     .list_files = list_files,
     .import = import_plain,
@@ -136,7 +160,14 @@ const HvImporter hv_tau_importer = {
 
 const HvImporter hv_tau_merged_importer = {
     .name = "tauprofile.xml",
-    .version = 2,
+    .version = 3,
     .recognise = recognise_merged,
     .import = import_merged,
+};
+
+const HvImporter hv_tau_packed_importer = {
+    .name = "TAU .ppk",
+    .version = 1,
+    .recognise = recognise_packed,
+    .import = import_packed,
 };

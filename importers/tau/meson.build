@@ -3,6 +3,7 @@ importer_sources += files(
   'importer.c',
   'merged.c',
   'names.c',
+  'packed.c',
   'plain.c',
   'run.c',
   'sheet.c',

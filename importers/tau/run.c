@@ -66,30 +66,39 @@ number_thread (Run *self, HvTauThreadId id)
                                                         (guint32) MAX (id.thread, 0)}});
 }
 
-static void
-describe_run (Run *self, GHashTable *metadata)
+static const char *
+get_metadata (const HvTauSheet *sheet, const char *name)
 {
-  const char *version = g_hash_table_lookup (metadata, "TAU Version");
-  const char *depth = g_hash_table_lookup (metadata, "TAU_CALLPATH_DEPTH");
+  const char *value = g_hash_table_lookup (sheet->metadata, name);
+
+  return value == NULL && sheet->run_metadata != NULL ? g_hash_table_lookup (sheet->run_metadata, name)
+                                                      : value;
+}
+
+static void
+describe_run (Run *self, const HvTauSheet *sheet)
+{
+  const char *version = get_metadata (sheet, "TAU Version");
+  const char *depth = get_metadata (sheet, "TAU_CALLPATH_DEPTH");
   g_autofree char *creator = version != NULL ? g_strconcat ("TAU ", version, NULL) : NULL;
 
   hv_writer_set_property (self->writer, "creator", creator);
-  hv_writer_set_property (self->writer, "command", g_hash_table_lookup (metadata, "Command Line"));
+  hv_writer_set_property (self->writer, "command", get_metadata (sheet, "Command Line"));
   if (depth != NULL)
     hv_scan_uint (&depth, &self->depth);
 }
 
 static void
-add_thread (Run *self, GHashTable *metadata, guint32 metric)
+add_thread (Run *self, const HvTauSheet *sheet, guint32 metric)
 {
   gboolean is_gpu =
-      g_hash_table_contains (metadata, "CUDA Stream") || g_hash_table_contains (metadata, "ROCM_QUEUE_ID");
-  Thread thread = {g_strdup (g_hash_table_lookup (metadata, "Hostname")),
-                   is_gpu ? HV_LOCATION_GPU : HV_LOCATION_THREAD, metric};
+      get_metadata (sheet, "CUDA Stream") != NULL || get_metadata (sheet, "ROCM_QUEUE_ID") != NULL;
+  Thread thread = {g_strdup (get_metadata (sheet, "Hostname")), is_gpu ? HV_LOCATION_GPU : HV_LOCATION_THREAD,
+                   metric};
 
   g_array_append_val (self->threads, thread);
   if (self->depth == 0)
-    describe_run (self, metadata);
+    describe_run (self, sheet);
 }
 
 static void
@@ -101,7 +110,7 @@ survey_sheet (const HvTauSheet *sheet, gpointer data)
   guint32 number = hv_numbering_add (self->sheet_ids, (HvTuple){{thread, metric}});
 
   if (thread == self->threads->len)
-    add_thread (self, sheet->metadata, metric);
+    add_thread (self, sheet, metric);
   g_array_set_size (self->n_snapshots, hv_numbering_get_size (self->sheet_ids));
   g_array_index (self->n_snapshots, guint32, number)++;
   hv_tau_timers_survey (self->timers, sheet->rows, metric == 0);
@@ -188,6 +197,16 @@ note_sheets (Run *self)
   hv_writer_note (self->writer, HV_SEVERITY_WARNING, "profile_missing",
                   (guint64) self->threads->len * self->metric_names.names->len - n,
                   "Some threads have no profile for some of the metrics");
+  for (guint i = 0; i < self->metric_names.names->len; i++) {
+    const char *name = self->metric_names.names->pdata[i];
+
+    hv_writer_note (
+        self->writer, HV_SEVERITY_WARNING, "derived_metric_summed",
+        strstr (name, " / ") != NULL || strstr (name, " * ") != NULL,
+        "Ratios and products that ParaProf stored are summed like costs, so only their values for "
+        "one timer and thread hold. One is %s",
+        name);
+  }
 }
 
 static void

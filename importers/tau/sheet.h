@@ -1,4 +1,4 @@
-/* What both layouts of TAU's profiles are read into: a sheet for each thread and metric. */
+/* What all layouts of TAU's profiles are read into: a sheet for each thread and metric. */
 #pragma once
 
 #include "base/job.h"
@@ -42,6 +42,7 @@ typedef struct {
   GHashTable *metadata; /* of its thread */
   const GArray *rows;
   const GArray *event_rows;
+  GHashTable *run_metadata; /* what all threads share; may be NULL */
 } HvTauSheet;
 
 /* Where a reader delivers. */
@@ -58,7 +59,11 @@ typedef struct {
 gboolean hv_tau_read_plain (const char *path, guint place, const HvTauReceiver *receiver, GError **error);
 /* A tauprofile.xml. */
 gboolean hv_tau_read_merged (const char *path, guint place, const HvTauReceiver *receiver, GError **error);
+/* A .ppk file. */
+gboolean hv_tau_read_packed (const char *path, guint place, const HvTauReceiver *receiver, GError **error);
 
+/* Whether it starts as a .ppk file does, in gzip or not. */
+gboolean hv_tau_is_packed (const char *path);
 /* FALSE when the name does not end in three numbers. */
 gboolean hv_tau_parse_file_name (const char *path, HvTauThreadId *thread);
 /* The five numbers after an event's name. */

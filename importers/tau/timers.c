@@ -111,6 +111,9 @@ is_sampled (const char *step)
 static Role
 find_role (const char *name, const char *last_step, const char *groups)
 {
+  /* ParaProf adds a row for each end of a path, and saves those with the measured ones. */
+  if (hv_tau_has_group (groups, "TAU_CALLPATH_DERIVED"))
+    return REPETITION;
   if (is_marked (last_step, "[SAMPLE]"))
     return SAMPLE;
   if (is_sampled (last_step))

@@ -1,10 +1,11 @@
 """TAU's profiles: every figure of a flat row and of a call is the one in the files."""
 
+import gzip
 import random
 import re
 
 import pytest
-from support.tau import measure, merged_text, profile_text, write_run
+from support.tau import measure, merged_text, packed_bytes, profile_text, write_run
 from support.texts import check_variants, flat, notes, outline
 
 MAIN = "main [{a.c} {3,1}-{9,1}]"
@@ -78,6 +79,60 @@ def test_merged_file(hpcview, tmp_path):
     assert flat(hpcview, path, "TIME") == FLAT and flat(hpcview, path, "CYCLES")["cycle"] == (1984, 1088)
     path.write_text(merged_text(THREADS, 100)[:-400])
     assert re.search(r"tauprofile.xml: line \d+: truncated", hpcview.refusal(path))
+
+
+@pytest.mark.parametrize("name, pack", [("run.ppk", gzip.compress), ("renamed", gzip.compress), ("unzipped", bytes)])
+def test_packed_file(hpcview, tmp_path, name, pack):
+    path = tmp_path / name
+    path.write_bytes(pack(packed_bytes({thread: measure(stacks, 100) for thread, stacks in THREADS.items()},
+                                       ("TIME", "CYCLES"), [("size", [2, 4, 12])], TAU_CALLPATH_DEPTH=100,
+                                       Hostname="other", Long="x" * 65535)))  # that crosses a block
+    assert flat(hpcview, path, "TIME") == FLAT and flat(hpcview, path, "CYCLES")["cycle"] == (1984, 1088)
+    assert outline(hpcview, path, "top-down", "TIME")["main > setup > relax > smooth"] == 16
+    assert hpcview.rows(path, "SELECT node, rank, thread FROM locations ORDER BY rank, thread") == [
+        {"node": node, "rank": rank, "thread": thread}
+        for node, rank, thread in (("first", 0, 0), ("first", 0, 1), ("other", 10, 0))]
+    events = hpcview.rows(path, "SELECT metric, exclusive FROM functions WHERE name = 'size'")
+    assert {row["metric"]: row["exclusive"] for row in events}.items() >= {
+        "event_count": 9, "event_sum": 54, "event_min": 2, "event_max": 12}.items()
+    assert notes(hpcview, path) == set()
+
+
+def test_packed_file_of_version_1_yields_to_profiles(hpcview, tmp_path):
+    (tmp_path / "a.ppk").write_bytes(gzip.compress(packed_bytes({"0.0.0": {"f": [1, 5, 5]}}, ("Time", "A / B"), version=1)))
+    assert flat(hpcview, tmp_path, "Time") == {"f": (5, 5)}
+    assert notes(hpcview, tmp_path) == {"derived_metric_summed"}
+    write_run(tmp_path, THREADS, 1)
+    assert flat(hpcview, tmp_path, "TIME") == FLAT
+
+
+def test_damaged_packed_files(hpcview, tmp_path):
+    rows = {"f": [1, 5, 5]}
+    sound = packed_bytes({"0.0.0": rows})
+    zipped = gzip.compress(sound)
+    cases = [(sound[:size], "truncated") for size in range(0, len(sound), 13)] + [
+        (zipped[:-20], "truncated"), (zipped[:-8] + bytes(4) + zipped[-4:], "damaged"), (bytes(40), "not a packed profile"),
+        (sound + b"x", "data follows"), (sound[:-4] + b"\xff" * 4, "a count is negative"),
+        (sound[:-40] + b"\0\0\0\1" + sound[-36:], "timer or event that is not defined"),
+        (sound.replace(b"f\0\0\0\1\0\0\0\0", b"f\0\0\0\1\0\0\0\1"), "group that is not defined"),
+        (packed_bytes({"-2.0.0": rows}), "id is negative"), (packed_bytes({"0.0.0": rows}, oldest=3), "version 3"),
+        (packed_bytes({"0.0.0": rows}, ["m"] * 1001), "limit of 1000"), (packed_bytes({}), "no thread")]
+    for i, (data, cause) in enumerate(cases):
+        (tmp_path / f"{i}.ppk").write_bytes(data)
+        assert re.search(rf"{i}\.ppk: .*{cause}", hpcview.refusal(tmp_path / f"{i}.ppk"))
+
+
+def test_paths_that_paraprof_derived_add_nothing(hpcview, tmp_path):
+    sample = "g => [CONTEXT] g => [SAMPLE] g [{k.c} {7}]"
+    derived = {"f => g": [1, 4, 4], f"f => {sample}": [2, 3, 3], sample: [2, 3, 3]}
+    rows = {**measure({("main",): 1, ("main", "f"): 2, ("main", "f", "g"): 4}, 100), f"main => f => {sample}": [2, 3, 3],
+            **derived}
+    groups = dict.fromkeys(derived, "TAU_CALLPATH | TAU_CALLPATH_DERIVED")
+    (tmp_path / "profile.0.0.0").write_text(profile_text(rows, groups=groups))
+    (tmp_path / "run.ppk").write_bytes(gzip.compress(packed_bytes({"0.0.0": rows}, groups=groups)))
+    for path in (tmp_path / "profile.0.0.0", tmp_path / "run.ppk"):
+        assert outline(hpcview, path, "top-down", "TIME") == {"main": 7, "main > f": 6, "main > f > g": 4}
+        assert hpcview.value(path, "SELECT total FROM metrics WHERE name = 'samples'") == 2
 
 
 def test_samples_and_repeated_rows_add_nothing_to_timers(hpcview, tmp_path):

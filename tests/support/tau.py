@@ -1,5 +1,6 @@
 """Writes TAU's profiles from stacks, measuring them as TAU does."""
 
+import struct
 from xml.sax.saxutils import escape
 
 
@@ -62,3 +63,40 @@ def merged_text(threads, depth):
                  f'<interval_data metrics="0 1 ">\n{data}</interval_data>\n</profile>\n</profile_xml>\n\0')
     return text + ('<profile_xml>\n<derivedprofile derivedentity="total">\n<derivedinterval_data metrics="0 ">\n'
                    "0 9 9 9 9\n</derivedinterval_data>\n</derivedprofile>\n</profile_xml>\n")
+
+
+def packed_bytes(threads, metrics=("TIME",), events=(), groups=None, version=2, oldest=1, **metadata):
+    """A .ppk file before gzip. `threads` maps "NODE.CONTEXT.THREAD" to its rows, and the n-th metric has n times their
+    costs. Each thread has all `events`. Those of node 0 name their host."""
+    def ints(*numbers):
+        return struct.pack(f">{len(numbers)}i", *numbers)
+
+    def string(text):
+        return struct.pack(">H", len(text.encode())) + text.encode()
+
+    def listed(items):
+        items = list(items)
+        return ints(len(items)) + b"".join(items)
+
+    def pairs(values):
+        return listed(string(key) + string(str(value)) for key, value in values.items())
+
+    def row(name, calls, own, whole):
+        return ints(names.index(name)) + struct.pack(">2d", calls, 0) + b"".join(
+            struct.pack(">2d", own * n, whole * n) for n in range(1, len(metrics) + 1))
+
+    ids = {thread: ints(*map(int, thread.split("."))) for thread in threads}
+    names = sorted({name for rows in threads.values() for name in rows})
+    own_groups = [(groups or {}).get(name, "TAU_USER").split(" | ") for name in names]
+    all_groups = sorted(set().union(*own_groups))
+    header = b"" if version < 2 else ints(3) + b"new" + pairs(metadata) + listed(
+        ids[thread] + pairs({"Hostname": "first"} if thread.startswith("0.") else {}) for thread in threads)
+    event_rows = listed(ints(i, len(v)) + struct.pack(">4d", min(v), max(v), sum(v) / len(v), sum(x * x for x in v))
+                        for i, (_, v) in enumerate(events))
+    return b"".join([
+        "PPK".encode("utf-16-be"), ints(version, oldest, len(header)), header,
+        listed(map(string, metrics)), listed(map(string, all_groups)),
+        listed(string(name) + listed(ints(all_groups.index(g)) for g in own) for name, own in zip(names, own_groups)),
+        listed(string(name) for name, _ in events),
+        listed(ids[thread] + listed(row(name, *figures) for name, figures in rows.items()) + event_rows
+               for thread, rows in threads.items())])
