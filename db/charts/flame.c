@@ -1,24 +1,17 @@
 #include "db/charts/flame.h"
 
 #include "db/charts/frames-private.h"
+#include "db/charts/stacks-private.h"
 #include "db/hosts.h"
 #include "db/name-search.h"
 
 #include <math.h>
 
-/* Inverted: some cost on its way up the stack. */
-typedef struct {
-  HvContextId origin; /* where the first of it was spent */
-  HvContextId frame;  /* how far it has come; HV_ROOT when there is no further caller */
-  double cost;
-  double size;
-  double baseline;
-} Stack;
-
 typedef struct {
   HvFlameBox box;
   double size;
   guint32 first_stack, n_stacks; /* inverted */
+  HvContextId guide;             /* of a convoy: how far that has come */
 } Node;
 
 typedef struct {
@@ -30,8 +23,10 @@ typedef struct {
   double full_size; /* of the zoomed box */
 
   GArray *children; /* Node: those of the box at hand */
-  Stack *stacks;    /* a node's are a range, within its parent's range */
-  Stack *scratch;
+  HvStack *stacks;  /* a node's are a range, within its parent's range */
+  HvStack *scratch;
+  HvStack *sums; /* of convoys; this and `chains` are NULL until one starts */
+  HvChains *chains;
   HvContextId *callers;
   guint32 *child_of_function; /* HV_NONE between uses */
 } Builder;
@@ -44,6 +39,8 @@ builder_clear (Builder *self)
   g_array_unref (self->children);
   g_free (self->stacks);
   g_free (self->scratch);
+  g_free (self->sums);
+  g_clear_pointer (&self->chains, hv_chains_free);
   g_free (self->callers);
   g_free (self->child_of_function);
 }
@@ -119,7 +116,7 @@ list_callees (Builder *self, const Node *parent)
 }
 
 static Node *
-get_caller_node (Builder *self, Stack stack, guint32 level)
+get_caller_node (Builder *self, HvStack stack, guint32 level)
 {
   HvFunctionId function = self->frames->tree->function[stack.frame];
 
@@ -134,31 +131,29 @@ get_caller_node (Builder *self, Stack stack, guint32 level)
 
 /* Neighbours that meet in one frame go on as one, so that many siblings do not each climb a deep stack. */
 static void
-pass_stack_on (Builder *self, Stack stack, Node *node)
+pass_stack_on (Builder *self, HvStack stack, Node *node)
 {
-  Stack *end = &self->stacks[node->first_stack + node->n_stacks];
+  HvStack *end = &self->stacks[node->first_stack + node->n_stacks];
 
   stack.frame = self->callers[stack.frame];
   if (node->n_stacks > 0 && end[-1].frame == stack.frame) {
-    end[-1].cost += stack.cost;
-    end[-1].size += stack.size;
-    end[-1].baseline += stack.baseline;
+    hv_stack_add (end - 1, &stack);
   } else {
     *end = stack;
     node->n_stacks++;
   }
 }
 
-/* Groups the parent's stacks by their next function, and moves each on by one frame. */
+/* Groups the parent's stacks from `first` on by their next function, and moves each on by one frame. */
 static void
-list_callers (Builder *self, const Node *parent)
+divide_stacks (Builder *self, const Node *parent, guint32 first)
 {
   guint32 level = parent->box.place.level + 1;
-  guint32 next = parent->first_stack;
+  guint32 next = parent->first_stack + first;
   guint32 n = 0;
 
-  for (guint32 i = 0; i < parent->n_stacks; i++) {
-    Stack stack = self->stacks[parent->first_stack + i];
+  for (guint32 i = first; i < parent->n_stacks; i++) {
+    HvStack stack = self->stacks[parent->first_stack + i];
 
     if (stack.frame == HV_ROOT)
       continue;
@@ -183,6 +178,66 @@ list_callers (Builder *self, const Node *parent)
     pass_stack_on (self, self->scratch[i], get_caller_node (self, self->scratch[i], level));
   for (guint i = 0; i < self->children->len; i++)
     self->child_of_function[g_array_index (self->children, Node, i).box.function] = HV_NONE;
+}
+
+/* The child that has the parent's first `n` stacks. */
+static Node
+follow_convoy (const Builder *self, const Node *parent, guint32 n, HvContextId guide)
+{
+  const HvStack *stacks = self->stacks + parent->first_stack;
+  const HvStack *sum = &self->sums[parent->first_stack + n - 1];
+  guint32 level = parent->box.place.level + 1;
+  Node child = {{.place = {sum->origin, level},
+                 .function = self->frames->tree->function[guide],
+                 .value = sum->cost,
+                 .baseline = sum->baseline},
+                sum->size,
+                parent->first_stack,
+                n,
+                self->callers[guide]};
+
+  for (guint32 i = hv_convoy_count (stacks, n, level); i < n; i++)
+    child.box.own += stacks[i].frame == HV_ROOT ? stacks[i].cost : 0;
+  return child;
+}
+
+static void
+list_callers (Builder *self, const Node *parent)
+{
+  const HvTree *tree = self->frames->tree;
+  HvStack *stacks = self->stacks + parent->first_stack;
+  guint32 level = parent->box.place.level;
+  guint32 n = hv_convoy_count (stacks, parent->n_stacks, level);
+  HvContextId guide = parent->guide;
+
+  if (n == 0 && hv_convoy_would_pay (parent->n_stacks, level)) {
+    if (self->chains == NULL) {
+      self->chains = hv_chains_new (tree, self->callers, FALSE);
+      self->sums = g_new (HvStack, tree->n);
+    }
+    guide = hv_convoy_start (tree, self->chains, stacks, parent->n_stacks, level,
+                             self->sums + parent->first_stack);
+    n = hv_convoy_count (stacks, parent->n_stacks, level);
+  }
+  divide_stacks (self, parent, n);
+  if (n > 0) {
+    Node child = follow_convoy (self, parent, n, guide);
+
+    g_array_append_val (self->children, child);
+  }
+}
+
+static gboolean
+has_caller (const Builder *self, const Node *node, HvFunctionId function)
+{
+  const HvFunctionId *functions = self->frames->tree->function;
+  const HvStack *stacks = self->stacks + node->first_stack;
+  guint32 n = hv_convoy_count (stacks, node->n_stacks, node->box.place.level);
+
+  for (guint32 i = n; i < node->n_stacks; i++)
+    if (stacks[i].frame != HV_ROOT && functions[stacks[i].frame] == function)
+      return TRUE;
+  return n > 0 && functions[node->guide] == function;
 }
 
 static void
@@ -290,15 +345,15 @@ start_stacks (Builder *self)
   Node root = make_frame_node (self, HV_ROOT, 0);
 
   self->callers = hv_tree_dup_hosts (frames->tree);
-  self->stacks = g_new (Stack, frames->tree->n);
-  self->scratch = g_new (Stack, frames->tree->n);
+  self->stacks = g_new (HvStack, frames->tree->n);
+  self->scratch = g_new (HvStack, frames->tree->n);
   self->child_of_function = g_new (guint32, frames->n_functions + 1);
   for (HvFunctionId f = 0; f < frames->n_functions; f++)
     self->child_of_function[f] = HV_NONE;
   for (HvContextId c = 1; c < frames->tree->n; c++) {
-    Stack stack = frames->baseline != NULL
-                      ? (Stack){c, c, frames->own[c], frames->own_size[c], frames->own_baseline[c]}
-                      : (Stack){c, c, frames->own[c], fabs (frames->own[c])};
+    HvStack stack = frames->baseline != NULL
+                        ? (HvStack){c, c, frames->own[c], frames->own_size[c], frames->own_baseline[c]}
+                        : (HvStack){c, c, frames->own[c], fabs (frames->own[c])};
 
     if (stack.size != 0 && hv_context_kind_is_frame (frames->tree->kind[c]))
       self->stacks[root.n_stacks++] = stack;
@@ -317,15 +372,9 @@ zoom_inverted (Builder *self, GCancellable *cancellable)
   for (HvContextId c = zoom.context; c != HV_ROOT && node.box.place.level < zoom.level;
        c = self->callers[c]) {
     HvFunctionId function = frames->tree->function[c];
-    gboolean goes_on = FALSE;
 
     /* Listing uses up the node's stacks, so look first. */
-    for (guint32 i = 0; i < node.n_stacks && !goes_on; i++) {
-      HvContextId frame = self->stacks[node.first_stack + i].frame;
-
-      goes_on = frame != HV_ROOT && frames->tree->function[frame] == function;
-    }
-    if (!goes_on || g_cancellable_is_cancelled (cancellable))
+    if (!has_caller (self, &node, function) || g_cancellable_is_cancelled (cancellable))
       break;
     list_children (self, &node);
     for (guint i = 0; i < self->children->len; i++)

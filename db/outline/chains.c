@@ -43,7 +43,7 @@ sort_by_length (HvChains *self, const HvTree *tree, guint32 n_lengths)
 }
 
 HvChains *
-hv_chains_new (const HvTree *tree, const HvContextId *hosts)
+hv_chains_new (const HvTree *tree, const HvContextId *hosts, gboolean by_call_site)
 {
   HvChains *self = g_new0 (HvChains, 1);
   guint64 step = multiply_add (multiply_add (BASE, BASE, 0), BASE, 0);
@@ -59,7 +59,8 @@ hv_chains_new (const HvTree *tree, const HvContextId *hosts)
       continue;
 
     guint64 hash = multiply_add (self->calls[host], BASE, tree->function[host]);
-    self->calls[c] = multiply_add (multiply_add (hash, BASE, tree->file[c]), BASE, tree->line[c]);
+    hash = multiply_add (hash, BASE, by_call_site ? tree->file[c] : 0);
+    self->calls[c] = multiply_add (hash, BASE, by_call_site ? tree->line[c] : 0);
     self->kinds[c] = multiply_add (self->kinds[host], step, tree->kind[host] == HV_CONTEXT_FUNCTION);
     self->lengths[c] = self->lengths[host] + 1;
     n_lengths = MAX (n_lengths, self->lengths[c] + 1);

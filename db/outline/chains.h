@@ -1,13 +1,13 @@
 /* The chain of callers of each frame, followed and compared in logarithmic time. A step leads from a frame to
- * the frame that calls it. Private to db/outline/. */
+ * the frame that calls it. Private to db/. */
 #pragma once
 
 #include "db/model.h"
 
 typedef struct _HvChains HvChains;
 
-/* `hosts` is what hv_tree_dup_hosts() gives. */
-HvChains *hv_chains_new (const HvTree *tree, const HvContextId *hosts);
+/* `hosts` is what hv_tree_dup_hosts() gives. Without `by_call_site`, all call sites count as the same. */
+HvChains *hv_chains_new (const HvTree *tree, const HvContextId *hosts, gboolean by_call_site);
 void hv_chains_free (HvChains *self);
 
 /* How many steps there are up to a child of the root. */

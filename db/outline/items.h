@@ -1,4 +1,4 @@
-/* Sorting by an integer key. Private to db/outline/. */
+/* Sorting by an integer key. Private to db/. */
 #pragma once
 
 #include <glib.h>

@@ -50,7 +50,7 @@ hv_trunks_new (const HvTree *tree, const HvContextId *hosts)
 {
   HvTrunks *self = g_new (HvTrunks, 1);
 
-  *self = (HvTrunks){tree, hv_chains_new (tree, hosts), g_array_new (FALSE, FALSE, sizeof (Trunk)),
+  *self = (HvTrunks){tree, hv_chains_new (tree, hosts, TRUE), g_array_new (FALSE, FALSE, sizeof (Trunk)),
                      hv_cache_new (CACHE_BUDGET)};
   g_array_set_clear_func (self->trunks, clear_trunk);
   return self;

@@ -196,6 +196,82 @@ test_deep_and_wide (void)
                 "deep=100000@0");
 }
 
+/* A recursion through "a", with "b" now and then, and with calls of either that branch off. */
+static HvProfile *
+make_recursion (GRand *random, guint depth, guint calls_per_b)
+{
+  Scratch *scratch = scratch_new (1, 1);
+  HvValueSink *sink = hv_value_sink_new (scratch->writer);
+  HvContextId context = HV_ROOT;
+
+  for (guint i = 1; i <= depth; i++) {
+    HvContextId side = scratch_add_call (scratch, context, g_rand_boolean (random) ? "a" : "b", 3);
+
+    hv_value_sink_add (sink, 0, side, 0, g_rand_int_range (random, 0, 3));
+    if (i % 7 == 3)
+      context = scratch_add_place (scratch, context, HV_CONTEXT_LOOP, 4);
+    context = scratch_add_call (scratch, context, i % calls_per_b == 0 ? "b" : "a", 1 + i % 2);
+    hv_value_sink_add (sink, 0, context, 0, g_rand_int_range (random, 1, 1000));
+  }
+  hv_value_sink_close (sink);
+  return finish_run (scratch);
+}
+
+static void
+check_inverted_box (const HvTree *tree, const HvCosts *costs, const HvFlameBox *box)
+{
+  HvFlamePlace place = box->place;
+  HvContextId first = HV_NONE;
+  double value = 0, own = 0;
+
+  for (HvContextId c = 1; c < tree->n; c++) {
+    if (costs->self[c] == 0 || !belongs (tree, c, place, TRUE))
+      continue;
+
+    g_autoptr (GArray) stack = dup_stack (tree, c);
+    g_assert_cmpuint (g_array_index (stack, HvFunctionId, stack->len - place.level), ==, box->function);
+    first = MIN (first, c);
+    value += costs->self[c];
+    own += stack->len == place.level ? costs->self[c] : 0;
+  }
+  g_assert_cmpuint (place.context, ==, first);
+  g_assert_cmpfloat (box->value, ==, value);
+  g_assert_cmpfloat (box->own, ==, own);
+}
+
+static void
+test_far_down_inverted (void)
+{
+  static const guint periods[] = {1000, 2, 5, 290};
+  g_autoptr (GRand) random = g_rand_new_with_seed (11);
+
+  for (guint round = 0; round < G_N_ELEMENTS (periods); round++) {
+    g_autoptr (HvProfile) profile = make_recursion (random, 600, periods[round]);
+    g_autoptr (HvCosts) costs = hv_profile_read_costs (profile, 0, NULL, NULL);
+    g_autoptr (HvFlame) flame = read_flame (profile, (HvFlameQuestion){ALL_BOXES, .inverted = TRUE});
+    const HvFlameBox *boxes = (const HvFlameBox *) flame->boxes->data;
+    double own = 0;
+
+    for (guint i = 0; i < flame->boxes->len; i++)
+      own += boxes[i].own;
+    g_assert_cmpfloat (own, ==, flame->total);
+    g_assert_cmpuint (flame->n_levels, ==, 601);
+    for (guint k = 0; k < 30; k++) {
+      const HvFlameBox *box = &boxes[g_rand_int_range (random, 1, (gint32) flame->boxes->len)];
+      g_autoptr (HvFlame) zoomed = read_flame (profile, (HvFlameQuestion){.inverted = TRUE,
+                                                                          .zoom = box->place,
+                                                                          .min_width = 1e-12,
+                                                                          .first_level = box->place.level,
+                                                                          .n_levels = 1});
+
+      check_inverted_box (hv_profile_get_tree (profile), costs, box);
+      g_assert_cmpfloat_with_epsilon (box->width, box->value / flame->total, 1e-12);
+      g_assert_cmpuint (zoomed->zoom.level, ==, box->place.level);
+      g_assert_cmpfloat (g_array_index (zoomed->boxes, HvFlameBox, 0).value, ==, box->value);
+    }
+  }
+}
+
 static void
 test_derived_sum (void)
 {
@@ -240,6 +316,7 @@ main (int argc, char **argv)
   g_test_add_func ("/flame/random", test_random);
   g_test_add_func ("/flame/keys", test_keys);
   g_test_add_func ("/flame/deep-and-wide", test_deep_and_wide);
+  g_test_add_func ("/flame/far-down-inverted", test_far_down_inverted);
   g_test_add_func ("/flame/derived", test_derived_sum);
   g_test_add_func ("/flame/refusals", test_refusals);
   return g_test_run ();
