@@ -87,7 +87,8 @@ join_node (const HvBundles *self, gsize node, const HvBundleCosts *costs, double
   if (n < MIN_KEPT)
     return n == 0 || costs->func (frames, n, sums, costs->data, error);
 
-  guint64 key = ((guint64) costs->metric * 2 + !!costs->by_location) << 32 | (nodes->first_number + node);
+  guint64 kind = (guint64) costs->metric * 4 + !!costs->of_calls * 2 + !!costs->by_location;
+  guint64 key = kind << 32 | (nodes->first_number + node);
   double *kept = hv_cache_lookup (self->cache, key);
   gboolean done = TRUE;
 

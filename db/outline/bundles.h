@@ -29,6 +29,7 @@ typedef struct {
   guint32 n_sums; /* the number of locations, or 1 */
   HvBundleFunc func;
   gpointer data;
+  gboolean of_calls; /* the sums are of the costs that the input gives for calls, and are kept apart */
 } HvBundleCosts;
 
 /* Joins the costs of the first `n` frames into `sums`. Any thread. */

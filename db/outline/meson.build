@@ -5,6 +5,7 @@ db_sources += files(
   'figures.c',
   'find.c',
   'function-spreads.c',
+  'given-calls.c',
   'items.c',
   'order.c',
   'outline.c',

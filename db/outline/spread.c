@@ -2,6 +2,7 @@
 
 #include "base/job.h"
 #include "db/hosts.h"
+#include "db/outline/given-calls.h"
 #include "db/outline/items.h"
 #include "db/profile/cells.h"
 #include "db/profile/given.h"
@@ -201,6 +202,14 @@ add_row (Reader *self, guint32 slot, HvRowSpan span, HvFlavour flavour)
 static gboolean
 take_given (Reader *self, HvMetricId metric, HvRowSpan span, double *sums, GError **error)
 {
+  if (span.trunk != 0 && !hv_profile_gives_contexts (self->profile)) {
+    g_autoptr (HvCosts) costs = hv_profile_read_costs (self->profile, metric, self->cancellable, error);
+
+    return costs != NULL &&
+           hv_given_calls_distribute (self->profile, hv_branches_get_bundles (self->branches, span), span.n,
+                                      metric, costs, sums, error);
+  }
+
   g_autofree HvContextId *all = g_new (HvContextId, 2 * (gsize) span.n + 1);
   HvContextId *outermost = all + span.n;
   HvInstances instances = {outermost, 0, all, span.n, hv_row_span_has_calls (span, self->view)};

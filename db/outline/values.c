@@ -2,6 +2,7 @@
  * are kept, so that scrolling does not repeat the work. */
 #include "db/outline/outline-private.h"
 
+#include "db/outline/given-calls.h"
 #include "db/outline/spread.h"
 #include "db/profile/given.h"
 
@@ -108,22 +109,24 @@ join_frames (const HvContextId *frames, guint32 n, double *sum, gpointer data, G
 }
 
 static double
-join_bundles (const HvBundles *bundles, guint32 n, HvMeasure measure, const HvCosts *costs)
+join_bundles (HvOutline *self, HvRowSpan span, HvMeasure measure, const HvCosts *costs)
 {
+  const HvBundles *bundles = hv_branches_get_bundles (self->branches, span);
   Source source = {costs->aggregation, measure.flavour == HV_INCLUSIVE ? costs->inclusive : costs->exclusive};
   HvBundleCosts wanted = {measure.metric, measure.flavour, source.how, FALSE, 1, join_frames, &source};
   double joined = 0;
 
-  hv_bundles_join (bundles, n, &wanted, &joined, NULL);
-  return n > 1 ? hv_costs_limit (costs, joined) : joined;
+  if (measure.flavour != HV_INCLUSIVE ||
+      !hv_given_calls_sum (self->profile, bundles, span.n, measure.metric, costs, &joined))
+    hv_bundles_join (bundles, span.n, &wanted, &joined, NULL);
+  return span.n > 1 ? hv_costs_limit (costs, joined) : joined;
 }
 
 static double
 sum_span (HvOutline *self, const Key *key, const HvCosts *costs)
 {
-  if (key->span.trunk != 0 && costs->calls == NULL)
-    return join_bundles (hv_branches_get_bundles (self->branches, key->span), key->span.n, key->measure,
-                         costs);
+  if (key->span.trunk != 0)
+    return join_bundles (self, key->span, key->measure, costs);
 
   gboolean is_large = key->span.n >= MIN_KEPT_SPAN;
   const Kept *kept = is_large ? look_up (self, key) : NULL;

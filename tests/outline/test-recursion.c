@@ -2,6 +2,9 @@
  */
 #include "tests/outline/oracle.h"
 
+#include "db/given.h"
+#include "tests/db/scratch.h"
+
 #include <math.h>
 
 #define N_SEEDS 32
@@ -208,6 +211,62 @@ test_random_recursion (gconstpointer data)
   g_free (check.costs[HV_EXCLUSIVE]);
 }
 
+#define GIVEN_DEPTH 300
+#define LAST_GIVEN 150
+
+/* The call at depth d costs l + 1 of its own on location l. From depth 1 to LAST_GIVEN, the input gives d
+ * times that. */
+static HvDb *
+write_given_recursion (Scratch *scratch, HvMetricId *metric)
+{
+  HvContextId context = HV_ROOT;
+
+  *metric =
+      hv_writer_add_metric_with_given (scratch->writer, &(HvMetric){.name = "cost", .by_location = TRUE});
+
+  HvValueSink *sink = hv_value_sink_new (scratch->writer);
+  for (guint depth = 1; depth <= GIVEN_DEPTH; depth++) {
+    context = scratch_add_call (scratch, context, "f", 1);
+    for (HvLocationId l = 0; l < 2; l++) {
+      hv_value_sink_add (sink, *metric, context, l, l + 1);
+      hv_value_sink_add (sink, *metric + 1, context, l, depth <= LAST_GIVEN ? depth * (l + 1) : 0);
+    }
+  }
+  hv_value_sink_close (sink);
+  return scratch_commit (scratch);
+}
+
+/* Row d has the calls from depth d on. Where none has a given cost, it shows that of the tree. */
+static void
+test_given_recursion (void)
+{
+  g_autoptr (Scratch) scratch = scratch_new (1, 2);
+  HvMetricId metric;
+  g_autoptr (HvDb) db = write_given_recursion (scratch, &metric);
+  g_autoptr (HvProfile) profile = hv_profile_new (db, NULL, NULL);
+  g_autoptr (HvOutline) outline = hv_outline_new (profile, HV_VIEW_BOTTOM_UP);
+  const HvColumn columns[] = {{{metric, HV_INCLUSIVE}, HV_STATISTIC_TOTAL},
+                              {{metric, HV_INCLUSIVE}, HV_STATISTIC_MAX},
+                              {{metric, HV_EXCLUSIVE}, HV_STATISTIC_TOTAL},
+                              {{metric, HV_EXCLUSIVE}, HV_STATISTIC_MAX}};
+
+  g_assert_true (hv_outline_expand (outline, 0, G_MAXUINT, NULL, NULL));
+
+  g_autoptr (HvPage) page =
+      hv_outline_read_page (outline, 0, G_MAXUINT32, columns, G_N_ELEMENTS (columns), NULL, NULL);
+  g_assert_cmpuint (page->n_rows, ==, GIVEN_DEPTH + 1);
+  for (guint d = 1; d <= GIVEN_DEPTH; d++) {
+    const double *values = page->values + d * G_N_ELEMENTS (columns);
+    double n_calls = GIVEN_DEPTH - d + 1;
+    double inclusive = d <= LAST_GIVEN ? (d + LAST_GIVEN) * (LAST_GIVEN - d + 1) / 2.0 : n_calls;
+
+    g_assert_cmpfloat (values[0], ==, 3 * inclusive);
+    g_assert_cmpfloat (values[1], ==, 2 * inclusive);
+    g_assert_cmpfloat (values[2], ==, 3 * n_calls);
+    g_assert_cmpfloat (values[3], ==, 2 * n_calls);
+  }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -216,5 +275,6 @@ main (int argc, char **argv)
     g_autofree char *name = g_strdup_printf ("/outline/recursion/%u", seed);
     g_test_add_data_func (name, GUINT_TO_POINTER (seed), test_random_recursion);
   }
+  g_test_add_func ("/outline/recursion/given", test_given_recursion);
   return g_test_run ();
 }
