@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "db/sql/query.h"
 #include "db/trace/clock-private.h"
+#include "db/trace/digest-private.h"
+#include "db/trace/entry-private.h"
 #include "db/trace/hooks-private.h"
 #include "db/trace/map-private.h"
 #include "db/trace/raster-private.h"
@@ -53,6 +55,117 @@ test_map (void)
     expected[k] = g_test_rand_bit () ? i : HV_NONE;
     if (expected[k] != HV_NONE)
       hv_map_insert (&map, key, i);
+  }
+}
+
+static gint64
+random_or_full (guint bits)
+{
+  return bits > 0 && random_between (0, 3) == 0 ? (gint64) (G_MAXUINT64 >> (64 - bits)) : random_bits (bits);
+}
+
+/* No field has more than `bits` bits. */
+static void
+make_entry (HvEntry *entry, guint bits, guint64 place)
+{
+  entry->begin = random_or_full (MIN (bits, 62));
+  entry->end = random_or_full (MIN (bits, 62));
+  entry->place = place;
+  entry->bytes = random_or_full (bits);
+  entry->peer = (gint32) random_or_full (bits);
+  entry->communicator = (guint32) random_or_full (bits);
+  entry->tag = (guint32) random_or_full (bits);
+  entry->begin_tie = (guint16) random_or_full (bits);
+  entry->end_tie = (guint16) random_or_full (bits);
+  entry->flags = (guint8) random_or_full (bits);
+}
+
+static void
+test_entries (void)
+{
+  for (guint round = 0; round < 3 * 65; round++) {
+    guint bits = round / 3, n = round % 3 == 2 ? HV_MAX_SERIES : round % 3 + 1;
+    g_autofree HvEntry *entries = g_new0 (HvEntry, n);
+    g_autofree guint32 *order = g_new (guint32, n);
+    g_autofree guint8 *bytes = g_malloc0 (n * HV_MAX_ENTRY_SIZE);
+    g_autofree HvEntry *found = g_new0 (HvEntry, 1);
+    HvEntryForm form;
+    guint64 place = 0;
+
+    for (guint i = 0; i < n; i++) {
+      order[i] = n - 1 - i;
+      place += 1 + (guint64) random_or_full (MIN (bits, 55));
+      make_entry (&entries[order[i]], bits, place);
+    }
+
+    const guint8 *end = hv_entries_pack (entries, order, n, found, bytes);
+    const guint8 *at = hv_entry_form_read (&form, bytes);
+    for (guint i = 0; i < n; i++) {
+      g_assert_true (at < end);
+      at = hv_entry_unpack (found, &form, at);
+      g_assert_cmpmem (found, sizeof *found, &entries[order[i]], sizeof *found);
+    }
+    g_assert_true (at == end);
+  }
+}
+
+/* Each row of the digest has the messages with its key: their receiver, or with `has_classes` one of those.
+ */
+static void
+check_digest (const HvRows *digest, gboolean has_classes, const HvMessageRow *messages, gsize n)
+{
+  gint64 n_filed = 0;
+
+  for (gsize r = 0; r < digest->n; r++) {
+    const HvTraffic *found = (const HvTraffic *) hv_rows_get (digest, r);
+    HvTraffic sum = {found->receiver, .min_bytes = G_MAXINT64};
+
+    for (const HvMessageRow *m = messages; m < messages + n; m++) {
+      gint64 time = m->received - m->sent;
+
+      if ((has_classes ? hv_message_get_class (m, found->receiver >> 32) : m->receiver) != found->receiver)
+        continue;
+      sum.count++;
+      sum.bytes += m->bytes;
+      sum.min_bytes = MIN (sum.min_bytes, m->bytes);
+      sum.max_bytes = MAX (sum.max_bytes, m->bytes);
+      if ((m->flags & HV_MESSAGE_MATCHED) == 0)
+        continue;
+      sum.min_time = sum.n_matched++ == 0 ? time : MIN (sum.min_time, time);
+      sum.max_time = MAX (sum.max_time, time);
+      sum.time += time;
+      sum.matched_bytes += m->bytes;
+    }
+    g_assert_cmpmem (found, sizeof sum, &sum, sizeof sum);
+    n_filed += sum.count;
+  }
+  g_assert_cmpint (n_filed, ==, n * (has_classes ? HV_N_CLASS_KINDS : 1));
+}
+
+/* From a few kinds of message that repeat to hardly two that are alike. */
+static void
+test_message_digests (void)
+{
+  HvMessageRow messages[HV_EVENT_CHUNK_SIZE];
+
+  for (guint bits = 0; bits <= 12; bits++) {
+    g_auto (HvRows) traffic = hv_rows_for_layout (hv_track_kind_get_layout (HV_TRACK_TRAFFIC));
+    g_auto (HvRows) classes = hv_rows_for_layout (hv_track_kind_get_layout (HV_TRACK_CLASSES));
+
+    for (gsize i = 0; i < G_N_ELEMENTS (messages); i++) {
+      gboolean is_matched = random_between (0, 3) > 0;
+
+      messages[i] = (HvMessageRow){.sent = (gint64) i,
+                                   .received = (gint64) i + (is_matched ? random_between (1, 1000) : 0),
+                                   .receiver = random_bits (bits / 2),
+                                   .communicator = random_bits (bits % 2),
+                                   .tag = G_MAXUINT32 - random_bits (bits),
+                                   .bytes = random_bits ((guint) random_between (0, 2 + 4 * bits)),
+                                   .flags = is_matched ? HV_MESSAGE_MATCHED : 0};
+    }
+    hv_digest_messages (&traffic, &classes, messages, G_N_ELEMENTS (messages));
+    check_digest (&traffic, FALSE, messages, G_N_ELEMENTS (messages));
+    check_digest (&classes, TRUE, messages, G_N_ELEMENTS (messages));
   }
 }
 
@@ -298,6 +411,8 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/coding/clock", test_clock);
   g_test_add_func ("/coding/map", test_map);
+  g_test_add_func ("/coding/entries", test_entries);
+  g_test_add_func ("/coding/message-digests", test_message_digests);
   g_test_add_func ("/coding/rows", test_rows);
   g_test_add_func ("/coding/part-of-rows", test_part_of_rows);
   g_test_add_func ("/coding/raster", test_raster);
