@@ -90,6 +90,25 @@ def test_clicks_and_zooms(open_window, tmp_path):
     eventually(window.tree().selected, "MPI_Recv")
 
 
+def test_framing_waits_for_the_facts_of_a_new_pick(open_window, tmp_path):
+    window = open_page(open_window, write_exchange(tmp_path))
+    page = Page(window)
+
+    page.click(0.3, 2)
+    page.context("Begin|10 ms|End|48 ms")
+    window.send("mousemove", *page.point(0.47, 1), "click", "--repeat", 2, "--delay", 0, 1)
+    page.says("38.8 ms – 76.3 ms")
+
+    window.key("Home")
+    page.says("0 ms – 100 ms")
+    page.click(0.3, 2)
+    page.context("Begin|10 ms|End|48 ms")
+    window.key("Up", "Right")
+    page.context("Location|Rank 1|Begin|0 ns|End|100 ms")
+    window.key_ahead("Right", "f")
+    page.says("38.8 ms – 76.3 ms")
+
+
 def test_search_rows_and_groups(open_window, tmp_path):
     path = write_exchange(tmp_path)
     window = open_page(open_window, path)
