@@ -85,6 +85,8 @@ list_members (HvCubeArchive *self, GError **error)
   guint64 pax_size = NO_SIZE;
   guint8 header[BLOCK_SIZE];
 
+  if (end < BLOCK_SIZE)
+    return hv_fail_corrupt (error, path, "truncated, or no Cube report: it has only %u bytes", (guint) end);
   for (guint64 at = 0; at + BLOCK_SIZE <= end;) {
     if (!hv_file_read (self->file, at, header, sizeof header, error))
       return FALSE;

@@ -96,6 +96,11 @@ def test_an_index_without_rows(hpcview, path, count):
     assert not cells(hpcview, path, "time") and cells(hpcview, path, "visits") == OWN
 
 
+def test_a_stand_in_for_a_report_is_not_taken_for_a_cut_one(hpcview, path):
+    path.write_text("version https://git-lfs.github.com/spec/v1\n")
+    assert "or no Cube report: it has only 43 bytes" in hpcview.refusal(path)
+
+
 def test_an_archive_cut_between_members_is_doubted(hpcview, path):
     path.write_bytes(tar({"anchor.xml": sample().xml(), "remapping.spec": b"x"})[:-1024])
     assert "archive_unterminated" in notes(hpcview, path)
