@@ -87,3 +87,16 @@ def test_open_remote_and_reconnect_with_the_tree_kept(open_window, sshd, worked_
     eventually(tree.selected, "loop at w.c:24")
     assert tree.outline() == rows
     eventually(lambda: "The connection to cluster is lost" not in window.labels())
+
+
+def test_another_version_is_named_and_reconnect_opens_the_run_once_it_fits(open_window, worked_example, tmp_path):
+    program = tmp_path / "program"
+    program.write_text("#!/bin/sh\necho 'hpcview-serve 0.0.1 (protocol 0)'\n")
+    program.chmod(0o755)
+    window = open_window(*reach(program=program), f"ssh://here{worked_example}")
+    window.wait_for_label(r"^here: hpcview there is version 0\.0\.1 \(protocol 0\)")
+
+    program.write_text(f"#!/bin/sh\nexec '{PROGRAM}' \"$@\"\n")
+    window.press("button", "Reconnect")
+    window.press("tab", "Profile")
+    window.tree().row("main")
