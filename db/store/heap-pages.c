@@ -6,8 +6,12 @@
 #include <unistd.h>
 
 #define INNER_PAGE 0x05
+#define LEAF_PAGE 0x0d
 #define MAX_DEPTH 8
 #define ROW_START (HV_PAGE_SIZE - HV_HEAP_ROW)
+/* A record's header: its own size, NULL for the id, and two bytes for the type of the BLOB. */
+#define RECORD_HEADER_SIZE 4
+#define ROW_TYPE (12 + 2 * HV_HEAP_ROW)
 
 typedef struct _Node Node;
 
@@ -29,12 +33,11 @@ struct _HvHeapPages {
   Node *root;
 };
 
-/* Pages count from 1. */
+/* Its first `size` bytes. Pages count from 1. */
 static gboolean
-read_page (int fd, guint32 page, gsize start, guint8 *out, gsize size)
+read_page (int fd, guint32 page, guint8 *out, gsize size)
 {
-  return page > 0 &&
-         pread (fd, out, size, (off_t) (page - 1) * HV_PAGE_SIZE + (off_t) start) == (ssize_t) size;
+  return page > 0 && pread (fd, out, size, (off_t) (page - 1) * HV_PAGE_SIZE) == (ssize_t) size;
 }
 
 /* Seven bits a byte, the highest first. The ids of the heap take at most eight. */
@@ -60,7 +63,7 @@ read_node (int fd, guint32 page)
   guint8 bytes[HV_PAGE_SIZE];
   HvCursor header = hv_cursor_be (bytes, sizeof bytes), cell = header;
 
-  if (!read_page (fd, page, 0, bytes, sizeof bytes) || bytes[0] != INNER_PAGE)
+  if (!read_page (fd, page, bytes, sizeof bytes) || bytes[0] != INNER_PAGE)
     return NULL;
   hv_cursor_seek (&header, 3);
 
@@ -98,7 +101,7 @@ hv_heap_pages_new (int fd, guint32 root_page)
 
   self->fd = fd;
   /* The size of a page, and the bytes that are reserved at its end. */
-  if (read_page (fd, 1, 0, header, sizeof header) && (header[16] << 8 | header[17]) == HV_PAGE_SIZE &&
+  if (read_page (fd, 1, header, sizeof header) && (header[16] << 8 | header[17]) == HV_PAGE_SIZE &&
       header[20] == 0)
     self->root = read_node (fd, root_page);
   for (Node *node = self->root; node != NULL && ++self->depth < MAX_DEPTH;)
@@ -162,15 +165,33 @@ find_leaf (HvHeapPages *self, guint64 id)
   return child->page;
 }
 
+/* Whether the page's first cell is that row, with its bytes from ROW_START to the end. */
+static gboolean
+holds_row (const guint8 *page, guint64 id)
+{
+  HvCursor cursor = hv_cursor_be (page, ROW_START);
+
+  hv_cursor_seek (&cursor, 8);
+  hv_cursor_seek (&cursor, hv_cursor_read_u16 (&cursor));
+  return page[0] == LEAF_PAGE && (page[3] | page[4]) != 0 &&
+         read_number (&cursor) == RECORD_HEADER_SIZE + HV_HEAP_ROW && read_number (&cursor) == id &&
+         read_number (&cursor) == RECORD_HEADER_SIZE && read_number (&cursor) == 0 &&
+         read_number (&cursor) == ROW_TYPE && cursor.pos == ROW_START && !cursor.overrun;
+}
+
 gboolean
 hv_heap_pages_read (HvHeapPages *self, guint64 offset, gsize size, guint8 *out)
 {
+  guint8 page[HV_PAGE_SIZE];
+
   for (gsize done = 0, part; done < size; done += part) {
+    guint64 id = (offset + done) / HV_HEAP_ROW;
     gsize start = ROW_START + (offset + done) % HV_HEAP_ROW;
 
     part = MIN (size - done, HV_PAGE_SIZE - start);
-    if (!read_page (self->fd, find_leaf (self, (offset + done) / HV_HEAP_ROW), start, out + done, part))
+    if (!read_page (self->fd, find_leaf (self, id), page, start + part) || !holds_row (page, id))
       return FALSE;
+    memcpy (out + done, page + start, part);
   }
   return TRUE;
 }

@@ -2,8 +2,7 @@
  * than most chunks take to decode. This follows the table's b-tree itself, as SQLite's file format describes
  * it, and any number of threads may do so at once.
  *
- * It is only a shortcut, which takes each row to end its page. Where that is not so, the bytes fail their
- * checksum, and are left to SQLite. */
+ * It is only a shortcut: whatever is not a full row alone on its page is left to SQLite. */
 #pragma once
 
 #include <glib.h>
@@ -17,7 +16,7 @@ typedef struct _HvHeapPages HvHeapPages;
 HvHeapPages *hv_heap_pages_new (int fd, guint32 root_page);
 void hv_heap_pages_free (HvHeapPages *self);
 
-/* Copies what should be `size` bytes of the heap. FALSE when it cannot. */
+/* Copies `size` bytes of the heap. FALSE when it cannot. */
 gboolean hv_heap_pages_read (HvHeapPages *self, guint64 offset, gsize size, guint8 *out);
 /* Sets the flags of the pages that hold the rows. `is_leaf` has one for each page of the file, from the
  * first. */

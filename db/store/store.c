@@ -413,13 +413,11 @@ hv_store_read (HvStore *self, HvBlob blob, GByteArray *out, GError **error)
     return hv_store_fail_damaged (self, "a chunk lies outside the file", error);
 
   g_byte_array_set_size (out, (guint) blob.size);
-  if (self->pages == NULL || !hv_heap_pages_read (self->pages, blob.offset, blob.size, out->data) ||
-      !ends_with_checksum (out->data, blob.size)) {
-    if (!copy_rows (self, blob, out->data, error))
-      return FALSE;
-    if (!ends_with_checksum (out->data, blob.size))
-      return hv_store_fail_damaged (self, "a chunk fails its checksum", error);
-  }
+  if ((self->pages == NULL || !hv_heap_pages_read (self->pages, blob.offset, blob.size, out->data)) &&
+      !copy_rows (self, blob, out->data, error))
+    return FALSE;
+  if (!ends_with_checksum (out->data, blob.size))
+    return hv_store_fail_damaged (self, "a chunk fails its checksum", error);
   g_byte_array_set_size (out, (guint) (blob.size - CHECKSUM_SIZE));
   return TRUE;
 }

@@ -144,6 +144,29 @@ test_pages (void)
   assert_blobs (scratch->path, blobs, words);
 }
 
+/* A short row starts later in its page than a full one, where another blob of the same size may lie. */
+static void
+test_short_last_row (void)
+{
+  for (gsize extra = 0; extra < 12; extra++) {
+    g_autoptr (Scratch) scratch = scratch_new (1, 0);
+    g_autoptr (GArray) blobs = g_array_new (FALSE, FALSE, sizeof (HvBlob));
+    HvStore *store = hv_writer_get_store (scratch->writer);
+    guint32 words[1902] = {0};
+
+    for (guint32 i = 0; i < 1900; i++)
+      words[i] = i;
+    for (guint i = 0; i < 1900; i++) {
+      HvBlob blob = hv_store_append (store, words + i, 8);
+
+      g_array_append_val (blobs, blob);
+    }
+    hv_store_append (store, words, extra);
+    hv_db_unref (scratch_commit (scratch));
+    assert_blobs (scratch->path, blobs, words);
+  }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -151,5 +174,6 @@ main (int argc, char **argv)
   g_test_add_func ("/codec/columns", test_columns);
   g_test_add_func ("/codec/wrong-blobs", test_wrong_blobs);
   g_test_add_func ("/codec/pages", test_pages);
+  g_test_add_func ("/codec/short-last-row", test_short_last_row);
   return g_test_run ();
 }
