@@ -43,7 +43,7 @@ TARGETS: dict[str, list[str]] = {
     "tau": ["importers/tau/*.c"],
     "words": ["analysis/compare/spelling.c", "base/units.c", "base/names.c"],
 }
-MAX_LENGTHS = {"database": 42, "filters": 1000, "formulas": 1000, "heap-pages": 80, "words": 1000}
+MAX_LENGTHS = {"database": 42, "filters": 1000, "formulas": 1000, "heap-pages": 80, "hpm": 3000, "words": 1000}
 # Weighing inputs by entropy, and looking for leaks after each, take longer than the inputs. Leaks are reported at the end.
 OPTIONS = ["-timeout=30", "-rss_limit_mb=4096", "-entropic=0", "-detect_leaks=0", "-len_control=20", "-mutate_depth=3",
            "-close_fd_mask=3", "-print_final_stats=1", "-report_slow_units=100"]
