@@ -51,16 +51,18 @@ static inline const guint8 *
 hv_entry_unpack (HvEntry *self, const HvEntryForm *form, const guint8 *at)
 {
   guint64 place = hv_entry_form_get (form, at, 2), ties = hv_entry_form_get (form, at, 7);
+  gint64 begin = self->begin + (gint64) hv_entry_form_get (form, at, 0);
 
-  self->begin += (gint64) hv_entry_form_get (form, at, 0);
-  self->end = self->begin + (gint64) hv_entry_form_get (form, at, 1);
-  self->place += place >> 8;
-  self->flags = (guint8) place;
-  self->bytes ^= (gint64) hv_entry_form_get (form, at, 3);
-  self->peer ^= (gint32) hv_entry_form_get (form, at, 4);
-  self->communicator ^= (guint32) hv_entry_form_get (form, at, 5);
-  self->tag ^= (guint32) hv_entry_form_get (form, at, 6);
-  self->begin_tie = (guint16) ties;
-  self->end_tie = (guint16) (ties >> 16);
+  /* As a whole, or the next read of the place would wait for the store of the flags. */
+  *self = (HvEntry){.begin = begin,
+                    .end = begin + (gint64) hv_entry_form_get (form, at, 1),
+                    .bytes = self->bytes ^ (gint64) hv_entry_form_get (form, at, 3),
+                    .place = self->place + (place >> 8),
+                    .flags = (guint8) place,
+                    .peer = self->peer ^ (gint32) hv_entry_form_get (form, at, 4),
+                    .communicator = self->communicator ^ (guint32) hv_entry_form_get (form, at, 5),
+                    .tag = self->tag ^ (guint32) hv_entry_form_get (form, at, 6),
+                    .begin_tie = (guint16) ties,
+                    .end_tie = (guint16) (ties >> 16)};
   return at + form->offsets[HV_ENTRY_FIELDS];
 }
