@@ -102,10 +102,15 @@ hv_file_read_bytes (const HvFile *self, guint64 offset, guint64 size, GError **e
 }
 
 void
-hv_file_prefetch (const HvFile *self, guint64 offset, guint64 size)
+hv_file_expect_sequence (const HvFile *self)
 {
-  if (offset < self->size)
-    posix_fadvise (self->fd, (off_t) offset, (off_t) size, POSIX_FADV_WILLNEED);
+  posix_fadvise (self->fd, 0, 0, POSIX_FADV_SEQUENTIAL);
+}
+
+void
+hv_file_release (const HvFile *self, guint64 offset, guint64 size)
+{
+  posix_fadvise (self->fd, (off_t) offset, (off_t) size, POSIX_FADV_DONTNEED);
 }
 
 gsize

@@ -17,8 +17,10 @@ guint64 hv_file_get_size (const HvFile *self);
 gboolean hv_file_read (const HvFile *self, guint64 offset, void *out, gsize size, GError **error);
 /* The same into new memory, allocated only after the range is known to lie in the file. */
 GBytes *hv_file_read_bytes (const HvFile *self, guint64 offset, guint64 size, GError **error);
-/* Lets the disk start on bytes that will be read soon. */
-void hv_file_prefetch (const HvFile *self, guint64 offset, guint64 size);
+/* It will be read from start to end, so the system may read further ahead. */
+void hv_file_expect_sequence (const HvFile *self);
+/* The system need not keep these bytes in its cache. */
+void hv_file_release (const HvFile *self, guint64 offset, guint64 size);
 
 /* For recognising a format: up to `size` bytes from the start of `path`; 0 when it cannot be read. */
 gsize hv_file_peek (const char *path, void *out, gsize size);

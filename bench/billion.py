@@ -28,6 +28,7 @@ def run(bench: Bench, options: argparse.Namespace) -> None:
     check_profile(bench, large.database, large.answers)
     large.describe(f"{options.ranks:,} ranks")
     report(f"import on {options.jobs} threads, wall time", usage.wall, "s")
+    report("  CPU time", usage.cpu, "s")
     report("  per event", usage.wall / large.answers["events"] * 1e9, "ns")
     report(f"  per event of {small.answers['events']:,} on 64 ranks", usual * 1e9, "ns")
     report("time per event, large / small", usage.wall / large.answers["events"] / usual, "x", at_most=1.3)

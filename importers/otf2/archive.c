@@ -408,7 +408,7 @@ hv_otf2_archive_read_events (const HvOtf2Archive *self, const HvOtf2Files *files
 
     events.own = &decoder;
     return read_own_definitions (self, files, &decoder.local, error) &&
-           hv_otf2_decoder_open (&decoder, path, self->event_chunk_size, error) &&
+           hv_otf2_decoder_open (&decoder, path, self->event_chunk_size, self->spares_cache, error) &&
            read_all_events (&events, files->events.n, listener, self->job, error);
   }
 

@@ -17,6 +17,7 @@ typedef struct {
   OTF2_Reader *reader; /* for what is not a location's */
   guint64 event_chunk_size, definition_chunk_size;
   gboolean needs_library; /* for the files of all locations */
+  gboolean spares_cache;  /* events leave the page cache once they are read */
   HvJob *job;
 } HvOtf2Archive;
 

@@ -3,8 +3,6 @@
 #include "base/cursor.h"
 #include "base/error.h"
 
-#define CHUNKS_AHEAD 3
-
 static const guint8 END_MARK[] = {HV_OTF2_END_OF_FILE, 0x01};
 
 /* An anchor has a zero after the mark, and a file that went through an editor may have gained a line end. */
@@ -77,34 +75,21 @@ hv_otf2_inspect_events (const char *path, guint64 chunk_size, HvOtf2Contents *co
   if (last_chunk > 0 && !read_chunk_header (file, last_chunk, &last, error))
     return FALSE;
   contents->n = last.n;
+  contents->size = size;
   return contents->n <= size ||
          hv_fail_corrupt (error, path, "the file is damaged: it counts more events than it has bytes");
 }
 
-static void
-prefetch_start (const HvFile *file, guint64 chunk_size)
-{
-  for (guint i = 0; i < CHUNKS_AHEAD; i++)
-    hv_file_prefetch (file, i * chunk_size, chunk_size);
-}
-
-void
-hv_otf2_chunks_announce (const char *path, guint64 chunk_size)
-{
-  g_autoptr (HvFile) file = hv_file_open (path, NULL);
-
-  if (file != NULL)
-    prefetch_start (file, chunk_size);
-}
-
 gboolean
-hv_otf2_chunks_open (HvOtf2Chunks *self, const char *path, guint64 chunk_size, GError **error)
+hv_otf2_chunks_open (HvOtf2Chunks *self, const char *path, guint64 chunk_size, gboolean spares_cache,
+                     GError **error)
 {
-  *self = (HvOtf2Chunks){.file = hv_file_open (path, error), .chunk_size = chunk_size};
+  *self = (HvOtf2Chunks){
+      .file = hv_file_open (path, error), .chunk_size = chunk_size, .spares_cache = spares_cache};
   if (self->file == NULL)
     return FALSE;
   if (hv_file_get_size (self->file) > chunk_size)
-    prefetch_start (self->file, chunk_size);
+    hv_file_expect_sequence (self->file);
   self->buffer = g_malloc (MIN (chunk_size, hv_file_get_size (self->file)) + HV_OTF2_SLACK);
   return TRUE;
 }
@@ -131,8 +116,9 @@ hv_otf2_chunks_read (HvOtf2Chunks *self, HvOtf2Bytes *records, GError **error)
     return hv_fail_corrupt (error, path, "the file is damaged: no chunk starts at byte %" G_GUINT64_FORMAT,
                             self->offset);
   memset (self->buffer + size, 0, HV_OTF2_SLACK);
+  if (self->spares_cache)
+    hv_file_release (self->file, self->offset, self->chunk_size);
   self->offset += self->chunk_size;
-  hv_file_prefetch (self->file, self->offset + (CHUNKS_AHEAD - 1) * self->chunk_size, self->chunk_size);
   *records = (HvOtf2Bytes){self->buffer + HV_OTF2_CHUNK_HEADER_SIZE, self->buffer + size};
   return TRUE;
 }

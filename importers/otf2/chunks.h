@@ -31,6 +31,7 @@ gboolean hv_otf2_check_whole (const char *path, guint64 *size, GError **error);
 /* What the headers of a file of events say. */
 typedef struct {
   guint64 n;
+  guint64 size;       /* in bytes */
   guint64 first_time; /* before clock correction; G_MAXUINT64 when there is none */
   gboolean is_big_endian;
 } HvOtf2Contents;
@@ -51,12 +52,12 @@ typedef struct {
   guint64 chunk_size;
   guint64 offset; /* of the next chunk */
   guint8 *buffer;
+  gboolean spares_cache; /* what has been read leaves the page cache */
 } HvOtf2Chunks;
 
-/* Has the system read the start of a file that will soon be opened. */
-void hv_otf2_chunks_announce (const char *path, guint64 chunk_size);
 /* Clear it also when this fails. */
-gboolean hv_otf2_chunks_open (HvOtf2Chunks *self, const char *path, guint64 chunk_size, GError **error);
+gboolean hv_otf2_chunks_open (HvOtf2Chunks *self, const char *path, guint64 chunk_size, gboolean spares_cache,
+                              GError **error);
 void hv_otf2_chunks_clear (HvOtf2Chunks *self);
 /* The records of the next chunk, valid until the next call. That there is none is an error. */
 gboolean hv_otf2_chunks_read (HvOtf2Chunks *self, HvOtf2Bytes *records, GError **error);

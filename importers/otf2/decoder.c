@@ -15,11 +15,12 @@ G_STATIC_ASSERT ((EVENT_Enter | 1) == EVENT_Leave);
 #define MAX_CALLS 128
 
 gboolean
-hv_otf2_decoder_open (HvOtf2Decoder *self, const char *path, guint64 chunk_size, GError **error)
+hv_otf2_decoder_open (HvOtf2Decoder *self, const char *path, guint64 chunk_size, gboolean spares_cache,
+                      GError **error)
 {
   self->time = hv_otf2_local_correct (&self->local, 0);
   self->attributes = OTF2_AttributeList_New ();
-  return hv_otf2_chunks_open (&self->chunks, path, chunk_size, error) &&
+  return hv_otf2_chunks_open (&self->chunks, path, chunk_size, spares_cache, error) &&
          hv_otf2_chunks_read (&self->chunks, &self->bytes, error);
 }
 

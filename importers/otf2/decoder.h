@@ -20,7 +20,8 @@ typedef struct {
 } HvOtf2Decoder;
 
 /* `local` is filled beforehand, and the rest is zeros. Clear it also when this fails. */
-gboolean hv_otf2_decoder_open (HvOtf2Decoder *self, const char *path, guint64 chunk_size, GError **error);
+gboolean hv_otf2_decoder_open (HvOtf2Decoder *self, const char *path, guint64 chunk_size,
+                               gboolean spares_cache, GError **error);
 void hv_otf2_decoder_clear (HvOtf2Decoder *self);
 /* Delivers `n` events, or fewer at the file's end. */
 gboolean hv_otf2_decoder_read (HvOtf2Decoder *self, guint64 n, guint64 *n_read, GError **error);

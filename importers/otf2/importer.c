@@ -5,9 +5,7 @@
 #include "importers/otf2/migration.h"
 
 #include <string.h>
-
-#define MIN_ANNOUNCED_EVENTS 50000
-#define LOCATIONS_AHEAD 2
+#include <unistd.h>
 
 static guint
 recognise (const char *path, const guint8 *head, gsize size)
@@ -190,28 +188,13 @@ typedef struct {
   HvOtf2Trace *trace;
   HvOtf2Reader *readers[HV_OTF2_MAX_THREADS]; /* by worker */
   HvOtf2Location **locations;
-  gsize n_locations;
 } Round;
-
-/* So that no thread waits for the disk as it starts on a location. For a short one it would not pay. */
-static void
-announce_location (const Round *round, gsize item)
-{
-  const HvOtf2Archive *archive = &round->trace->archive;
-
-  if (item >= round->n_locations || round->locations[item]->files.events.n < MIN_ANNOUNCED_EVENTS)
-    return;
-
-  g_autofree char *path = hv_otf2_archive_dup_location_path (archive, round->locations[item]->id, "evt");
-  hv_otf2_chunks_announce (path, archive->event_chunk_size);
-}
 
 static gboolean
 read_location (gsize item, guint worker, gpointer data, GError **error)
 {
   Round *round = data;
 
-  announce_location (round, item + LOCATIONS_AHEAD);
   if (round->readers[worker] == NULL)
     round->readers[worker] = hv_otf2_reader_new (round->trace);
   return hv_otf2_reader_read (round->readers[worker], round->locations[item], error);
@@ -246,7 +229,6 @@ read_share (HvOtf2Trace *self, GError **error)
     while (end < order->len && locations[end]->round == locations[first]->round)
       end++;
     round.locations = locations + first;
-    round.n_locations = end - first;
     done = hv_job_parallel_limited (self->archive.job, HV_OTF2_MAX_THREADS, end - first, read_location,
                                     &round, error);
   }
@@ -292,10 +274,23 @@ note_unobserved (HvOtf2Trace *self, GError **error)
   return TRUE;
 }
 
+/* Such a trace would push all else out of the page cache, our scratch file too. And memory that the system
+ * has just got back is much quicker to read into than fresh memory. */
+static gboolean
+is_large_for_memory (const HvOtf2Trace *self)
+{
+  double size = 0;
+
+  HV_OTF2_FOR_EACH (HvOtf2Location, location, &self->definitions.locations)
+    size += (double) location->files.events.size;
+  return size > (double) sysconf (_SC_PHYS_PAGES) * (double) sysconf (_SC_PAGESIZE) / 4;
+}
+
 static gboolean
 read_all (HvOtf2Trace *self, GError **error)
 {
   settle_origin (self);
+  self->archive.spares_cache = is_large_for_memory (self);
   self->share = hv_otf2_choose_share (self);
   hv_writer_begin_share (self->writer);
   return hv_otf2_migrations_collect (self, error) && read_share (self, error) &&

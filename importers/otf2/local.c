@@ -87,7 +87,7 @@ hv_otf2_local_read (HvOtf2Local *self, const char *path, guint64 chunk_size, GEr
   g_auto (HvOtf2Chunks) chunks;
   HvOtf2Bytes bytes;
 
-  if (!hv_otf2_chunks_open (&chunks, path, chunk_size, error) ||
+  if (!hv_otf2_chunks_open (&chunks, path, chunk_size, FALSE, error) ||
       !hv_otf2_chunks_read (&chunks, &bytes, error))
     return FALSE;
   while (*bytes.at != HV_OTF2_END_OF_FILE) {
