@@ -68,9 +68,13 @@ read_field (HvOtf2Decoder *self, HvOtf2Bytes *bytes, char letter)
   }
 }
 
+/* The record's ends come in registers: as a struct they would wait for their own stores. */
 G_GNUC_NO_INLINE static gboolean
-read_fields (HvOtf2Decoder *self, HvOtf2Bytes record, const char *letters, guint64 *fields)
+read_fields (HvOtf2Decoder *self, const guint8 *start, const guint8 *end, const char *letters,
+             guint64 *fields)
 {
+  HvOtf2Bytes record = {start, end};
+
   for (; *letters != '\0'; letters++)
     *fields++ = read_field (self, &record, *letters);
   return hv_otf2_bytes_are_sound (&record);
@@ -78,8 +82,11 @@ read_fields (HvOtf2Decoder *self, HvOtf2Bytes record, const char *letters, guint
 
 /* The same for the four records of messages, which are too many to go by the letters. */
 static gboolean
-read_message (HvOtf2Decoder *self, HvOtf2Bytes record, gboolean has_request, guint64 *fields)
+read_message (HvOtf2Decoder *self, const guint8 *start, const guint8 *end, gboolean has_request,
+              guint64 *fields)
 {
+  HvOtf2Bytes record = {start, end};
+
   fields[0] = read_field (self, &record, 'u');
   fields[1] = read_field (self, &record, 'C');
   fields[2] = read_field (self, &record, 'u');
@@ -91,12 +98,17 @@ read_message (HvOtf2Decoder *self, HvOtf2Bytes record, gboolean has_request, gui
 G_ALWAYS_INLINE static inline gboolean
 read_plain (HvOtf2Decoder *self, HvOtf2Bytes *bytes, const char *letters, guint64 *fields)
 {
+  if (letters[0] == '=') {
+    fields[0] = read_field (self, bytes, letters[1]);
+    return hv_otf2_bytes_are_sound (bytes);
+  }
+
+  HvOtf2Bytes record = hv_otf2_read_record (bytes);
+  if (record.is_wrong || letters[0] == '\0')
+    return !record.is_wrong;
   if (strcmp (letters, "uCuU") == 0 || strcmp (letters, "uCuUU") == 0)
-    return read_message (self, hv_otf2_read_record (bytes), letters[4] != '\0', fields);
-  if (letters[0] != '=')
-    return read_fields (self, hv_otf2_read_record (bytes), letters, fields);
-  fields[0] = read_field (self, bytes, letters[1]);
-  return hv_otf2_bytes_are_sound (bytes);
+    return read_message (self, record.at, record.end, strlen (letters) > 4, fields);
+  return read_fields (self, record.at, record.end, letters, fields);
 }
 
 /* Types that refer to definitions are numbered as the mappings are. Those to come will be 64-bit numbers. */
@@ -168,7 +180,7 @@ deliver_program (HvOtf2Decoder *self, HvOtf2Bytes record, OTF2_AttributeList *at
 {
   guint64 fields[MAX_FIELDS];
 
-  if (!read_fields (self, record, "S", fields))
+  if (record.is_wrong || !read_fields (self, record.at, record.end, "S", fields))
     return FALSE;
   if (self->listener->callbacks->ProgramBegin != NULL)
     self->listener->callbacks->ProgramBegin (EVENT, fields[0], 0, NULL);
