@@ -16,6 +16,8 @@ add_project_arguments(
     '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wold-style-definition', '-Wformat=2',
     '-Wundef', '-Wvla', '-Wwrite-strings', '-Wpointer-arith', '-Wno-missing-field-initializers',
   ),
+  # The libraries are position-independent for the extension's sake, which would otherwise stop much inlining.
+  cc.get_supported_arguments('-fno-semantic-interposition'),
   language: 'c',
 )
 
