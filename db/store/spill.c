@@ -17,6 +17,8 @@
 /* The system's own reading ahead does not see through small reads at many places in turn. */
 #define BLOCK_SIZE ((guint64) 1 << 20)
 #define BLOCKS_AHEAD 8
+/* A file that grows past this will reach the disk anyway, and in bursts that stop all reading. */
+#define LARGE_FILE ((guint64) 128 << 20)
 
 struct _HvSpill {
   char *folder;
@@ -87,6 +89,20 @@ reserve (HvSpill *self, gsize size)
   return MEMORY_SIZE + self->file_size - size;
 }
 
+/* After a write from `start` to `end`. It keeps a block behind, where no thread writes any more, and catches
+ * up with the file's start as it goes. */
+static void
+write_back (const HvSpill *self, guint64 start, guint64 end)
+{
+  guint64 first = start / BLOCK_SIZE * BLOCK_SIZE, size = end / BLOCK_SIZE * BLOCK_SIZE - first;
+
+  if (first < LARGE_FILE || size == 0)
+    return;
+  sync_file_range (self->fd, (off_t) (first - BLOCK_SIZE), (off_t) size, SYNC_FILE_RANGE_WRITE);
+  if (first < 2 * LARGE_FILE)
+    sync_file_range (self->fd, (off_t) (first - LARGE_FILE), (off_t) size, SYNC_FILE_RANGE_WRITE);
+}
+
 guint64
 hv_spill_append (HvSpill *self, const void *data, gsize size)
 {
@@ -105,6 +121,7 @@ hv_spill_append (HvSpill *self, const void *data, gsize size)
       keep_errno (self);
     done += (gsize) MAX (put, 0);
   }
+  write_back (self, offset - MEMORY_SIZE, offset - MEMORY_SIZE + size);
   return offset;
 }
 
