@@ -183,7 +183,8 @@ static void
 add_column (HvPacker *self, const void *values, Form form, gsize n)
 {
   guint n_planes = count_planes (values, form, n);
-  guint8 noisy = find_noisy_planes (values, form, n, n_planes);
+  /* Without Huffman codes, noise costs zstd less than looking for it does. */
+  guint8 noisy = self->is_quick ? 0 : find_noisy_planes (values, form, n, n_planes);
   guint n_noisy = (guint) __builtin_popcount (noisy);
   guint8 *noise = buffer_extend (&self->noise, n_noisy * n);
   guint8 *packed = buffer_extend (&self->packed, 2 + (n_planes - n_noisy) * n);

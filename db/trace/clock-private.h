@@ -11,7 +11,8 @@ __extension__ typedef unsigned __int128 HvWide;
 /* A tick lasts whole + high / 2^64 + low / 2^128 nanoseconds. */
 typedef struct {
   guint64 whole, high, low;
-  guint64 max_ticks; /* the last whose time is below HV_MAX_TIME */
+  guint64 max_ticks;    /* the last whose time is below HV_MAX_TIME */
+  guint64 ticks_per_ns; /* rounded up */
 } HvClock;
 
 static inline HvClock
@@ -25,7 +26,7 @@ hv_clock_for_rate (guint64 ticks_per_second)
   HvWide max_ticks = (HvWide) (HV_MAX_TIME - 1) * ticks_per_second / giga;
 
   return (HvClock){giga / ticks_per_second, (guint64) (fraction >> 64), (guint64) fraction,
-                   (guint64) MIN (max_ticks, G_MAXUINT64)};
+                   (guint64) MIN (max_ticks, G_MAXUINT64), (ticks_per_second - 1) / giga + 1};
 }
 
 /* Later ticks than `max_ticks` give its time. */

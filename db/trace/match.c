@@ -176,8 +176,11 @@ take_receive (Inbox *self, HvTraceWriter *trace, guint64 channel, HvLocationId *
 static gpointer
 add_row (Sender *self, HvLocationId location, HvTrackKind kind)
 {
-  guint32 i = hv_map_lookup (&self->track_by_location, location);
+  if (self->tracks->len == 1 &&
+      ((HvTrackWriter *) self->tracks->pdata[0])->directory.track.location == location)
+    return hv_track_writer_add (self->tracks->pdata[0]);
 
+  guint32 i = hv_map_lookup (&self->track_by_location, location);
   if (G_UNLIKELY (i == HV_NONE)) {
     i = self->tracks->len;
     hv_map_insert (&self->track_by_location, location, i);

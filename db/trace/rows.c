@@ -55,6 +55,7 @@ gather (Batch *batch, guint c)
 {
   const gint64 *cell = batch->rows + c;
 
+#pragma GCC unroll 4
   for (gsize i = 0, n = batch->n, width = batch->width; i < n; i++)
     batch->column[i] = cell[i * width];
 }

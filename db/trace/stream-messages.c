@@ -129,7 +129,7 @@ static inline void
 end_entry (HvStream *stream, HvEntry *entry, guint64 time)
 {
   entry->end = hv_stream_stamp (stream, time);
-  entry->end_tie = hv_stream_count_ties (stream, entry->end);
+  entry->end_tie = hv_stream_count_latest_ties (stream, entry->end);
 }
 
 static inline void

@@ -66,6 +66,18 @@ hv_stream_stamp (HvStream *self, guint64 ticks)
 /* See HV_MAX_TIE. */
 guint hv_stream_count_ties (HvStream *self, gint64 time);
 
+/* The same for the time of the last hv_stream_stamp(), which mostly comes well after the last change. */
+static inline guint
+hv_stream_count_latest_ties (HvStream *self, gint64 time)
+{
+  if (self->n == self->counted ||
+      self->latest - MIN (self->ticks[self->n], self->latest) < self->clock.ticks_per_ns)
+    return hv_stream_count_ties (self, time);
+  self->counted = self->n;
+  self->tie_time = time;
+  return self->n_ties = 0;
+}
+
 void hv_stream_finish_records (HvStream *self);
 void hv_stream_free_records (HvStream *self);
 void hv_post_finish (HvPost *self);

@@ -63,7 +63,7 @@ hv_stream_collective (HvStream *self, guint64 time, const HvCollectiveRecord *re
       .root = (gint64) MAX (record->root, -1) + 1,
       .bytes_sent = (gint64) record->bytes_sent,
       .bytes_received = (gint64) record->bytes_received,
-      .tie = hv_stream_count_ties (self, end),
+      .tie = hv_stream_count_latest_ties (self, end),
   };
 }
 
