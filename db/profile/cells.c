@@ -15,6 +15,11 @@ typedef struct {
   HvBlob sums; /* of each location over the chunk; a small chunk has none */
 } Entry;
 
+typedef struct {
+  gsize n;
+  Entry entries[]; /* and one more, whose `first` is the number of contexts */
+} Directory;
+
 /* A chunk, or a sparse column as a chunk with no rows. */
 typedef struct _HvCellTable {
   guint32 n_rows;
@@ -38,8 +43,9 @@ struct _HvCells {
   HvAggregation how;
   guint32 n_locations;
   HvUnpacker *unpacker;
+  Directory *directory;
   gsize n_entries;
-  Entry *entries; /* and one more, whose `first` is the number of contexts */
+  const Entry *entries;
 
   gsize index; /* of the chunk in use */
   Chunk *chunk;
@@ -156,28 +162,62 @@ fetch (const HvCells *self, HvUnpacker *unpacker, const Entry *entry, gboolean s
   return chunk;
 }
 
-static gboolean
+static Directory *
+directory_new (gsize n, guint32 n_contexts)
+{
+  Directory *self = g_atomic_rc_box_alloc0 (sizeof *self + (n + 1) * sizeof (Entry));
+
+  self->n = n;
+  self->entries[n].first = n_contexts;
+  return self;
+}
+
+static Directory *
 load_directory (HvCells *self, HvBlob blob, GError **error)
 {
   guint32 n_contexts = hv_db_get_tree (self->db)->n;
   HvCursor *cursor = hv_unpacker_get_cursor (self->unpacker);
 
-  if (blob.size > 0) {
-    if (!hv_unpacker_load (self->unpacker, hv_db_get_store (self->db), blob, error))
-      return FALSE;
-    self->n_entries = hv_unpacker_read_count (self->unpacker, n_contexts);
-  }
-  self->entries = g_new0 (Entry, self->n_entries + 1);
-  for (Entry *entry = self->entries; entry < self->entries + self->n_entries; entry++) {
+  if (!hv_unpacker_load (self->unpacker, hv_db_get_store (self->db), blob, error))
+    return NULL;
+
+  Directory *directory = directory_new (hv_unpacker_read_count (self->unpacker, n_contexts), n_contexts);
+  for (Entry *entry = directory->entries; entry < directory->entries + directory->n; entry++) {
     entry->first = (HvContextId) hv_unpacker_read_count (self->unpacker, n_contexts - 1);
     entry->cells.offset = hv_cursor_read_varint (cursor);
     entry->cells.size = hv_cursor_read_varint (cursor);
     entry->sums.offset = hv_cursor_read_varint (cursor);
     entry->sums.size = hv_cursor_read_varint (cursor);
-    cursor->overrun |= entry > self->entries && entry->first <= entry[-1].first;
+    cursor->overrun |= entry > directory->entries && entry->first <= entry[-1].first;
   }
-  self->entries[self->n_entries].first = n_contexts;
-  return hv_unpacker_check (self->unpacker, error);
+  if (!hv_unpacker_check (self->unpacker, error))
+    g_clear_pointer (&directory, g_atomic_rc_box_release);
+  return directory;
+}
+
+/* It is cached, since a reader may be opened for each context. */
+static Directory *
+fetch_directory (HvCells *self, HvBlob blob, GError **error)
+{
+  if (blob.size == 0)
+    return directory_new (0, hv_db_get_tree (self->db)->n);
+
+  HvCache *cache = hv_db_get_chunk_cache (self->db);
+  guint64 key = hv_chunk_cache_key (HV_CACHED_CELL_DIRECTORY, blob.offset);
+  Directory *directory = hv_cache_lookup (cache, key);
+
+  if (directory == NULL && (directory = load_directory (self, blob, error)) != NULL)
+    hv_cache_insert (cache, key, directory, (directory->n + 1) * sizeof (Entry), g_atomic_rc_box_release);
+  return directory;
+}
+
+/* Takes it. */
+static void
+set_directory (HvCells *self, Directory *directory)
+{
+  self->directory = directory;
+  self->n_entries = directory->n;
+  self->entries = directory->entries;
 }
 
 HvCells *
@@ -189,9 +229,12 @@ hv_cells_open (HvDb *db, HvMetricId stored, GError **error)
   self->how = hv_db_get_metrics (db, NULL)[stored].aggregation;
   self->unpacker = hv_unpacker_new ();
   hv_db_get_locations (db, &self->n_locations);
-  return load_directory (self, hv_db_get_metric_parts (self->db, stored).cells, error)
-             ? g_steal_pointer (&self)
-             : NULL;
+
+  Directory *directory = fetch_directory (self, hv_db_get_metric_parts (self->db, stored).cells, error);
+  if (directory == NULL)
+    return NULL;
+  set_directory (self, directory);
+  return g_steal_pointer (&self);
 }
 
 HvCellTable *
@@ -261,9 +304,8 @@ hv_profile_open_cells (HvProfile *profile, HvMetricId stored, GCancellable *canc
     return NULL;
 
   HvCells *self = g_new0 (HvCells, 1);
-  *self =
-      (HvCells){.db = hv_db_ref (profile->db), .n_entries = 1, .entries = g_new0 (Entry, 2), .chunk = chunk};
-  self->entries[1].first = hv_db_get_tree (profile->db)->n;
+  *self = (HvCells){.db = hv_db_ref (profile->db), .chunk = chunk};
+  set_directory (self, directory_new (1, hv_db_get_tree (profile->db)->n));
   return self;
 }
 
@@ -273,7 +315,7 @@ hv_cells_free (HvCells *self)
   g_clear_pointer (&self->chunk, unref_chunk);
   g_clear_pointer (&self->unpacker, hv_unpacker_free);
   hv_db_unref (self->db);
-  g_free (self->entries);
+  g_clear_pointer (&self->directory, g_atomic_rc_box_release);
   g_free (self);
 }
 

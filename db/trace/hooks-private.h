@@ -34,6 +34,7 @@ typedef enum {
   HV_CACHED_SPAN_INDEX,
   HV_CACHED_SPANS,
   HV_CACHED_PAIRS,
+  HV_CACHED_CELL_DIRECTORY,
 } HvCachedKind;
 
 /* No number, not even one from a damaged file, makes one kind pass for another. */
