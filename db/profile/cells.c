@@ -28,6 +28,7 @@ typedef struct _HvCellTable {
   gsize n_cells;
   guint32 *ids;
   double *values;
+  double *block_sums; /* for each block of cells and each location; NULL until they are needed */
 } Chunk;
 
 /* In a profile's cache, beside the costs of the same metric. */
@@ -37,6 +38,9 @@ typedef struct _HvCellTable {
 #define MAX_CACHED_CELLS (12 << 20)
 #define MAX_THREADS 4
 #define SHORT_ROW 32
+/* A block has this many cells for each location. */
+#define BLOCK_DEPTH 32
+#define MIN_BLOCKS 4
 
 struct _HvCells {
   HvDb *db;
@@ -61,6 +65,7 @@ clear_chunk (gpointer data)
   g_free (chunk->starts);
   g_free (chunk->ids);
   g_free (chunk->values);
+  g_free (chunk->block_sums);
 }
 
 static void
@@ -305,6 +310,7 @@ hv_profile_open_cells (HvProfile *profile, HvMetricId stored, GCancellable *canc
 
   HvCells *self = g_new0 (HvCells, 1);
   *self = (HvCells){.db = hv_db_ref (profile->db), .chunk = chunk};
+  hv_db_get_locations (profile->db, &self->n_locations);
   set_directory (self, directory_new (1, hv_db_get_tree (profile->db)->n));
   return self;
 }
@@ -397,6 +403,45 @@ add_cells (const Chunk *chunk, gsize first, gsize end, HvAggregation how, double
     sums[chunk->ids[i]] = hv_aggregate (how, sums[chunk->ids[i]], chunk->values[i]);
 }
 
+/* Of two threads that make them, one keeps them. */
+static const double *
+get_block_sums (const HvCells *self, gsize size)
+{
+  Chunk *chunk = self->chunk;
+  gsize n_blocks = chunk->n_cells / size;
+
+  if (g_atomic_pointer_get (&chunk->block_sums) == NULL) {
+    double *sums = g_new0 (double, n_blocks * self->n_locations);
+
+    for (gsize block = 0; block < n_blocks; block++)
+      add_cells (chunk, block * size, (block + 1) * size, self->how, sums + block * self->n_locations);
+    if (!g_atomic_pointer_compare_and_exchange (&chunk->block_sums, NULL, sums))
+      g_free (sums);
+  }
+  return g_atomic_pointer_get (&chunk->block_sums);
+}
+
+/* Of the chunk in use. Each context of a deep stack asks for nearly the same cells. */
+static void
+add_cells_by_blocks (const HvCells *self, gsize first, gsize end, double *sums)
+{
+  gsize n = self->n_locations, size = BLOCK_DEPTH * n;
+
+  if (end - first <= MIN_BLOCKS * size) {
+    add_cells (self->chunk, first, end, self->how, sums);
+    return;
+  }
+
+  const double *block_sums = get_block_sums (self, size);
+  gsize block = (first + size - 1) / size;
+
+  add_cells (self->chunk, first, block * size, self->how, sums);
+  for (; block < end / size; block++)
+    for (gsize i = 0; i < n; i++)
+      sums[i] = hv_aggregate (self->how, sums[i], block_sums[block * n + i]);
+  add_cells (self->chunk, block * size, end, self->how, sums);
+}
+
 gboolean
 hv_cells_add_range (HvCells *self, HvContextId first, HvContextId end, double *sums, GError **error)
 {
@@ -417,7 +462,7 @@ hv_cells_add_range (HvCells *self, HvContextId first, HvContextId end, double *s
         return FALSE;
 
       gsize start = self->chunk->starts[find_row (self, first)];
-      add_cells (self->chunk, start, self->chunk->starts[find_row (self, end)], self->how, sums);
+      add_cells_by_blocks (self, start, MAX (start, self->chunk->starts[find_row (self, end)]), sums);
     }
   }
   return TRUE;
