@@ -27,6 +27,7 @@ from support.desktop import TIMEOUT, Widget, call, eventually, read_children, re
 PEER = Path(__file__).with_name("peer.py")
 SEARCH_DELAY_MS = 150  # after which GTK's search entries report what was typed
 PRESS_DELAY_MS = 250  # after which GTK clicks a button that was activated without the pointer
+DOUBLE_CLICK_MS = 400  # after which GTK forgets a click; until then it takes a double click elsewhere for two single ones
 
 
 def says(chart, *parts):
@@ -213,11 +214,16 @@ class Window:
             return self.locate(widget, across, down) == point and point
 
         eventually(find_point_under_pointer)
-        self.send("click", "--repeat", repeat, "--delay", 1, button)
+        self.click_here(button, repeat)
 
     def click_at(self, point, button=1, repeat=1):
         self.send("mousemove", *point)  # first, since a tooltip that lies there would take the click
-        self.send("click", "--repeat", repeat, "--delay", 1, button)
+        self.click_here(button, repeat)
+
+    def click_here(self, button, repeat):
+        if repeat > 1:
+            self.settle(DOUBLE_CLICK_MS)
+        self.send("click", "--repeat", repeat, "--delay", 0, button)
 
     def drag(self, start, end):
         steps = [(start[0] + (end[0] - start[0]) * i // 6, start[1] + (end[1] - start[1]) * i // 6) for i in range(1, 7)]

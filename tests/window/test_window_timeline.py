@@ -96,7 +96,7 @@ def test_framing_waits_for_the_facts_of_a_new_pick(open_window, tmp_path):
 
     page.click(0.3, 2)
     page.context("Begin|10 ms|End|48 ms")
-    window.send("mousemove", *page.point(0.47, 1), "click", "--repeat", 2, "--delay", 0, 1)
+    window.click_at(page.point(0.47, 1), repeat=2)
     page.says("38.8 ms – 76.3 ms")
 
     window.key("Home")
