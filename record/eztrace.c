@@ -4,6 +4,7 @@
 #include "importers/binary/elf-file.h"
 #include "record/program.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 gboolean
@@ -44,6 +45,27 @@ find_launchers_module (void)
   return g_getenv ("PMI_RANK") != NULL ? "mpich" : NULL;
 }
 
+/* EZTrace looks the program up among its mapped files, by a shell command that has its path unquoted. */
+static gboolean
+can_start_directly (const char *path)
+{
+  g_autoptr (HvElfFile) binary = hv_elf_file_open (path, NULL);
+
+  return binary != NULL && !g_file_test (path, G_FILE_TEST_IS_SYMLINK) &&
+         path[strspn (path, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._-")] == '\0';
+}
+
+static void
+add_program (GStrvBuilder *words, const char *path)
+{
+  g_autofree char *no_option = g_strconcat (path[0] == '-' ? "./" : "", path, NULL);
+  g_autofree char *shell = realpath ("/bin/sh", NULL);
+
+  if (!can_start_directly (path))
+    g_strv_builder_add_many (words, shell != NULL ? shell : "/bin/sh", "-c", "exec \"$0\" \"$@\"", NULL);
+  g_strv_builder_add (words, no_option);
+}
+
 GStrv
 hv_eztrace_wrap (const char *const *command, const char *folder, GError **error)
 {
@@ -61,7 +83,8 @@ hv_eztrace_wrap (const char *const *command, const char *folder, GError **error)
              command[0]);
     return NULL;
   }
-  g_strv_builder_add_many (words, "eztrace", "-t", module, "-o", absolute, path, NULL);
+  g_strv_builder_add_many (words, "eztrace", "-t", module, "-o", absolute, NULL);
+  add_program (words, path);
   g_strv_builder_addv (words, (const char **) command + 1);
   return g_strv_builder_end (words);
 }

@@ -121,10 +121,20 @@ def test_odd_paths(hpcview, hotspot, odd_folder, output):
     assert sorted(os.listdir(odd_folder)) == [ODD, output.rstrip("/")]
 
 
-def test_mpi_calls_are_traced_in_an_odd_folder(hpcview, ring, odd_folder):
-    """The program lies elsewhere, since EZTrace gives its path to a shell."""
-    hpcview.run("record", "--mpi", "-o", odd_folder / f"{ODD}.hpcdb", "--", *MPIRUN, ring, cwd=odd_folder, errors="replace")
-    assert hpcview.value(odd_folder / f"{ODD}.hpcdb", "SELECT sum(bytes) FROM messages") == 600
+@pytest.mark.parametrize("kind", ["odd", "link", "script"])
+def test_mpi_calls_are_traced_whatever_the_path(hpcview, ring, odd_folder, kind):
+    program = odd_folder / f"{ODD}$(touch ran)" if kind == "odd" else odd_folder.with_name(kind)
+    if kind == "odd":
+        shutil.copy(ring, program)
+    elif kind == "link":
+        program.symlink_to(ring)
+    else:
+        program.write_text(f"#!/bin/sh\nexec '{ring}'\n")
+        program.chmod(0o755)
+    run = odd_folder / f"{ODD}.hpcdb"
+    done = hpcview.run("record", "--mpi", "-o", run, "--", *MPIRUN, program, cwd=odd_folder, errors="replace")
+    assert "Unable to run" not in done.stdout + done.stderr and not (odd_folder / "ran").exists()
+    assert hpcview.value(run, "SELECT sum(bytes) FROM messages") == 600
 
 
 def test_srun_gives_the_rank(hpcview, tmp_path):
