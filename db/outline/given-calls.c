@@ -1,4 +1,5 @@
-/* All calls count, also those that lie inside others, so the bundles are those of exclusive costs. */
+/* All calls count, also those that lie inside others, so the bundles are those of exclusive costs. Costs that
+ * overlap are given for frames, of which only the outermost count. */
 #include "db/outline/given-calls.h"
 
 #include "db/profile/given.h"
@@ -15,7 +16,6 @@ typedef struct {
   HvProfile *profile;
   HvMetricId metric;
   const HvCosts *costs;
-  guint32 n_locations;
 } Source;
 
 static gboolean
@@ -48,14 +48,8 @@ static gboolean
 add_distribution (const HvContextId *frames, guint32 n, double *sums, gpointer data, GError **error)
 {
   const Source *source = data;
-  g_autofree double *part = g_new (double, source->n_locations);
 
-  if (!hv_profile_read_given_distribution (source->profile, source->metric,
-                                           &(HvInstances){NULL, 0, frames, n, TRUE}, part, error))
-    return FALSE;
-  for (guint32 i = 0; i < source->n_locations; i++)
-    sums[i] += part[i];
-  return TRUE;
+  return hv_profile_add_given (source->profile, source->metric, frames, n, sums, error);
 }
 
 gboolean
@@ -63,14 +57,17 @@ hv_given_calls_distribute (HvProfile *profile, const HvBundles *bundles, guint32
                            const HvCosts *costs, double *sums, GError **error)
 {
   Source source = {profile, metric, costs};
+  HvFlavour flavour = costs->overlap ? HV_INCLUSIVE : HV_EXCLUSIVE;
+  guint32 n_locations;
   double total;
 
-  if (!hv_given_calls_sum (profile, bundles, n, metric, costs, &total))
+  if (!costs->overlap && !hv_given_calls_sum (profile, bundles, n, metric, costs, &total))
     return TRUE;
-  hv_db_get_locations (hv_profile_get_db (profile), &source.n_locations);
-  memset (sums, 0, source.n_locations * sizeof *sums);
+  hv_db_get_locations (hv_profile_get_db (profile), &n_locations);
+  memset (sums, 0, n_locations * sizeof *sums);
 
-  HvBundleCosts wanted = {metric,  HV_EXCLUSIVE, HV_AGGREGATE_SUM, TRUE, source.n_locations, add_distribution,
-                          &source, TRUE};
-  return hv_bundles_join (bundles, n, &wanted, sums, error);
+  HvBundleCosts wanted = {metric,      flavour,          HV_AGGREGATE_SUM, TRUE,
+                          n_locations, add_distribution, &source,          TRUE};
+  return hv_bundles_join (bundles, n, &wanted, sums, error) &&
+         (!costs->overlap || n == 1 || hv_profile_limit_given (profile, metric, sums, error));
 }

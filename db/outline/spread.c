@@ -202,7 +202,7 @@ add_row (Reader *self, guint32 slot, HvRowSpan span, HvFlavour flavour)
 static gboolean
 take_given (Reader *self, HvMetricId metric, HvRowSpan span, double *sums, GError **error)
 {
-  if (span.trunk != 0 && !hv_profile_gives_contexts (self->profile)) {
+  if (span.trunk != 0) {
     g_autoptr (HvCosts) costs = hv_profile_read_costs (self->profile, metric, self->cancellable, error);
 
     return costs != NULL &&

@@ -5,6 +5,9 @@
 
 #include <string.h>
 
+/* A total that is summed from shares may fall short of the given cost by this share. */
+#define ROUNDING 1e-9
+
 gboolean
 hv_profile_gives_contexts (HvProfile *self)
 {
@@ -100,17 +103,32 @@ add_context (HvProfile *self, HvCells *cells, HvContextId context, double *sums,
   return TRUE;
 }
 
-/* The given costs of several contexts may overlap, but not by more than the location has. */
-static gboolean
-limit_to_totals (HvDb *db, HvMetricId stored, guint32 n_locations, double *sums, GError **error)
+gboolean
+hv_profile_add_given (HvProfile *self, HvMetricId stored, const HvContextId *contexts, gsize n, double *sums,
+                      GError **error)
 {
-  g_autoptr (HvCells) cells = hv_cells_open (db, stored, error);
-  g_autofree double *totals = g_new0 (double, n_locations);
+  g_autoptr (HvCells) cells = hv_cells_open (self->db, hv_db_get_given (self->db, stored), error);
 
-  if (cells == NULL || !hv_cells_add_range (cells, HV_ROOT, hv_db_get_tree (db)->n, totals, error))
+  for (gsize i = 0; cells != NULL && i < n; i++)
+    if (!add_context (self, cells, contexts[i], sums, error))
+      return FALSE;
+  return cells != NULL;
+}
+
+gboolean
+hv_profile_limit_given (HvProfile *self, HvMetricId stored, double *sums, GError **error)
+{
+  guint32 n_locations;
+
+  hv_db_get_locations (self->db, &n_locations);
+
+  g_autoptr (HvCells) cells = hv_cells_open (self->db, stored, error);
+  g_autofree double *totals = g_new0 (double, n_locations);
+  if (cells == NULL || !hv_cells_add_range (cells, HV_ROOT, hv_db_get_tree (self->db)->n, totals, error))
     return FALSE;
   for (guint32 i = 0; i < n_locations; i++)
-    sums[i] = MIN (sums[i], totals[i]);
+    if (sums[i] > totals[i] * (1 + ROUNDING))
+      sums[i] = totals[i];
   return TRUE;
 }
 
@@ -118,18 +136,12 @@ gboolean
 hv_profile_read_given_distribution (HvProfile *self, HvMetricId stored, const HvInstances *instances,
                                     double *out, GError **error)
 {
-  g_autoptr (HvCells) cells = hv_cells_open (self->db, hv_db_get_given (self->db, stored), error);
-  gboolean by_context = hv_profile_gives_contexts (self);
-  const HvContextId *contexts = by_context ? instances->outermost : instances->all;
-  gsize n = by_context ? instances->n_outermost : instances->n_all;
   guint32 n_locations;
 
-  if (cells == NULL)
-    return FALSE;
   hv_db_get_locations (self->db, &n_locations);
   memset (out, 0, n_locations * sizeof *out);
-  for (gsize i = 0; i < n; i++)
-    if (!add_context (self, cells, contexts[i], out, error))
-      return FALSE;
-  return !by_context || n == 1 || limit_to_totals (self->db, stored, n_locations, out, error);
+  if (!hv_profile_gives_contexts (self))
+    return hv_profile_add_given (self, stored, instances->all, instances->n_all, out, error);
+  return hv_profile_add_given (self, stored, instances->outermost, instances->n_outermost, out, error) &&
+         (instances->n_outermost == 1 || hv_profile_limit_given (self, stored, out, error));
 }

@@ -26,3 +26,9 @@ gboolean hv_profile_gives_instances (HvProfile *self, HvMetricId stored, const H
 /* That cost. `out` has one for each location of the database. */
 gboolean hv_profile_read_given_distribution (HvProfile *self, HvMetricId stored, const HvInstances *instances,
                                              double *out, GError **error);
+
+/* Its two steps, for sums that are made in parts. The given costs of several frames may overlap, but not by
+ * more than the location has. */
+gboolean hv_profile_add_given (HvProfile *self, HvMetricId stored, const HvContextId *contexts, gsize n,
+                               double *sums, GError **error);
+gboolean hv_profile_limit_given (HvProfile *self, HvMetricId stored, double *sums, GError **error);

@@ -1,5 +1,9 @@
 """STAT. The files here follow the published layout; none was written by the tool."""
 
+import json
+
+import pytest
+
 from support.texts import check_variants, flat, notes, outline
 
 
@@ -40,6 +44,23 @@ def test_stat_counts_and_moving_tasks(hpcview, tmp_path):
     moving.write_text(stat_text([*HANG, (-5, 3, "work", 6, "[0-3]")]))
     assert outline(hpcview, moving, "top-down", "tasks") == {**TASKS, "main > work": 4}
     assert hpcview.value(moving, "SELECT total FROM metrics") == 5
+
+
+def test_stat_statistics_of_a_deep_recursion(hpcview, tmp_path):
+    """Rank r was seen in `leaf` at each of the first 40 (r + 1) levels. A row has the tasks that get as deep as it is."""
+    edges = [(0, 1, "main", 1, "[0-3]")]
+    for level in range(160):
+        ranks = f"[{level // 40}-3]".replace("3-3", "3")
+        edges += [(max(2 * level, 1), 2 * level + 2, "f", 1, ranks), (2 * level + 2, 2 * level + 3, "leaf", 1, ranks)]
+    (tmp_path / "a.3D.dot").write_text(stat_text(edges))
+    done = hpcview.run("report", tmp_path / "a.3D.dot", "--view", "bottom-up", "--stats", "--sort", "inclusive",
+                       "--min-percent", "0", "--format", "json")
+    rows = [row for row in json.loads(done.stdout) if row["name"] == "f" and row["depth"] > 0]
+    assert len(rows) == 320
+    for row in rows:
+        tasks = 4 - (row["path"].split(" > ").count("f") - 1) // 40
+        assert [row[f"tasks (inclusive{figure})"] for figure in ("", " min", " mean", " max")] == pytest.approx(
+            [tasks, tasks // 4, tasks / 4, 1])
 
 
 def test_stat_damage(hpcview, tmp_path):
