@@ -19,7 +19,7 @@ COMMANDS = [
 ]
 QUERIES = ["contexts", "profile", "location_profile", "functions", "lines"]
 CYCLES = [1, 3]
-BOTTOM_UP_OPTIONS = ["", "--stats", "--stats --sort max"]
+BOTTOM_UP_OPTIONS = ["", "--stats", "--stats --sort max", "--stats --sort inclusive"]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,28 +37,45 @@ def generate(bench: Bench, depth: int, siblings: int) -> Path:
     return database
 
 
-def generate_recursion(bench: Bench, depth: int, cycle: int) -> Path:
+def write_trace(depth: int, cycle: int) -> str:
     """`cycle` functions call each other in turn on two threads, and each first calls "leaf"."""
     steps = [("B", "main")]
     for level in range(depth):
         steps += [("B", f"f{level % cycle}"), ("B", "leaf"), ("E", "leaf")]
     steps += [("E", f"f{level % cycle}") for level in reversed(range(depth))] + [("E", "main")]
-    trace = bench.scratch / "recursion.json"
-    trace.write_text(json.dumps({"traceEvents": [{"ph": phase, "name": name, "pid": 1, "tid": thread, "ts": time * thread}
-                                                 for thread in (1, 2) for time, (phase, name) in enumerate(steps)]}))
+    return json.dumps({"traceEvents": [{"ph": phase, "name": name, "pid": 1, "tid": thread, "ts": time * thread}
+                                       for thread in (1, 2) for time, (phase, name) in enumerate(steps)]})
+
+
+def write_stacks(depth: int, cycle: int) -> str:
+    """The same calls as STAT merges them. Both tasks were seen everywhere, so the costs of siblings overlap."""
+    calls = [(0, 1, "main")]
+    for level in range(depth):
+        calls += [(max(2 * level, 1), 2 * level + 2, f"f{level % cycle}"), (2 * level + 2, 2 * level + 3, "leaf")]
+    nodes = "".join(f'{node} [pos="0,0", label="{name}", fillcolor="#AAAAAA"];\n' for _, node, name in [(0, 0, "/"), *calls])
+    edges = "".join(f'{caller} -> {node} [label="[0-1]"]\n' for caller, node, _ in calls)
+    return f"digraph G {{\nnode [shape=record,style=filled,labeljust=c,height=0.2];\n{nodes}{edges}}}\n"
+
+
+WRITERS = {"trace": write_trace, "STAT": write_stacks}
+
+
+def generate_recursion(bench: Bench, kind: str, depth: int, cycle: int) -> Path:
+    text = bench.scratch / "recursion"
+    text.write_text(WRITERS[kind](depth, cycle))
     database = bench.scratch / f"recursion-{depth}.hpcdb"
-    bench.run("cli/hpcview", "import", trace, "-o", database)
+    bench.run("cli/hpcview", "import", text, "-o", database)
     expect("the depth", bench.query(database, "SELECT max(depth) AS n FROM contexts")[0]["n"], depth + 2)
     return database
 
 
-def measure_bottom_up(bench: Bench, depth: int, cycle: int) -> None:
-    databases = [generate_recursion(bench, depth * times, cycle) for times in (1, 4)]
+def measure_bottom_up(bench: Bench, kind: str, depth: int, cycle: int) -> None:
+    databases = [generate_recursion(bench, kind, depth * times, cycle) for times in (1, 4)]
     for flags in BOTTOM_UP_OPTIONS:
         small, large = (bench.run("cli/hpcview", "report", database, "--view=bottom-up", "--min-percent=0", *flags.split())
                         for database in databases)
         expect("the growth of the output", round(large.output.count("\n") / small.output.count("\n")), 4)
-        report(f"{f'cycle of {cycle} {flags}':<34}{small.cpu:6.2f} s", large.cpu / small.cpu, "x", at_most=6)
+        report(f"{f'{kind}, cycle of {cycle} {flags}':<44}{small.cpu:6.2f} s", large.cpu / small.cpu, "x", at_most=6)
 
 
 def run(bench: Bench, options: argparse.Namespace) -> None:
@@ -69,5 +86,6 @@ def run(bench: Bench, options: argparse.Namespace) -> None:
         small, large = (bench.run("cli/hpcview", subcommand, database, *arguments).cpu for database in databases)
         report(f"{text.split(' -o ')[0][:33]:<34}{large:6.2f} s", large / small, "x", at_most=6)
     print(f"all levels of the bottom-up view: {options.depth:,} deep, and how much longer 4 times that takes")
-    for cycle in CYCLES:
-        measure_bottom_up(bench, options.depth, cycle)
+    for kind in WRITERS:
+        for cycle in CYCLES:
+            measure_bottom_up(bench, kind, options.depth, cycle)
