@@ -6,6 +6,7 @@ db_sources = files(
   'formula.c',
   'given.c',
   'groups.c',
+  'items.c',
   'location-set.c',
   'metric-set.c',
   'model.c',

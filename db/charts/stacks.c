@@ -1,6 +1,6 @@
 #include "db/charts/stacks-private.h"
 
-#include "db/outline/items.h"
+#include "db/items.h"
 
 /* Sorting a stack costs about as much as taking it through so many levels, which are more than a screen has.
  */

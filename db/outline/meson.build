@@ -6,7 +6,6 @@ db_sources += files(
   'find.c',
   'function-spreads.c',
   'given-calls.c',
-  'items.c',
   'order.c',
   'outline.c',
   'page.c',

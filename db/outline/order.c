@@ -3,7 +3,7 @@
 
 #include "base/names.h"
 #include "db/comparison/comparison.h"
-#include "db/outline/items.h"
+#include "db/items.h"
 
 #include <math.h>
 #include <string.h>

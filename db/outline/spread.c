@@ -2,8 +2,8 @@
 
 #include "base/job.h"
 #include "db/hosts.h"
+#include "db/items.h"
 #include "db/outline/given-calls.h"
-#include "db/outline/items.h"
 #include "db/profile/cells.h"
 #include "db/profile/given.h"
 #include "db/profile/profile-private.h"

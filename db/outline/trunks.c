@@ -1,7 +1,7 @@
 #include "db/outline/trunks.h"
 
+#include "db/items.h"
 #include "db/outline/chains.h"
-#include "db/outline/items.h"
 
 /* Sorting a member costs about as much as taking it through some levels, so that is done first. */
 #define LEVELS_BETWEEN_STARTS 32

@@ -141,6 +141,20 @@ sum_span (HvOutline *self, const Key *key, const HvCosts *costs)
 }
 
 static gboolean
+sum_over_locations (const Request *request, HvMetricId metric, double *out, GError **error)
+{
+  HvOutline *self = request->outline;
+  g_autofree HvRowSpread *spreads = g_new (HvRowSpread, request->n);
+
+  if (!hv_spreads_read (self->profile, (HvMeasure){metric, HV_INCLUSIVE}, self->view, self->branches,
+                        request->spans, request->n, spreads, request->cancellable, error))
+    return FALSE;
+  for (guint32 i = 0; i < request->n; i++)
+    out[i] = spreads[i].of[HV_STATISTIC_TOTAL];
+  return TRUE;
+}
+
+static gboolean
 read_stored (HvMetricId metric, HvFlavour flavour, double *out, gpointer data, GError **error)
 {
   const Request *request = data;
@@ -157,6 +171,8 @@ read_stored (HvMetricId metric, HvFlavour flavour, double *out, gpointer data, G
       out[i] = values[request->spans[i].first];
     return TRUE;
   }
+  if (flavour == HV_INCLUSIVE && hv_profile_repeats_tasks (self->profile, metric))
+    return sum_over_locations (request, metric, out, error);
 
   for (guint32 i = 0; i < request->n; i++) {
     if (i % 256 == 0 && g_cancellable_set_error_if_cancelled (request->cancellable, error))

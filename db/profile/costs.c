@@ -197,7 +197,8 @@ read_stored_functions (HvMetricId metric, HvFlavour flavour, double *out, gpoint
     else if (outermost[c])
       *sum = hv_costs_limit (costs, hv_aggregate (costs->aggregation, *sum, costs->inclusive[c]));
   }
-  return TRUE;
+  return flavour == HV_EXCLUSIVE || hv_profile_count_tasks_once (request->profile, metric, NULL, request->n,
+                                                                 out, request->cancellable, error);
 }
 
 gboolean

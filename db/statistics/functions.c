@@ -1,5 +1,7 @@
 #include "db/statistics/functions.h"
 
+#include "db/profile/given.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -32,7 +34,8 @@ read_stored (HvMetricId metric, HvFlavour flavour, double *out, gpointer data, G
       covered[group] = tree->end[c];
     }
   }
-  return TRUE;
+  return flavour == HV_EXCLUSIVE || hv_profile_count_tasks_once (self->profile, metric, self->groups, self->n,
+                                                                 out, self->cancellable, error);
 }
 
 static gboolean

@@ -46,6 +46,17 @@ def test_stat_counts_and_moving_tasks(hpcview, tmp_path):
     assert hpcview.value(moving, "SELECT total FROM metrics") == 5
 
 
+def test_stat_counts_a_task_once_in_a_function(hpcview, tmp_path):
+    path = tmp_path / "a.3D.dot"
+    path.write_text(stat_text([(0, 1, "main", 1, "[0-9]"), (1, 2, "a", 1, "[0-2]"), (1, 3, "b", 1, "[1-3]"),
+                               (2, 4, "wait", 1, "[0-2]"), (3, 5, "wait", 1, "[1-3]")]))
+    assert hpcview.value(path, "SELECT inclusive FROM functions WHERE name = 'wait'") == pytest.approx(4)
+    for options, tasks in (([], 4), (["--ranks", "2-5"], 2)):
+        for view in ("flat", "bottom-up"):
+            rows = json.loads(hpcview.run("report", path, "--view", view, *options, "--format", "json").stdout)
+            assert [row["tasks (inclusive)"] for row in rows if row["name"] == "wait"][0] == pytest.approx(tasks)
+
+
 def test_stat_statistics_of_a_deep_recursion(hpcview, tmp_path):
     """Rank r was seen in `leaf` at each of the first 40 (r + 1) levels. A row has the tasks that get as deep as it is."""
     edges = [(0, 1, "main", 1, "[0-3]")]

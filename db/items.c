@@ -1,4 +1,4 @@
-#include "db/outline/items.h"
+#include "db/items.h"
 
 #include <stdlib.h>
 #include <string.h>
