@@ -1,5 +1,5 @@
 /* Carries over the inclusive costs that a call graph or a flat list gives (db/given.h), so that a function's
- * figure in the comparison is the one in its own run. */
+ * figure in the comparison is the one in its own run. Tasks that repeat are the exception. */
 #include "analysis/compare/compare-private.h"
 
 void
@@ -18,6 +18,9 @@ hv_comparer_describe_call_paths (HvComparer *self)
                       "%c has no call paths, so only the flat view compares like with like",
                       hv_run_letter (run));
   }
+  hv_writer_note (self->writer, HV_SEVERITY_WARNING, "tasks_repeated", with_paths[HV_PATHS_OVERLAPPING] != 0,
+                  "A comparison has no values for single tasks, so one that reached a function by several "
+                  "stacks counts for each");
   hv_writer_set_call_paths (self->writer, self->paths);
 }
 

@@ -5,6 +5,7 @@
 #include "db/outline/given-calls.h"
 #include "db/outline/spread.h"
 #include "db/profile/given.h"
+#include "db/profile/tasks.h"
 
 #include <string.h>
 
@@ -140,17 +141,49 @@ sum_span (HvOutline *self, const Key *key, const HvCosts *costs)
   return sum;
 }
 
+/* Leaves `out` as it is where the row is of one frame, or not of frames. */
 static gboolean
-sum_over_locations (const Request *request, HvMetricId metric, double *out, GError **error)
+count_members_tasks (HvOutline *self, HvTaskCounter *counter, HvRowSpan span, double *out, GError **error)
+{
+  const HvMember *members = hv_branches_get_members (self->branches) + span.first;
+  g_autofree HvContextId *frames = g_new (HvContextId, span.n + 1);
+  guint32 n = 0;
+
+  for (guint32 i = 0; i < span.n; i++)
+    if (members[i].outermost_from <= span.level &&
+        hv_context_kind_is_frame (self->tree->kind[members[i].context]))
+      frames[n++] = members[i].context;
+  return n < 2 || hv_task_counter_count (counter, frames, n, out, error);
+}
+
+/* Corrects the summed inclusive costs. Rows on trunks have too many members to go through. */
+static gboolean
+count_tasks_once (const Request *request, HvMetricId metric, double *out, GError **error)
 {
   HvOutline *self = request->outline;
-  g_autofree HvRowSpread *spreads = g_new (HvRowSpread, request->n);
+  g_autoptr (HvTaskCounter) counter = hv_task_counter_new (self->profile, metric, error);
+  g_autofree HvRowSpan *on_trunks = g_new (HvRowSpan, request->n);
+  guint32 n = 0;
 
-  if (!hv_spreads_read (self->profile, (HvMeasure){metric, HV_INCLUSIVE}, self->view, self->branches,
-                        request->spans, request->n, spreads, request->cancellable, error))
+  if (counter == NULL)
     return FALSE;
-  for (guint32 i = 0; i < request->n; i++)
-    out[i] = spreads[i].of[HV_STATISTIC_TOTAL];
+  for (guint32 i = 0; i < request->n; i++) {
+    HvRowSpan span = request->spans[i];
+
+    if (span.trunk != 0)
+      on_trunks[n++] = span;
+    else if (span.level > 0 && (g_cancellable_set_error_if_cancelled (request->cancellable, error) ||
+                                !count_members_tasks (self, counter, span, &out[i], error)))
+      return FALSE;
+  }
+
+  g_autofree HvRowSpread *spreads = g_new (HvRowSpread, n);
+  if (n > 0 && !hv_spreads_read (self->profile, (HvMeasure){metric, HV_INCLUSIVE}, self->view, self->branches,
+                                 on_trunks, n, spreads, request->cancellable, error))
+    return FALSE;
+  for (guint32 i = 0, k = 0; k < n; i++)
+    if (request->spans[i].trunk != 0)
+      out[i] = spreads[k++].of[HV_STATISTIC_TOTAL];
   return TRUE;
 }
 
@@ -171,15 +204,14 @@ read_stored (HvMetricId metric, HvFlavour flavour, double *out, gpointer data, G
       out[i] = values[request->spans[i].first];
     return TRUE;
   }
-  if (flavour == HV_INCLUSIVE && hv_profile_repeats_tasks (self->profile, metric))
-    return sum_over_locations (request, metric, out, error);
 
   for (guint32 i = 0; i < request->n; i++) {
     if (i % 256 == 0 && g_cancellable_set_error_if_cancelled (request->cancellable, error))
       return FALSE;
     out[i] = sum_span (self, &(Key){request->spans[i], {metric, flavour, FALSE}, FALSE}, costs);
   }
-  return TRUE;
+  return flavour == HV_EXCLUSIVE || !hv_profile_repeats_tasks (self->profile, metric) ||
+         count_tasks_once (request, metric, out, error);
 }
 
 /* Figures that need not be read, or NULL. `prepared` may be NULL. */

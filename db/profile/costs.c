@@ -3,6 +3,7 @@
 
 #include "db/comparison/comparison.h"
 #include "db/profile/given.h"
+#include "db/profile/tasks.h"
 #include "db/profile/timed.h"
 
 #include <math.h>

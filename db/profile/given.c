@@ -1,6 +1,5 @@
 #include "db/profile/given.h"
 
-#include "db/items.h"
 #include "db/profile/cells.h"
 #include "db/profile/profile-private.h"
 
@@ -145,61 +144,4 @@ hv_profile_read_given_distribution (HvProfile *self, HvMetricId stored, const Hv
     return hv_profile_add_given (self, stored, instances->all, instances->n_all, out, error);
   return hv_profile_add_given (self, stored, instances->outermost, instances->n_outermost, out, error) &&
          (instances->n_outermost == 1 || hv_profile_limit_given (self, stored, out, error));
-}
-
-gboolean
-hv_profile_repeats_tasks (HvProfile *self, HvMetricId stored)
-{
-  return hv_db_get_call_paths (self->db) == HV_PATHS_OVERLAPPING &&
-         hv_profile_get_given (self, stored) != HV_NONE && hv_profile_has_cells (self, stored);
-}
-
-/* Of HvItem: a group and one of its outermost frames, in that order. */
-static GArray *
-list_frames_by_group (const HvTree *tree, const guint32 *groups, guint32 n)
-{
-  GArray *frames = g_array_new (FALSE, FALSE, sizeof (HvItem));
-  g_autofree HvContextId *covered = g_new0 (HvContextId, n);
-
-  for (HvContextId c = HV_ROOT + 1; c < tree->n; c++) {
-    HvItem frame = {groups != NULL ? groups[tree->function[c]] : tree->function[c], c};
-
-    if (c >= covered[frame.key]) {
-      g_array_append_val (frames, frame);
-      covered[frame.key] = tree->end[c];
-    }
-  }
-  hv_items_sort ((HvItem *) frames->data, frames->len);
-  return frames;
-}
-
-gboolean
-hv_profile_count_tasks_once (HvProfile *self, HvMetricId stored, const guint32 *groups, guint32 n,
-                             double *out, GCancellable *cancellable, GError **error)
-{
-  if (!hv_profile_repeats_tasks (self, stored))
-    return TRUE;
-
-  guint32 n_locations;
-  hv_db_get_locations (self->db, &n_locations);
-
-  g_autoptr (GArray) list = list_frames_by_group (self->tree, groups, n);
-  const HvItem *items = (const HvItem *) list->data;
-  g_autofree HvContextId *frames = g_new (HvContextId, list->len + 1);
-  g_autofree double *tasks = g_new (double, n_locations + 1);
-  for (guint first = 0, size; first < list->len; first += size) {
-    guint64 group = items[first].key;
-
-    for (size = 0; first + size < list->len && items[first + size].key == group; size++)
-      frames[size] = items[first + size].id;
-    if (size == 1)
-      continue;
-    if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
-        !hv_profile_read_given_distribution (self, stored, &(HvInstances){frames, size}, tasks, error))
-      return FALSE;
-    out[group] = 0;
-    for (guint32 i = 0; i < self->locations->n; i++)
-      out[group] += tasks[self->locations->ids[i]];
-  }
-  return TRUE;
 }

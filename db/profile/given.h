@@ -32,10 +32,3 @@ gboolean hv_profile_read_given_distribution (HvProfile *self, HvMetricId stored,
 gboolean hv_profile_add_given (HvProfile *self, HvMetricId stored, const HvContextId *contexts, gsize n,
                                double *sums, GError **error);
 gboolean hv_profile_limit_given (HvProfile *self, HvMetricId stored, double *sums, GError **error);
-
-/* Whether one task may count in several frames, so that their inclusive costs do not add up. */
-gboolean hv_profile_repeats_tasks (HvProfile *self, HvMetricId stored);
-/* If so, replaces the inclusive costs of functions in `out` by ones that count each task once. With `groups`,
- * which has a number below `n` for each function, they are the costs of those. */
-gboolean hv_profile_count_tasks_once (HvProfile *self, HvMetricId stored, const guint32 *groups, guint32 n,
-                                      double *out, GCancellable *cancellable, GError **error);

@@ -7,6 +7,7 @@ db_sources += files(
   'given.c',
   'lines.c',
   'profile.c',
+  'tasks.c',
   'timed.c',
   'totals.c',
 )

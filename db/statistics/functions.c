@@ -1,6 +1,6 @@
 #include "db/statistics/functions.h"
 
-#include "db/profile/given.h"
+#include "db/profile/tasks.h"
 
 #include <math.h>
 #include <string.h>

@@ -299,4 +299,4 @@ import (const char *path, HvWriter *writer, GError **error)
   return hv_writer_check (writer, error);
 }
 
-const HvImporter hv_stat_importer = {.name = "STAT", .version = 1, .recognise = recognise, .import = import};
+const HvImporter hv_stat_importer = {.name = "STAT", .version = 2, .recognise = recognise, .import = import};

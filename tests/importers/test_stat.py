@@ -55,6 +55,7 @@ def test_stat_counts_a_task_once_in_a_function(hpcview, tmp_path):
         for view in ("flat", "bottom-up"):
             rows = json.loads(hpcview.run("report", path, "--view", view, *options, "--format", "json").stdout)
             assert [row["tasks (inclusive)"] for row in rows if row["name"] == "wait"][0] == pytest.approx(tasks)
+    assert "tasks_repeated" in hpcview.run("diff", path, path).stderr
 
 
 def test_stat_statistics_of_a_deep_recursion(hpcview, tmp_path):
