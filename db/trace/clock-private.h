@@ -34,7 +34,10 @@ static inline gint64
 hv_clock_to_ns (const HvClock *self, guint64 ticks)
 {
   guint64 held = MIN (ticks, self->max_ticks);
-  HvWide part = (HvWide) held * self->high + (((HvWide) held * self->low) >> 64) + ((HvWide) 1 << 63);
+  HvWide part = (HvWide) held * self->high;
+  guint64 fraction, rest = (guint64) (((HvWide) held * self->low) >> 64);
+  guint64 carry = __builtin_add_overflow ((guint64) part, rest, &fraction);
 
-  return (gint64) (held * self->whole + (guint64) (part >> 64));
+  /* In halves, since a sum of wide numbers makes the compiler go through memory. */
+  return (gint64) (held * self->whole + (guint64) (part >> 64) + carry + (fraction >> 63));
 }

@@ -1,5 +1,7 @@
 #include "db/trace/noise-private.h"
 
+#include "base/clones.h"
+
 /* The most bits that one unaligned 64-bit access is sure to reach. */
 #define MAX_RUN 56
 #define MIN_CLASS_SIZE 4
@@ -21,6 +23,7 @@ typedef struct {
 struct _HvNoise {
   Class classes[HV_MAX_CLASSES];
   HvCode codes[HV_MAX_CLASSES];
+  guint8 lengths[HV_CHUNK_SIZE]; /* in bits, of the numbers being written */
   guint8 bytes[MAX_BYTES + PADDING];
 };
 
@@ -83,9 +86,10 @@ find_ranges (HvNoise *self, const gint64 *values, const guint16 *classes, gsize 
     self->classes[c] = (Class){.min = G_MAXINT64, .max = G_MININT64};
   for (gsize i = 0; i < n; i++) {
     Class *class = &self->classes[classes[i]];
+    gint64 value = values[i];
 
-    class->min = MIN (class->min, values[i]);
-    class->max = MAX (class->max, values[i]);
+    class->min = MIN (class->min, value);
+    class->max = MAX (class->max, value);
     class->count++;
   }
   for (guint c = 1; c < n_classes; c++)
@@ -107,8 +111,10 @@ subtract_minimums (HvNoise *self, gint64 *values, const guint16 *classes, gsize 
   for (gsize i = 0; i < n; i++) {
     Class *class = &self->classes[classes[i]];
     guint64 excess = (guint64) values[i] - (guint64) class->min;
+    guint length = bit_length (excess);
 
-    class->total_bits += bit_length (excess);
+    class->total_bits += length;
+    self->lengths[i] = length;
     values[i] = (gint64) excess;
   }
   for (guint c = 1; c < n_classes; c++)
@@ -157,14 +163,15 @@ put_many_bits (BitWriter *self, guint64 bits, guint n)
 }
 
 /* A Golomb code is one zero for each bit by which the number is longer than the width, a one, and then the
- * number without the top bit that those zeros imply. */
+ * number without the top bit that those zeros imply. With `golomb` 0 the number fits, and has no one before
+ * it. A branch on that would be mispredicted. */
 static inline void
-put_golomb (BitWriter *self, guint64 value, guint width)
+put_code (BitWriter *self, guint64 value, guint length, guint width, guint golomb)
 {
-  guint zeros = bit_length (value >> width), tail = width + zeros - (zeros > 0);
+  guint longest = MAX (length, width), zeros = longest - width, tail = longest - (zeros > 0);
 
-  if (G_LIKELY (zeros + 1 + tail <= MAX_RUN)) {
-    put_bits (self, (low_bits (value, tail) << 1 | 1) << zeros, zeros + 1 + tail);
+  if (G_LIKELY (zeros + golomb + tail <= MAX_RUN)) {
+    put_bits (self, (low_bits (value, tail) << golomb | golomb) << zeros, zeros + golomb + tail);
   } else {
     put_many_bits (self, 0, zeros);
     put_bits (self, 1, 1);
@@ -187,9 +194,11 @@ pack_classes (HvNoise *self, HvPacker *packer, guint n_classes)
       class->golomb = self->classes[0].golomb;
       codes[c] = SHARED;
     } else {
+      guint64 min = hv_zigzag (class->min);
+
       choose_code (class);
       codes[c] = 1 + class->width * 2U + class->golomb;
-      put_golomb (&writer, hv_zigzag (class->min), MIN (class->width + 2, MAX_RUN));
+      put_code (&writer, min, bit_length (min), MIN (class->width + 2, MAX_RUN), 1);
     }
   }
   return writer;
@@ -201,15 +210,12 @@ write_codes (const HvNoise *self, BitWriter writer, const gint64 *values, const 
   for (gsize i = 0; i < n; i++) {
     const Class *class = &self->classes[classes[i]];
 
-    if (class->golomb)
-      put_golomb (&writer, (guint64) values[i], class->width);
-    else
-      put_bits (&writer, (guint64) values[i], class->width);
+    put_code (&writer, (guint64) values[i], self->lengths[i], class->width, class->golomb);
   }
   return (gsize) (writer.out - self->bytes) + (writer.n_pending > 0);
 }
 
-void
+HV_BIT_HEAVY void
 hv_noise_pack (HvNoise *self, HvPacker *packer, gint64 *values, const guint16 *classes, gsize n,
                guint n_classes)
 {

@@ -239,6 +239,48 @@ hv_stream_leave (HvStream *self, guint64 time, HvPath now)
   add_change (self, time, HV_CHANGE_LEAVE, now, self->calls[self->depth].path);
 }
 
+/* The chunk has room for them, and the stack for as many calls. A step is first written above the top of the
+ * stack, so that its subject is there or just below, and no branch depends on its kind. */
+static void
+add_steps (HvStream *self, const HvCallStep *steps, gsize n)
+{
+  static const guint8 kinds[] = {HV_CHANGE_ENTER, HV_CHANGE_MOVE, HV_CHANGE_LEAVE};
+  guint64 *ticks = self->ticks + self->n + 1;
+  HvPath *path = self->path + self->n + 1, *subject = self->subject + self->n + 1;
+  guint8 *kind = self->kind + self->n + 1;
+  HvEnteredCall *calls = self->calls;
+  gsize depth = self->depth, lowest = self->lowest;
+
+  for (gsize i = 0; i < n; i++) {
+    HvCallStep step = steps[i];
+    gsize ends = step.is_leave & (depth > 0);
+
+    calls[depth] = (HvEnteredCall){step.time, step.path};
+    ticks[i] = step.time;
+    path[i] = step.path;
+    subject[i] = calls[depth - ends].path;
+    kind[i] = kinds[step.is_leave + ends];
+    depth += 1 - step.is_leave - ends;
+    lowest = MIN (lowest, depth);
+  }
+  self->depth = depth;
+  self->lowest = lowest;
+  self->n += (guint) n;
+}
+
+void
+hv_stream_add_steps (HvStream *self, const HvCallStep *steps, gsize n)
+{
+  for (gsize part; n > 0; steps += part, n -= part) {
+    part = MIN (n, self->chunk_size - self->n);
+    while (self->depth + part > self->max_depth)
+      grow_stack (self);
+    add_steps (self, steps, part);
+    if (self->n == self->chunk_size)
+      store_chunk (self, FALSE);
+  }
+}
+
 void
 hv_stream_move (HvStream *self, guint64 time, HvPath now)
 {

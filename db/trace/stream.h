@@ -69,6 +69,16 @@ void hv_stream_move (HvStream *self, guint64 time, HvPath now);
 /* The same, as a row of `samples`. */
 void hv_stream_sample (HvStream *self, guint64 time, HvPath now);
 
+/* The arguments of one hv_stream_enter() or hv_stream_leave(). */
+typedef struct {
+  guint64 time;
+  HvPath path;
+  guint32 is_leave; /* 0 or 1 */
+} HvCallStep;
+
+/* As those calls one after the other, but quicker. */
+void hv_stream_add_steps (HvStream *self, const HvCallStep *steps, gsize n);
+
 /* Adds to the path's own cost in a summed metric other than the spec's two. */
 void hv_stream_add_cost (HvStream *self, HvPath path, HvMetricId metric, double value);
 /* The same, and it counts in the profile of each range that holds `time`. A metric uses only one of the two.

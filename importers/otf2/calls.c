@@ -10,13 +10,19 @@ go_to (HvOtf2Reader *self, HvPath path)
 }
 
 static inline void
-push (HvOtf2Reader *self, HvOtf2Frame frame)
+reserve_frames (HvOtf2Reader *self, gsize n)
 {
-  if (G_UNLIKELY (++self->depth == self->capacity)) {
+  while (G_UNLIKELY (self->depth + n >= self->capacity)) {
     self->capacity *= 2;
     self->frames = g_renew (HvOtf2Frame, self->frames, self->capacity);
   }
-  self->frames[self->depth] = frame;
+}
+
+static inline void
+push (HvOtf2Reader *self, HvOtf2Frame frame)
+{
+  reserve_frames (self, 1);
+  self->frames[++self->depth] = frame;
   self->n_open[frame.function]++;
   go_to (self, frame.path);
 }
@@ -142,39 +148,75 @@ on_leave (HV_OTF2_EVENT, OTF2_RegionRef region)
   return OTF2_CALLBACK_SUCCESS;
 }
 
-G_GNUC_NO_INLINE static void
-enter_anew (HvOtf2Reader *self, const HvOtf2Call *call, HvOtf2Shortcut *shortcut)
+static inline HvOtf2Shortcut *
+find_shortcut (HvOtf2Reader *self, HvPath caller, OTF2_RegionRef region)
+{
+  return &self->shortcuts[(caller * 61 + region) % HV_OTF2_N_SHORTCUTS];
+}
+
+static void
+enter_anew (HvOtf2Reader *self, const HvOtf2Call *call)
 {
   HvPath caller = self->frames[self->depth].path;
 
   on_enter (0, call->stamp, 0, self, NULL, call->region);
   if (self->frames[self->depth].function != self->trace->unknown_function) {
     self->frames[self->depth].region = call->region + 1;
-    *shortcut = (HvOtf2Shortcut){caller, self->frames[self->depth]};
+    *find_shortcut (self, caller, call->region) = (HvOtf2Shortcut){caller, self->frames[self->depth]};
   }
 }
 
-/* Does what on_enter() and on_leave() do, and leaves all that is unusual to them. */
+/* Does what on_enter() and on_leave() do, up to the first call that is unusual, and returns its index. */
+static gsize
+take_usual_calls (HvOtf2Reader *self, const HvOtf2Call *calls, gsize n)
+{
+  HvCallStep steps[HV_OTF2_MAX_CALLS];
+  guint64 stamp = self->stamp;
+  gsize i = 0;
+
+  reserve_frames (self, n);
+
+  HvOtf2Frame *const bottom = self->frames, *top = bottom + self->depth;
+  const guint64 origin = self->origin, calm_until = self->calm_until;
+  guint32 *n_open = self->n_open;
+  for (; i < n && calls[i].stamp >= stamp && calls[i].stamp <= calm_until; stamp = calls[i++].stamp) {
+    guint64 region = (guint64) calls[i].region + 1, time = calls[i].stamp - origin;
+
+    if (calls[i].is_leave) {
+      if (G_UNLIKELY (top->region != region))
+        break;
+      n_open[top->function]--;
+      top--;
+      steps[i] = (HvCallStep){time, top > bottom ? top->path : HV_PATH_IDLE, 1};
+    } else {
+      const HvOtf2Shortcut *shortcut = find_shortcut (self, top->path, calls[i].region);
+
+      if (G_UNLIKELY (shortcut->frame.region != region || shortcut->caller != top->path))
+        break;
+      *++top = shortcut->frame;
+      n_open[shortcut->frame.function]++;
+      steps[i] = (HvCallStep){time, shortcut->frame.path, 0};
+    }
+  }
+  if (i == 0)
+    return 0;
+
+  self->depth = (guint32) (top - bottom);
+  if (i > 1)
+    self->current = steps[i - 2].path;
+  go_to (hv_otf2_advance (self, stamp), steps[i - 1].path);
+  hv_stream_add_steps (self->stream, steps, i);
+  return i;
+}
+
 static void
 on_calls (void *data, const HvOtf2Call *calls, gsize n)
 {
-  HvOtf2Reader *self = data;
-
-  for (const HvOtf2Call *call = calls; call < calls + n; call++) {
-    const HvOtf2Frame *top = &self->frames[self->depth];
-    guint64 region = (guint64) call->region + 1;
-    HvOtf2Shortcut *shortcut = &self->shortcuts[(top->path * 61 + call->region) % HV_OTF2_N_SHORTCUTS];
-
-    if (call->is_leave && G_LIKELY (top->region == region)) {
-      pop (hv_otf2_advance (self, call->stamp), HV_PATH_IDLE);
-    } else if (call->is_leave) {
-      on_leave (0, call->stamp, 0, self, NULL, call->region);
-    } else if (G_LIKELY (shortcut->frame.region == region && shortcut->caller == top->path)) {
-      push (hv_otf2_advance (self, call->stamp), shortcut->frame);
-      hv_stream_enter (self->stream, self->now, shortcut->frame.path);
-    } else {
-      enter_anew (self, call, shortcut);
-    }
+  for (gsize i = 0; (i += take_usual_calls (data, calls + i, n - i)) < n; i++) {
+    if (calls[i].is_leave)
+      on_leave (0, calls[i].stamp, 0, data, NULL, calls[i].region);
+    else
+      enter_anew (data, &calls[i]);
   }
 }
 

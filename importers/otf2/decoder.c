@@ -12,7 +12,6 @@ enum {
 G_STATIC_ASSERT ((EVENT_Enter | 1) == EVENT_Leave);
 
 #define MAX_FIELDS 6
-#define MAX_CALLS 128
 
 gboolean
 hv_otf2_decoder_open (HvOtf2Decoder *self, const char *path, guint64 chunk_size, gboolean spares_cache,
@@ -243,7 +242,7 @@ read_time (HvOtf2Decoder *self, HvOtf2Bytes *bytes)
 static inline gsize
 deliver_calls (HvOtf2Decoder *self, HvOtf2Bytes *bytes, gsize n)
 {
-  HvOtf2Call calls[MAX_CALLS];
+  HvOtf2Call calls[HV_OTF2_MAX_CALLS];
   gsize i = 0;
 
   for (; i < n && (bytes->at[0] | 1) == EVENT_Leave && bytes->at[1] <= 4 && bytes->end - bytes->at > 6; i++) {
@@ -270,7 +269,7 @@ read_chunk (HvOtf2Decoder *self, guint64 *n)
     read_time (self, &bytes);
     /* It leaves the last event to the code below, so that no time is read ahead of it. */
     if (attributes == NULL && self->listener->callbacks->calls != NULL)
-      n_left -= deliver_calls (self, &bytes, MIN (n_left - 1, MAX_CALLS));
+      n_left -= deliver_calls (self, &bytes, MIN (n_left - 1, HV_OTF2_MAX_CALLS));
 
     const guint8 *start = bytes.at;
     guint type = *start;

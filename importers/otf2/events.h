@@ -91,6 +91,9 @@ typedef struct {
   gboolean is_leave;
 } HvOtf2Call;
 
+/* The most that are delivered together. */
+#define HV_OTF2_MAX_CALLS 128
+
 /* As libotf2's, but `attributes` may be NULL, and `position` and the result mean nothing. Any may be NULL. */
 typedef struct {
   HV_OTF2_EVENTS (HV_OTF2_DECLARE_CALLBACK)
