@@ -12,8 +12,8 @@ typedef struct _HvPacker HvPacker;
 
 HvPacker *hv_packer_new (void);
 void hv_packer_free (HvPacker *self);
-/* Does without Huffman codes, whose tables take longer to set up than a small chunk takes to read, and
- * does not look for noisy planes. */
+/* Does without Huffman codes, whose tables take longer to set up than a small chunk takes to write or read,
+ * and does not look for noisy planes. */
 void hv_packer_make_quick (HvPacker *self);
 
 void hv_packer_add_varint (HvPacker *self, guint64 value);

@@ -3,6 +3,7 @@
 #include "db/trace/bursts-private.h"
 #include "db/trace/digest-private.h"
 
+#define MANY_LOCATIONS 256
 #define STAGGERED_CHUNKS 8
 
 HvDirectoryWriter
@@ -26,7 +27,7 @@ hv_directory_writer_plan_chunk (const HvDirectoryWriter *self)
   guint length = hv_track_kind_has_events (self->track.kind) ? HV_EVENT_CHUNK_SIZE : HV_CHUNK_SIZE;
   guint32 n_locations = self->bench->trace->processes.n_locations;
 
-  if (self->chunks.n == 0 || n_locations < HV_MANY_LOCATIONS)
+  if (self->chunks.n == 0 || n_locations < MANY_LOCATIONS)
     return length;
   if (self->track.kind == HV_TRACK_CHANGES)
     length /= 2;

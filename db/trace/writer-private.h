@@ -6,9 +6,6 @@
 #include "db/trace/clock-private.h"
 #include "db/trace/map-private.h"
 
-/* A question decodes chunks on every location, so from this many on they are made quicker to decode. */
-#define HV_MANY_LOCATIONS 256
-
 /* Figures for the table `trace`, and for notes. */
 typedef struct {
   gint64 first, last; /* G_MAXINT64 and 0 before any record */

@@ -59,8 +59,7 @@ bench_new (HvTraceWriter *trace)
 
   self->trace = trace;
   self->encoder = (HvEncoder){trace->store, hv_packer_new (), hv_noise_new ()};
-  if (trace->processes.n_locations >= HV_MANY_LOCATIONS)
-    hv_packer_make_quick (self->encoder.packer);
+  hv_packer_make_quick (self->encoder.packer);
   self->symbols = hv_symbols_new ();
   self->per_process = g_new0 (guint32, (gsize) trace->processes.n + 1);
   self->tally.first = G_MAXINT64;
