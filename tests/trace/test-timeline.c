@@ -71,7 +71,10 @@ write_location (Model *model, HvLocationId location, guint n_events, guint max_d
     }
     g_array_append_val (changes, change);
   }
-  for (time += 10; depth > 0;) {
+  /* A timeline that is idle with no call open ends with its last change. */
+  if (depth > 0 || g_array_index (changes, Change, changes->len - 1).function != -1)
+    time += 10;
+  while (depth > 0) {
     g_array_index (model->slices, Slice, open[--depth]).end = time;
     if (depth > 0)
       g_array_append_vals (
@@ -408,6 +411,47 @@ test_profile (void)
                 "0|f0|0|1|4\n0|f1|1|2|2.5\n0|f1|1|3|4\n1|f2|0|2|2.25\n1|f2|0|2.5|3\n");
 }
 
+/* With leaves that have no call to end, and runs that outgrow the stack and the chunk. */
+static void
+test_steps (void)
+{
+  static const char *const queries[] = {
+      "SELECT context_id, depth, start_ns, end_ns FROM slices WHERE location_id = ",
+      "SELECT metric, context_id, exclusive FROM location_profile WHERE location_id = ",
+  };
+  const gsize n = 30000;
+  g_autoptr (Fixture) fixture = fixture_new (2, 1, N_FUNCTIONS, NS_PER_SECOND);
+  HvStream *single = hv_stream_new (fixture->writer, 0), *batched = hv_stream_new (fixture->writer, 1);
+  g_autofree HvCallStep *steps = g_new (HvCallStep, n);
+
+  for (gsize i = 0; i < n; i++) {
+    guint function = (guint) random_between (0, N_FUNCTIONS - 1);
+    HvPath path = call (single, HV_PATH_IDLE, function);
+
+    steps[i] = (HvCallStep){i * 3, call (batched, HV_PATH_IDLE, function),
+                            random_between (0, 9) < (i / 2500 % 3 == 0 ? 1 : 8)};
+    (steps[i].is_leave ? hv_stream_leave : hv_stream_enter) (single, steps[i].time, path);
+  }
+  for (gsize i = 0, part; i < n; i += part) {
+    gsize wanted = (gsize) random_between (0, 9000) >> random_between (0, 12);
+
+    part = MIN (wanted, n - i);
+    hv_stream_add_steps (batched, steps + i, part);
+  }
+  end_stream (single, n * 3);
+  end_stream (batched, n * 3);
+  fixture_finish (fixture);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (queries); i++) {
+    g_autofree char *of_single = g_strconcat (queries[i], "0", NULL);
+    g_autofree char *of_batched = g_strconcat (queries[i], "1", NULL);
+    g_autofree char *expected = query_text (fixture, of_single);
+
+    g_assert_cmpstr (expected, !=, "");
+    assert_query (fixture, of_batched, expected);
+  }
+}
+
 static void
 test_deep_stack (void)
 {
@@ -462,6 +506,7 @@ main (int argc, char **argv)
   g_test_add_func ("/timeline/dominance", test_dominance);
   g_test_add_func ("/timeline/sampled-groups", test_sampled_groups);
   g_test_add_func ("/timeline/profile", test_profile);
+  g_test_add_func ("/timeline/steps", test_steps);
   g_test_add_func ("/timeline/deep-stack", test_deep_stack);
   g_test_add_func ("/timeline/many-locations", test_many_locations);
   g_test_add_func ("/timeline/absurd-time", test_absurd_time);
