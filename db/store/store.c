@@ -9,6 +9,10 @@
 #include <unistd.h>
 
 #define ROWS_PER_WRITEBACK 128
+/* From the first size on, the tail is written by a thread that finds the connection free; from the second,
+ * a thread waits for it. */
+#define LONG_TAIL (16 * HV_HEAP_ROW)
+#define MAX_TAIL (256 * HV_HEAP_ROW)
 #define CHECKSUM_SIZE 4
 #define MAX_BLOB G_MAXINT32
 
@@ -25,8 +29,11 @@ struct _HvStore {
   int fd;                  /* -1 when it is only read */
   gboolean is_part;        /* of another's heap, so that it need not reach the disk */
   guint64 max_blob;
-  guint64 heap_size, n_rows_written;
-  guint8 last_row[HV_HEAP_ROW];
+  guint64 n_rows_written;
+  GByteArray *full_rows; /* while they are being written */
+  GMutex tail_lock;      /* for the next two; taken after `lock`, if at all */
+  guint64 tail_row;
+  GByteArray *tail; /* the heap from that row on */
   GError *error;
   const char *(*on_damage) (const char *path);
 };
@@ -97,7 +104,10 @@ store_new (const char *name)
   self->name = g_strdup (name);
   self->fd = -1;
   self->max_blob = MAX_BLOB;
+  self->full_rows = g_byte_array_new ();
+  self->tail = g_byte_array_new ();
   g_rec_mutex_init (&self->lock);
+  g_mutex_init (&self->tail_lock);
   return self;
 }
 
@@ -226,6 +236,9 @@ clear_store (gpointer data)
   if (self->fd >= 0)
     close (self->fd);
   g_rec_mutex_clear (&self->lock);
+  g_mutex_clear (&self->tail_lock);
+  g_byte_array_unref (self->full_rows);
+  g_byte_array_unref (self->tail);
   g_clear_error (&self->error);
   g_free (self->path);
   g_free (self->name);
@@ -323,49 +336,65 @@ hv_store_write_row (HvStore *self, guint64 id, const void *data, gsize size)
     sync_file_range (self->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 
+/* With `lock` held. A row that is not full stays in the tail, to be written again. */
 static void
-write_last_row (HvStore *self)
+write_tail (HvStore *self, gboolean with_last_row)
 {
-  guint64 id = (self->heap_size - 1) / HV_HEAP_ROW;
+  g_mutex_lock (&self->tail_lock);
 
-  hv_store_write_row (self, id, self->last_row, self->heap_size - id * HV_HEAP_ROW);
+  GByteArray *rows = self->tail;
+  guint64 id = self->tail_row;
+  guint rest = rows->len % HV_HEAP_ROW, size = with_last_row ? rows->len : rows->len - rest;
+
+  self->tail = g_byte_array_set_size (self->full_rows, 0);
+  self->full_rows = rows;
+  self->tail_row += rows->len / HV_HEAP_ROW;
+  if (rest > 0)
+    g_byte_array_append (self->tail, rows->data + rows->len - rest, rest);
+  g_mutex_unlock (&self->tail_lock);
+
+  for (guint done = 0; done < size; done += HV_HEAP_ROW)
+    hv_store_write_row (self, id++, rows->data + done, MIN (size - done, HV_HEAP_ROW));
 }
 
 void
 hv_store_skip_to_row (HvStore *self, guint64 id)
 {
-  self->heap_size = id * HV_HEAP_ROW;
+  self->tail_row = id;
+  g_byte_array_set_size (self->tail, 0);
   self->is_part = TRUE;
-}
-
-static void
-append_bytes (HvStore *self, const guint8 *data, gsize size)
-{
-  while (size > 0) {
-    gsize used = self->heap_size % HV_HEAP_ROW;
-    gsize part = MIN (size, HV_HEAP_ROW - used);
-
-    memcpy (self->last_row + used, data, part);
-    self->heap_size += part;
-    data += part;
-    size -= part;
-    if (used + part == HV_HEAP_ROW)
-      write_last_row (self);
-  }
 }
 
 HvBlob
 hv_store_append (HvStore *self, const void *data, gsize size)
 {
-  guint32 checksum = GUINT32_TO_LE (libdeflate_crc32 (0, data, size));
-  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&self->lock);
-  HvBlob blob = {self->heap_size, size + CHECKSUM_SIZE};
+  HvBlob blob = {0, size + CHECKSUM_SIZE};
 
-  if (blob.size > MAX_BLOB)
+  if (blob.size > MAX_BLOB) {
     hv_store_keep_error (self, g_error_new (HV_ERROR, HV_ERROR_UNSUPPORTED,
                                             "%s: cannot write: one part is larger than 2 GB", self->name));
-  append_bytes (self, data, size);
-  append_bytes (self, (const guint8 *) &checksum, CHECKSUM_SIZE);
+    return blob;
+  }
+
+  guint32 checksum = GUINT32_TO_LE (libdeflate_crc32 (0, data, size));
+  /* So that the tail holds one large blob at most. */
+  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker =
+      size > MAX_TAIL ? g_rec_mutex_locker_new (&self->lock) : NULL;
+
+  g_mutex_lock (&self->tail_lock);
+  blob.offset = self->tail_row * HV_HEAP_ROW + self->tail->len;
+  if (size > 0)
+    g_byte_array_append (self->tail, data, (guint) size);
+
+  guint length = g_byte_array_append (self->tail, (const guint8 *) &checksum, CHECKSUM_SIZE)->len;
+  g_mutex_unlock (&self->tail_lock);
+
+  if (length >= MAX_TAIL)
+    g_rec_mutex_lock (&self->lock);
+  else if (length < LONG_TAIL || !g_rec_mutex_trylock (&self->lock))
+    return blob;
+  write_tail (self, FALSE);
+  g_rec_mutex_unlock (&self->lock);
   return blob;
 }
 
@@ -427,8 +456,7 @@ hv_store_flush (HvStore *self, GError **error)
 {
   g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&self->lock);
 
-  if (self->heap_size % HV_HEAP_ROW != 0)
-    write_last_row (self);
+  write_tail (self, TRUE);
   return hv_store_check (self, error);
 }
 

@@ -88,6 +88,50 @@ test_wrong_blobs (void)
   }
 }
 
+#define N_APPENDS 2000
+
+typedef struct {
+  HvStore *store;
+  const guint8 *bytes;
+  HvBlob blobs[N_APPENDS];
+} Appends;
+
+/* Blob `item` is this much of the bytes from `item` on. */
+static gsize
+get_append_size (gsize item)
+{
+  return item % 500 == 7 ? 3000000 : item * item % 20011;
+}
+
+static gboolean
+append_item (gsize item, G_GNUC_UNUSED guint worker, gpointer data, GError **error)
+{
+  Appends *self = data;
+
+  self->blobs[item] = hv_store_append (self->store, self->bytes + item, get_append_size (item));
+  return item % 301 != 0 || hv_store_flush (self->store, error);
+}
+
+static void
+test_parallel_appends (void)
+{
+  const gsize size = get_append_size (7) + N_APPENDS;
+  g_autoptr (Scratch) scratch = scratch_new (1, 0);
+  g_autoptr (HvJob) job = hv_job_new (4, NULL);
+  g_autoptr (GByteArray) found = g_byte_array_new ();
+  g_autofree guint8 *bytes = g_malloc (size);
+  Appends appends = {hv_writer_get_store (scratch->writer), bytes};
+
+  for (gsize i = 0; i < size; i++)
+    bytes[i] = (guint8) g_test_rand_int ();
+  g_assert_true (hv_job_parallel (job, N_APPENDS, append_item, &appends, NULL));
+  g_assert_true (hv_store_flush (appends.store, NULL));
+  for (gsize i = 0; i < N_APPENDS; i++) {
+    g_assert_true (hv_store_read (appends.store, appends.blobs[i], found, NULL));
+    g_assert_cmpmem (found->data, found->len, bytes + i, get_append_size (i));
+  }
+}
+
 static void
 assert_blobs (const char *path, const GArray *blobs, const guint32 *words)
 {
@@ -173,6 +217,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/codec/columns", test_columns);
   g_test_add_func ("/codec/wrong-blobs", test_wrong_blobs);
+  g_test_add_func ("/codec/parallel-appends", test_parallel_appends);
   g_test_add_func ("/codec/pages", test_pages);
   g_test_add_func ("/codec/short-last-row", test_short_last_row);
   return g_test_run ();
