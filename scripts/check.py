@@ -22,6 +22,7 @@ import tidy
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = Path(os.environ.get("HPCVIEW_SHARED", ROOT.parent / "shared")).resolve()
 N_JOBS = min(len(os.sched_getaffinity(0)), 8)
+SEED = "R02S9726f91a406610d18c36720bd9b42644"  # of the C tests, in the form that GLib prints
 
 RELEASE = ROOT / "build-check"
 SANITIZED = ROOT / "build-sanitize"
@@ -102,7 +103,8 @@ def run_reporting(title: str, report: Path, *command: str | Path, **environment:
 def run_c_tests(folder: Path) -> Iterator[Outcome]:
     build(folder)
     yield from run_reporting(f"C tests in {folder.name}", folder / "meson-logs/testlog.junit.xml",
-                             "meson", "test", "-C", folder, "--no-rebuild", "--quiet", "--print-errorlogs")
+                             "meson", "test", "-C", folder, "--no-rebuild", "--quiet", "--print-errorlogs",
+                             f"--test-args=--seed={SEED}")
 
 
 def run_pytest(folder: Path, selection: str, *options: str) -> Iterator[Outcome]:
