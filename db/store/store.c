@@ -355,6 +355,11 @@ write_tail (HvStore *self, gboolean with_last_row)
 
   for (guint done = 0; done < size; done += HV_HEAP_ROW)
     hv_store_write_row (self, id++, rows->data + done, MIN (size - done, HV_HEAP_ROW));
+  /* Or the store would keep the memory of its largest blob. */
+  if (rows->len > 2 * MAX_TAIL) {
+    g_byte_array_unref (rows);
+    self->full_rows = g_byte_array_new ();
+  }
 }
 
 void

@@ -33,7 +33,7 @@ const char *hv_store_get_name (HvStore *self);
 sqlite3 *hv_store_lock (HvStore *self);
 void hv_store_unlock (HvStore *self);
 
-/* Threads do not wait for each other's writing. A failure is kept for hv_store_check(). */
+/* Threads seldom wait for each other's writing. A failure is kept for hv_store_check(). */
 HvBlob hv_store_append (HvStore *self, const void *data, gsize size);
 /* Replaces the contents of `out` with the blob's checked bytes. */
 gboolean hv_store_read (HvStore *self, HvBlob blob, GByteArray *out, GError **error);

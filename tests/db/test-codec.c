@@ -100,7 +100,7 @@ typedef struct {
 static gsize
 get_append_size (gsize item)
 {
-  return item % 500 == 7 ? 3000000 : item * item % 20011;
+  return item % 500 == 7 ? 5000000 : item * item % 20011;
 }
 
 static gboolean
