@@ -18,9 +18,13 @@ hv_comparer_describe_call_paths (HvComparer *self)
                       "%c has no call paths, so only the flat view compares like with like",
                       hv_run_letter (run));
   }
-  hv_writer_note (self->writer, HV_SEVERITY_WARNING, "tasks_repeated", with_paths[HV_PATHS_OVERLAPPING] != 0,
+  hv_writer_note (self->writer, HV_SEVERITY_WARNING, "tasks_repeated", self->paths == HV_PATHS_OVERLAPPING,
                   "A comparison has no values for single tasks, so one that reached a function by several "
                   "stacks counts for each");
+  hv_writer_note (self->writer, HV_SEVERITY_WARNING, "tasks_divided",
+                  self->paths != HV_PATHS_OVERLAPPING && with_paths[HV_PATHS_OVERLAPPING] != 0,
+                  "Only some of the runs have tasks with several stacks, so those tasks are divided evenly "
+                  "among their stacks");
   hv_writer_set_call_paths (self->writer, self->paths);
 }
 

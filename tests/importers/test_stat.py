@@ -56,6 +56,10 @@ def test_stat_counts_a_task_once_in_a_function(hpcview, tmp_path):
             rows = json.loads(hpcview.run("report", path, "--view", view, *options, "--format", "json").stdout)
             assert [row["tasks (inclusive)"] for row in rows if row["name"] == "wait"][0] == pytest.approx(tasks)
     assert "tasks_repeated" in hpcview.run("diff", path, path).stderr
+    still = tmp_path / "b.2D.dot"
+    still.write_text(stat_text([(0, 1, "main", 1, "[0-9]"), (1, 2, "a", 1, "[0-2]")]))
+    warnings = hpcview.run("diff", path, still).stderr
+    assert "tasks_divided" in warnings and "tasks_repeated" not in warnings
 
 
 def test_stat_statistics_of_a_deep_recursion(hpcview, tmp_path):
