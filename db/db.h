@@ -32,7 +32,7 @@ const char *hv_db_get_function_name (HvDb *self, HvFunctionId function);
 guint32 hv_db_get_n_strings (HvDb *self);
 const HvTree *hv_db_get_tree (HvDb *self);
 
-/* Each returns an array and its length; `n` may be NULL. */
+/* Each returns an array, never NULL, and its length; `n` may be NULL. */
 const HvFunction *hv_db_get_functions (HvDb *self, guint32 *n);
 const HvMetric *hv_db_get_metrics (HvDb *self, guint32 *n);
 const HvNode *hv_db_get_nodes (HvDb *self, guint32 *n);

@@ -211,7 +211,7 @@ hv_metric_set_new (const HvMetric *metrics, guint32 n, GError **error)
   g_autoptr (HvMetricSet) self = g_new0 (HvMetricSet, 1);
 
   self->n = n;
-  self->metrics = g_new (HvMetric, n);
+  self->metrics = g_new (HvMetric, (gsize) n + 1); /* never NULL */
   self->compiled = g_new0 (Compiled, n);
   self->text = g_string_chunk_new (4096);
   self->by_name = g_hash_table_new (g_str_hash, g_str_equal);
