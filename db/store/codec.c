@@ -5,6 +5,8 @@
  * is noise, and the other planes. */
 #include "db/store/codec.h"
 
+#include "base/clones.h"
+
 #include <math.h>
 #include <zstd.h>
 
@@ -212,13 +214,13 @@ add_column (HvPacker *self, const void *values, Form form, gsize n)
   }
 }
 
-void
+HV_BIT_HEAVY void
 hv_packer_add_u64 (HvPacker *self, const guint64 *values, gsize n)
 {
   add_column (self, values, FORM_BITS, n);
 }
 
-void
+HV_BIT_HEAVY void
 hv_packer_add_u32 (HvPacker *self, const guint32 *values, gsize n)
 {
   add_column (self, values, FORM_U32, n);

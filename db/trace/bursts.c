@@ -35,14 +35,24 @@ gint64
 hv_digest_events (HvRows *digest, HvTrackKind kind, const HvRows *events)
 {
   gint64 limit = (*hv_rows_get (events, events->n - 1) - *hv_rows_get (events, 0)) / PARTS_PER_DIGEST;
+  HvBurst burst = hv_burst_of_row (kind, events->values);
   gint64 grain = 0;
 
-  for (gsize i = 0; i < events->n; i++) {
-    gint64 length = append (digest, hv_burst_of_row (kind, hv_rows_get (events, i)), limit);
+  for (gsize i = 1, n = events->n, width = events->width; i < n; i++) {
+    HvBurst next = hv_burst_of_row (kind, events->values + i * width);
 
-    grain = MAX (grain, length);
+    if (next.last - burst.first <= limit) {
+      burst.last = next.last;
+      burst.count++;
+      burst.bytes = (gint64) ((guint64) burst.bytes + (guint64) next.bytes);
+    } else {
+      grain = MAX (grain, burst.last - burst.first);
+      *(HvBurst *) hv_rows_add (digest) = burst;
+      burst = next;
+    }
   }
-  return grain;
+  *(HvBurst *) hv_rows_add (digest) = burst;
+  return MAX (grain, burst.last - burst.first);
 }
 
 gint64

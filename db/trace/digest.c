@@ -75,10 +75,12 @@ hv_message_get_class (const HvMessageRow *message, HvClassKind kind)
   return (gint64) kind << 32 | value;
 }
 
-/* Messages that have the same receiver and the same classes. */
+/* Messages that have the same receiver and the same classes, and are all matched or all not. */
 typedef struct {
   const HvMessageRow *example; /* NULL when there are none */
-  HvTraffic sum;
+  gint64 count;
+  gint64 bytes, min_bytes, max_bytes;
+  gint64 time, min_time, max_time;
 } Alike;
 
 typedef struct {
@@ -87,22 +89,29 @@ typedef struct {
 } MessageDigests;
 
 static inline gboolean
-are_alike (const HvMessageRow *a, const HvMessageRow *b)
+is_like (const Alike *alike, const HvMessageRow *b)
 {
+  const HvMessageRow *a = alike->example;
+
   /* The sizes have the same highest bit. */
-  return a->receiver == b->receiver && a->tag == b->tag && a->communicator == b->communicator &&
+  return a != NULL &&
+         ((a->receiver ^ b->receiver) | (a->tag ^ b->tag) | (a->communicator ^ b->communicator) |
+          ((a->flags ^ b->flags) & HV_MESSAGE_MATCHED)) == 0 &&
          (guint64) (a->bytes ^ b->bytes) <= (guint64) (a->bytes & b->bytes);
 }
 
 static void
-add_alike (MessageDigests *self, Alike *alike)
+add_alike (MessageDigests *self, const Alike *alike)
 {
-  if (alike->example == NULL)
-    return;
-  add_traffic (self->traffic, &self->by_receiver, &alike->sum);
+  gint64 matched = alike->example->flags & HV_MESSAGE_MATCHED ? -1 : 0;
+  HvTraffic sum = {alike->example->receiver, alike->count,           alike->bytes, alike->min_bytes,
+                   alike->max_bytes,         alike->count & matched, alike->time,  alike->min_time,
+                   alike->max_time,          alike->bytes & matched};
+
+  add_traffic (self->traffic, &self->by_receiver, &sum);
   for (guint kind = 0; self->classes != NULL && kind < HV_N_CLASS_KINDS; kind++) {
-    alike->sum.receiver = hv_message_get_class (alike->example, kind);
-    add_traffic (self->classes, &self->by_class, &alike->sum);
+    sum.receiver = hv_message_get_class (alike->example, kind);
+    add_traffic (self->classes, &self->by_class, &sum);
   }
 }
 
@@ -117,21 +126,31 @@ hv_digest_messages (HvRows *traffic, HvRows *classes, const HvMessageRow *messag
   hv_map_init (&self.by_class);
   for (gsize i = 0; i < G_N_ELEMENTS (recent); i++)
     recent[i].example = NULL;
-  for (gsize i = 0; i < n; i++) {
-    const HvMessageRow *message = &messages[i];
-    Alike *alike = &recent[((guint32) message->receiver + (guint32) message->tag * 7919U) * 0x9e3779b1U >>
-                           (32 - ALIKE_BITS)];
-    HvTraffic one = hv_traffic_of_message (message);
+  for (const HvMessageRow *message = messages; message < messages + n; message++) {
+    guint slot =
+        ((guint32) message->receiver + (guint32) message->tag * 7919U) * 0x9e3779b1U >> (32 - ALIKE_BITS);
+    gint64 bytes = message->bytes, time = message->received - message->sent;
+    Alike *alike = &recent[slot];
 
-    if (alike->example != NULL && are_alike (alike->example, message)) {
-      add_to_traffic (&alike->sum, &one);
-    } else {
-      add_alike (&self, alike);
-      *alike = (Alike){message, one};
+    /* With a second slot, two kinds that collide do not push each other out. */
+    if (G_LIKELY (is_like (alike, message)) ||
+        (alike->example != NULL && is_like (alike = &recent[slot ^ 1], message))) {
+      alike->count++;
+      alike->bytes = add_wrapping (alike->bytes, bytes);
+      alike->min_bytes = MIN (alike->min_bytes, bytes);
+      alike->max_bytes = MAX (alike->max_bytes, bytes);
+      alike->time = add_wrapping (alike->time, time);
+      alike->min_time = MIN (alike->min_time, time);
+      alike->max_time = MAX (alike->max_time, time);
+      continue;
     }
+    if (alike->example != NULL)
+      add_alike (&self, alike);
+    *alike = (Alike){message, 1, bytes, bytes, bytes, time, time, time};
   }
   for (gsize i = 0; i < G_N_ELEMENTS (recent); i++)
-    add_alike (&self, &recent[i]);
+    if (recent[i].example != NULL)
+      add_alike (&self, &recent[i]);
   hv_map_clear (&self.by_receiver);
   hv_map_clear (&self.by_class);
 }
@@ -296,7 +315,7 @@ compare_first_column (const void *a, const void *b)
   return (left > right) - (left < right);
 }
 
-static void
+static inline void
 add_row (HvTrackKind kind, gint64 *sum, const gint64 *row)
 {
   if (kind == HV_TRACK_TRAFFIC || kind == HV_TRACK_CLASSES) {
@@ -312,15 +331,35 @@ add_row (HvTrackKind kind, gint64 *sum, const gint64 *row)
   }
 }
 
-void
-hv_digest_join (HvTrackKind kind, HvRows *rows)
+/* For keys from `min` on, of which there can be only `n_keys`. */
+static void
+join_close_keys (HvTrackKind kind, HvRows *rows, gint64 min, gsize n_keys)
+{
+  g_autofree gint64 **sums = g_new0 (gint64 *, n_keys);
+  g_autofree gint64 *values = rows->values;
+  gsize width = rows->width;
+
+  for (gint64 *row = values, *end = row + rows->n * width; row < end; row += width) {
+    gint64 **sum = &sums[row[0] - min];
+
+    if (*sum != NULL)
+      add_row (kind, *sum, row);
+    else
+      *sum = row;
+  }
+  rows->values = g_new (gint64, rows->capacity * width);
+  rows->n = 0;
+  for (gsize key = 0; key < n_keys; key++)
+    if (sums[key] != NULL)
+      memcpy (hv_rows_get (rows, rows->n++), sums[key], width * sizeof (gint64));
+}
+
+static void
+join_any_keys (HvTrackKind kind, HvRows *rows)
 {
   g_auto (HvMap) by_key = {0};
   gsize row_size = rows->width * sizeof (gint64);
   gboolean ascends = TRUE;
-
-  if (!hv_track_kind_is_keyed (kind) || rows->n == 0)
-    return;
 
   hv_map_init (&by_key);
   for (gsize i = 0; i < rows->n; i++) {
@@ -339,6 +378,23 @@ hv_digest_join (HvTrackKind kind, HvRows *rows)
   rows->n = by_key.n;
   if (!ascends)
     qsort (rows->values, rows->n, row_size, compare_first_column);
+}
+
+void
+hv_digest_join (HvTrackKind kind, HvRows *rows)
+{
+  gint64 min = G_MAXINT64, max = G_MININT64;
+
+  if (!hv_track_kind_is_keyed (kind) || rows->n == 0)
+    return;
+  for (gsize i = 0; i < rows->n; i++) {
+    min = MIN (min, *hv_rows_get (rows, i));
+    max = MAX (max, *hv_rows_get (rows, i));
+  }
+  if ((guint64) max - (guint64) min < 4 * rows->n)
+    join_close_keys (kind, rows, min, (gsize) (max - min) + 1);
+  else
+    join_any_keys (kind, rows);
 }
 
 void

@@ -11,17 +11,23 @@
 #define PADDING ((gsize) HV_CHUNK_SIZE * 8 + 64)
 /* In the list of codes: the class has that of class 0. */
 #define SHARED 0
+/* Codes are made in runs that stay in the processor's first cache. */
+#define RUN 256
 
+/* Array by array, so that the processor goes through many classes at a time. */
 typedef struct {
-  gint64 min, max;
-  guint32 count;
-  guint32 total_bits; /* the sum of the bit lengths above the minimum */
-  guint8 width;
-  guint8 golomb; /* 0 or 1 */
-} Class;
+  gint64 min[HV_MAX_CLASSES];
+  guint32 count[HV_MAX_CLASSES];
+  guint64 bits[HV_MAX_CLASSES];       /* that any excess over the minimum has */
+  guint32 total_bits[HV_MAX_CLASSES]; /* the sum of their lengths */
+  guint8 code[HV_MAX_CLASSES];        /* twice the width, plus one for a Golomb code */
+  guint n;
+  guint16 own[HV_MAX_CLASSES]; /* those that are not shared, from class 0 on */
+  guint n_own;
+} Classes;
 
 struct _HvNoise {
-  Class classes[HV_MAX_CLASSES];
+  Classes classes;
   HvCode codes[HV_MAX_CLASSES];
   guint8 lengths[HV_CHUNK_SIZE]; /* in bits, of the numbers being written */
   guint8 bytes[MAX_BYTES + PADDING];
@@ -42,19 +48,13 @@ hv_noise_free (HvNoise *self)
 static inline guint
 bit_length (guint64 value)
 {
-  return 64 - (guint) __builtin_clzll (value | 1) - (value == 0);
+  return (63 ^ (guint) __builtin_clzll (value | 1)) + (value != 0);
 }
 
 static inline guint64
 low_bits (guint64 value, guint n)
 {
   return value & ((G_GUINT64_CONSTANT (1) << n) - 1);
-}
-
-static inline gboolean
-is_shared (const HvNoise *self, guint class)
-{
-  return class > 0 && self->classes[class].count < MIN_CLASS_SIZE;
 }
 
 /* A coarse clock makes all times multiples of its tick. Otherwise this ends after a few numbers. */
@@ -78,59 +78,83 @@ find_common_factor (const gint64 *values, gsize n)
 }
 
 static void
-find_ranges (HvNoise *self, const gint64 *values, const guint16 *classes, gsize n, guint n_classes)
+find_minimums (Classes *restrict self, const gint64 *values, const guint16 *classes, gsize n)
 {
-  Class *shared = &self->classes[0];
-
-  for (guint c = 0; c < n_classes; c++)
-    self->classes[c] = (Class){.min = G_MAXINT64, .max = G_MININT64};
-  for (gsize i = 0; i < n; i++) {
-    Class *class = &self->classes[classes[i]];
-    gint64 value = values[i];
-
-    class->min = MIN (class->min, value);
-    class->max = MAX (class->max, value);
-    class->count++;
+  for (gsize c = 0; c < self->n; c++) {
+    self->min[c] = G_MAXINT64;
+    self->count[c] = self->bits[c] = self->total_bits[c] = 0;
   }
-  for (guint c = 1; c < n_classes; c++)
-    if (is_shared (self, c)) {
-      shared->min = MIN (shared->min, self->classes[c].min);
-      shared->max = MAX (shared->max, self->classes[c].max);
-      shared->count += self->classes[c].count;
-    }
-  if (shared->count == 0)
-    shared->min = shared->max = 0;
-  for (guint c = 1; c < n_classes; c++)
-    if (is_shared (self, c))
-      self->classes[c].min = shared->min;
+#pragma GCC unroll 4
+  for (gsize i = 0; i < n; i++) {
+    self->min[classes[i]] = MIN (self->min[classes[i]], values[i]);
+    self->count[classes[i]]++;
+  }
+}
+
+/* All ones for a class that shares class 0. */
+static inline gint64
+get_shared_mask (const Classes *self, gsize c)
+{
+  return -(gint64) (self->count[c] < MIN_CLASS_SIZE);
 }
 
 static void
-subtract_minimums (HvNoise *self, gint64 *values, const guint16 *classes, gsize n, guint n_classes)
+share_small_classes (Classes *self)
 {
-  for (gsize i = 0; i < n; i++) {
-    Class *class = &self->classes[classes[i]];
-    guint64 excess = (guint64) values[i] - (guint64) class->min;
-    guint length = bit_length (excess);
+  gint64 min = self->min[0];
+  guint32 count = self->count[0];
+  gsize n_own = 1;
 
-    class->total_bits += length;
-    self->lengths[i] = length;
+  for (gsize c = 1; c < self->n; c++) {
+    gint64 shared = get_shared_mask (self, c), own_min = (self->min[c] & shared) | (G_MAXINT64 & ~shared);
+
+    min = MIN (min, own_min);
+    count += self->count[c] & (guint32) shared;
+  }
+  self->min[0] = min = count > 0 ? min : 0;
+  self->count[0] = count;
+  for (gsize c = 1; c < self->n; c++)
+    self->min[c] ^= (self->min[c] ^ min) & get_shared_mask (self, c);
+  for (gsize c = 1; c < self->n; c++) {
+    self->own[n_own] = (guint16) c;
+    n_own += self->count[c] >= MIN_CLASS_SIZE;
+  }
+  self->n_own = (guint) n_own;
+}
+
+static void
+subtract_minimums (Classes *restrict self, gint64 *restrict values, const guint16 *classes, gsize n,
+                   guint8 *restrict lengths)
+{
+  guint64 bits = 0;
+  guint32 total_bits = 0;
+
+#pragma GCC unroll 4
+  for (gsize i = 0; i < n; i++) {
+    guint64 excess = (guint64) values[i] - (guint64) self->min[classes[i]];
+
+    self->bits[classes[i]] |= excess;
+    self->total_bits[classes[i]] += lengths[i] = bit_length (excess);
     values[i] = (gint64) excess;
   }
-  for (guint c = 1; c < n_classes; c++)
-    if (is_shared (self, c))
-      self->classes[0].total_bits += self->classes[c].total_bits;
+  for (gsize c = 1; c < self->n; c++) {
+    bits |= self->bits[c] & (guint64) get_shared_mask (self, c);
+    total_bits += self->total_bits[c] & (guint32) get_shared_mask (self, c);
+  }
+  self->bits[0] |= bits;
+  self->total_bits[0] += total_bits;
 }
 
-static void
-choose_code (Class *class)
+static inline guint
+choose_code (const Classes *self, guint c)
 {
-  guint full = bit_length ((guint64) class->max - (guint64) class->min);
-  guint others = MAX (class->count, 2) - 1; /* the minimum's length of 0 says nothing of theirs */
-
+  guint full = bit_length (self->bits[c]), total_bits = self->total_bits[c];
+  guint others = MAX (self->count[c], 2) - 1; /* the minimum's length of 0 says nothing of theirs */
   /* The Golomb code takes about two bits more than a number's own length. */
-  class->golomb = full > MAX_RUN || full * others > class->total_bits + 2 * others;
-  class->width = class->golomb ? MIN ((class->total_bits + others / 2) / others, MAX_RUN) : full;
+  gboolean golomb = (full > MAX_RUN) | (full * others > total_bits + 2 * others);
+  guint usual = MIN ((total_bits + others / 2) / others, MAX_RUN);
+
+  return golomb ? 2 * usual + 1 : 2 * full;
 }
 
 typedef struct {
@@ -165,52 +189,100 @@ put_many_bits (BitWriter *self, guint64 bits, guint n)
 /* A Golomb code is one zero for each bit by which the number is longer than the width, a one, and then the
  * number without the top bit that those zeros imply. With `golomb` 0 the number fits, and has no one before
  * it. A branch on that would be mispredicted. */
-static inline void
-put_code (BitWriter *self, guint64 value, guint length, guint width, guint golomb)
-{
-  guint longest = MAX (length, width), zeros = longest - width, tail = longest - (zeros > 0);
+typedef struct {
+  guint32 zeros, golomb, tail;
+} Form;
 
-  if (G_LIKELY (zeros + golomb + tail <= MAX_RUN)) {
-    put_bits (self, (low_bits (value, tail) << golomb | golomb) << zeros, zeros + golomb + tail);
+static inline Form
+get_form (guint32 length, guint32 code)
+{
+  guint32 width = code / 2, longest = MAX (length, width), zeros = longest - width;
+
+  return (Form){zeros, code % 2, longest - MIN (zeros, 1)};
+}
+
+static inline guint32
+get_size (Form form)
+{
+  return form.zeros + form.golomb + form.tail;
+}
+
+/* Of a form of at most MAX_RUN bits. */
+static inline guint64
+get_bits (Form form, guint64 value)
+{
+  guint64 zeros = form.zeros % 64, golomb = form.golomb, tail = form.tail % 64;
+
+  return ((value - (value >> tail << tail)) << golomb | golomb) << zeros;
+}
+
+static inline void
+put_code (BitWriter *self, guint64 value, Form form)
+{
+  if (G_LIKELY (get_size (form) <= MAX_RUN)) {
+    put_bits (self, get_bits (form, value), get_size (form));
   } else {
-    put_many_bits (self, 0, zeros);
+    put_many_bits (self, 0, form.zeros);
     put_bits (self, 1, 1);
-    put_many_bits (self, value, tail);
+    put_many_bits (self, value, form.tail);
   }
 }
 
 /* A byte for each class's code; the minimums lead the bits. */
 static BitWriter
-pack_classes (HvNoise *self, HvPacker *packer, guint n_classes)
+pack_classes (HvNoise *self, HvPacker *packer)
 {
-  guint8 *codes = hv_packer_reserve (packer, n_classes);
+  Classes *classes = &self->classes;
+  guint8 *listed = memset (hv_packer_reserve (packer, classes->n), SHARED, classes->n);
   BitWriter writer = {.out = self->bytes};
 
-  for (guint c = 0; c < n_classes; c++) {
-    Class *class = &self->classes[c];
+  memset (classes->code, (int) choose_code (classes, 0), classes->n);
+  for (guint i = 0, n = classes->n_own; i < n; i++) {
+    guint c = classes->own[i], code = choose_code (classes, c);
+    guint64 min = hv_zigzag (classes->min[c]);
 
-    if (is_shared (self, c)) {
-      class->width = self->classes[0].width;
-      class->golomb = self->classes[0].golomb;
-      codes[c] = SHARED;
-    } else {
-      guint64 min = hv_zigzag (class->min);
-
-      choose_code (class);
-      codes[c] = 1 + class->width * 2U + class->golomb;
-      put_code (&writer, min, bit_length (min), MIN (class->width + 2, MAX_RUN), 1);
-    }
+    classes->code[c] = code;
+    listed[c] = 1 + code;
+    put_code (&writer, min, get_form (bit_length (min), 2 * MIN (code / 2 + 2, MAX_RUN) + 1));
   }
   return writer;
+}
+
+/* Up to RUN numbers. Their codes are made first, which the processor does many at a time. */
+static inline void
+write_run (BitWriter *writer, const guint64 *values, const guint8 *lengths, const guint8 *codes, gsize n)
+{
+  guint64 bits[RUN];
+  guint32 sizes[RUN], largest = 0;
+
+  for (gsize i = 0; i < n; i++) {
+    Form form = get_form (lengths[i], codes[i]);
+
+    bits[i] = get_bits (form, values[i]);
+    sizes[i] = get_size (form);
+    largest = MAX (largest, sizes[i]);
+  }
+  if (G_UNLIKELY (largest > MAX_RUN)) {
+    for (gsize i = 0; i < n; i++)
+      put_code (writer, values[i], get_form (lengths[i], codes[i]));
+    return;
+  }
+#pragma GCC unroll 4
+  for (gsize i = 0; i < n; i++)
+    put_bits (writer, bits[i], sizes[i]);
 }
 
 static gsize
 write_codes (const HvNoise *self, BitWriter writer, const gint64 *values, const guint16 *classes, gsize n)
 {
-  for (gsize i = 0; i < n; i++) {
-    const Class *class = &self->classes[classes[i]];
+  for (gsize first = 0; first < n; first += RUN) {
+    gsize length = MIN (RUN, n - first);
+    guint8 codes[RUN];
 
-    put_code (&writer, (guint64) values[i], self->lengths[i], class->width, class->golomb);
+#pragma GCC unroll 4
+    for (gsize i = 0; i < length; i++)
+      codes[i] = self->classes.code[classes[first + i]];
+    write_run (&writer, (const guint64 *) values + first, self->lengths + first, codes, length);
   }
   return (gsize) (writer.out - self->bytes) + (writer.n_pending > 0);
 }
@@ -227,10 +299,12 @@ hv_noise_pack (HvNoise *self, HvPacker *packer, gint64 *values, const guint16 *c
       values[i] /= (gint64) factor;
   hv_packer_add_varint (packer, factor);
 
-  find_ranges (self, values, classes, n, n_classes);
-  subtract_minimums (self, values, classes, n, n_classes);
+  self->classes.n = n_classes;
+  find_minimums (&self->classes, values, classes, n);
+  share_small_classes (&self->classes);
+  subtract_minimums (&self->classes, values, classes, n, self->lengths);
 
-  size = write_codes (self, pack_classes (self, packer, n_classes), values, classes, n);
+  size = write_codes (self, pack_classes (self, packer), values, classes, n);
   hv_packer_add_varint (packer, size);
   if (size > 0)
     memcpy (hv_packer_reserve_noise (packer, size), self->bytes, size);

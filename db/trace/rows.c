@@ -1,5 +1,6 @@
 #include "db/trace/rows-private.h"
 
+#include "base/clones.h"
 #include "db/trace/column-private.h"
 
 #include <math.h>
@@ -146,7 +147,7 @@ pack_column (Batch *batch, guint c, char letter, HvEncoder *encoder)
     batch->n_classes = hv_column_refine_classes (batch->column, batch->n, batch->classes);
 }
 
-HvBlob
+HV_BIT_HEAVY HvBlob
 hv_rows_store (const HvRows *self, const char *layout, HvEncoder *encoder)
 {
   Batch batch;

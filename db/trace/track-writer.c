@@ -104,14 +104,12 @@ find_span (const HvRows *rows, const char *layout)
 
   span.earliest = span.first;
   span.latest = span.last;
-  for (gsize i = 0; i < rows->n; i++) {
-    const gint64 *row = hv_rows_get (rows, i);
-
-    for (gsize c = 1; c < n_times; c++) {
-      span.earliest = MIN (span.earliest, row[c]);
-      span.latest = MAX (span.latest, row[c]);
+  for (gsize c = 1; c < n_times; c++)
+#pragma GCC unroll 4
+    for (gsize i = 0; i < rows->n; i++) {
+      span.earliest = MIN (span.earliest, hv_rows_get (rows, i)[c]);
+      span.latest = MAX (span.latest, hv_rows_get (rows, i)[c]);
     }
-  }
   return span;
 }
 
