@@ -6,6 +6,7 @@ db_sources += files(
   'heap-pages.c',
   'heap-parts.c',
   'spill.c',
+  'stash.c',
   'statement.c',
   'store.c',
 )

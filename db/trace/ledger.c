@@ -5,41 +5,34 @@
 #define MAX_WINDOW (1 << 18)
 #define SHORT_PIECE 32
 #define MAX_LATE 65536
-#define EMPTY 0xff /* as flags */
 
-struct _HvLedger {
-  HvBench *bench;
-  HvLocationId location;
-  gboolean receives;
-
-  HvEntry *window;
-  guint n, capacity, window_size;
-  guint64 first_place; /* of the window */
-  GArray *pieces;
-  GArray *late;
-};
-
-HvLedger *
-hv_ledger_new (HvBench *bench, HvLocationId location, gboolean receives)
+gboolean
+hv_entry_run_give_back (const HvEntryRun *self, HvStash *stash, GError **error)
 {
-  HvLedger *self = g_new0 (HvLedger, 1);
+  g_autofree HvPiece *pieces = g_new (HvPiece, self->n_pieces);
 
-  self->bench = bench;
-  self->location = location;
-  self->receives = receives;
-  self->window_size = MIN_WINDOW;
-  self->pieces = g_array_new (FALSE, FALSE, sizeof (HvPiece));
-  self->late = g_array_new (FALSE, FALSE, sizeof (HvEntry));
-  return self;
+  if (!hv_stash_read (stash, self->pieces, pieces, self->n_pieces * sizeof *pieces, error))
+    return FALSE;
+  for (guint32 i = 0; i < self->n_pieces; i++)
+    hv_stash_give_back (stash, pieces[i].offset, pieces[i].size);
+  hv_stash_give_back (stash, self->pieces, self->n_pieces * sizeof *pieces);
+  return TRUE;
 }
 
 void
-hv_ledger_free (HvLedger *self)
+hv_ledger_init (HvLedger *self, HvBench *bench, HvLocationId location, gboolean receives)
+{
+  *self = (HvLedger){.window_size = MIN_WINDOW, .bench = bench, .location = location, .receives = receives};
+  self->pieces = g_array_new (FALSE, FALSE, sizeof (HvPiece));
+  self->late = g_array_new (FALSE, FALSE, sizeof (HvEntry));
+}
+
+void
+hv_ledger_clear (HvLedger *self)
 {
   g_array_unref (self->late);
   g_array_unref (self->pieces);
   g_free (self->window);
-  g_free (self);
 }
 
 typedef struct {
@@ -49,16 +42,22 @@ typedef struct {
 
 /* These list the entries by sender, and otherwise in order, and return the number of groups. */
 static guint
-group_sends (const HvLedger *self, const HvEntry *entries, guint n, guint32 *order, Group *groups)
+group_sends (HvLedger *self, const HvEntry *entries, guint n, guint32 *order, Group *groups)
 {
+  const HvProcesses processes = self->bench->trace->processes;
+  HvLocationId last_receiver = self->last_receiver;
   guint32 end = 0;
 
-  for (guint i = 0; i < n; i++) {
-    order[end] = i;
-    end += entries[i].flags != EMPTY;
-  }
+  for (guint i = 0; i < n; i++)
+    if (entries[i].flags != HV_ENTRY_EMPTY) {
+      HvLocationId last = processes.last[hv_processes_find (&processes, entries[i].peer)];
+
+      last_receiver = MAX (last_receiver, last);
+      order[end++] = i;
+    }
+  self->last_receiver = last_receiver;
   if (end > 0)
-    groups[0] = (Group){self->bench->trace->processes.of_location[self->location], end};
+    groups[0] = (Group){processes.of_location[self->location], end};
   return end > 0;
 }
 
@@ -71,7 +70,8 @@ group_receives (HvLedger *self, const HvEntry *entries, guint n, guint32 *order,
   guint n_groups = 0;
 
   for (guint i = 0; i < n; i++) {
-    senders[i] = entries[i].flags == EMPTY ? HV_NONE : hv_processes_find (&processes, entries[i].peer);
+    senders[i] =
+        entries[i].flags == HV_ENTRY_EMPTY ? HV_NONE : hv_processes_find (&processes, entries[i].peer);
     if (senders[i] != HV_NONE && cursor[senders[i]]++ == 0)
       groups[n_groups++].sender = senders[i];
   }
@@ -89,7 +89,7 @@ group_receives (HvLedger *self, const HvEntry *entries, guint n, guint32 *order,
 
 /* Adds the pieces that it makes, and returns the number of senders. */
 static guint
-spill_entries (HvLedger *self, const HvEntry *entries, guint n, GArray *pieces)
+stash_entries (HvLedger *self, const HvEntry *entries, guint n, GArray *pieces)
 {
   g_autofree guint32 *order = g_new (guint32, n);
   g_autofree Group *groups = g_new (Group, n);
@@ -111,7 +111,7 @@ spill_entries (HvLedger *self, const HvEntry *entries, guint n, GArray *pieces)
     g_array_append_val (pieces, piece);
   }
 
-  guint64 offset = hv_spill_append (self->bench->trace->spill, bytes, (gsize) (out - bytes));
+  guint64 offset = hv_stash_append (self->bench->trace->stash, bytes, (gsize) (out - bytes));
   for (guint i = first_piece; i < pieces->len; i++)
     g_array_index (pieces, HvPiece, i).offset += offset;
   return n_groups;
@@ -134,7 +134,7 @@ add_runs (HvLedger *self, GArray *pieces)
   guint64 offset;
 
   g_array_sort (pieces, compare_senders); /* which is stable */
-  offset = hv_spill_append (trace->spill, all, pieces->len * sizeof (HvPiece));
+  offset = hv_stash_append (trace->stash, all, pieces->len * sizeof (HvPiece));
   for (guint first = 0, end; first < pieces->len; first = end) {
     HvEntryRun run = {all[first].sender, receiver, self->location, 0, offset + first * sizeof (HvPiece)};
 
@@ -153,45 +153,41 @@ compare_places (gconstpointer a, gconstpointer b)
 }
 
 static void
-spill_late (HvLedger *self)
+stash_late (HvLedger *self)
 {
   g_autoptr (GArray) pieces = g_array_new (FALSE, FALSE, sizeof (HvPiece));
 
   g_array_sort (self->late, compare_places);
-  spill_entries (self, &g_array_index (self->late, HvEntry, 0), self->late->len, pieces);
+  stash_entries (self, &g_array_index (self->late, HvEntry, 0), self->late->len, pieces);
   add_runs (self, pieces);
   g_array_set_size (self->late, 0);
 }
 
 static void
-spill_window (HvLedger *self)
+stash_window (HvLedger *self)
 {
-  if (spill_entries (self, self->window, self->n, self->pieces) * SHORT_PIECE > self->n)
+  if (stash_entries (self, self->window, self->n, self->pieces) * SHORT_PIECE > self->n)
     self->window_size = MIN (self->window_size * 8, MAX_WINDOW);
   self->first_place += self->n;
   self->n = 0;
 }
 
-guint64
-hv_ledger_reserve (HvLedger *self)
+void
+hv_ledger_make_room (HvLedger *self)
 {
-  if (G_UNLIKELY (self->n == self->window_size)) {
-    spill_window (self);
-  } else if (G_UNLIKELY (self->n == self->capacity)) {
+  if (self->n == self->window_size) {
+    stash_window (self);
+  } else {
     self->capacity = MAX (64, self->capacity * 8);
     self->window = g_renew (HvEntry, self->window, self->capacity);
   }
-  self->window[self->n].flags = EMPTY;
-  return self->first_place + self->n++;
 }
 
 HvEntry *
-hv_ledger_claim (HvLedger *self, guint64 place)
+hv_ledger_claim_late (HvLedger *self)
 {
-  if (G_LIKELY (place >= self->first_place))
-    return &self->window[place - self->first_place];
   if (self->late->len == MAX_LATE)
-    spill_late (self);
+    stash_late (self);
   g_array_set_size (self->late, self->late->len + 1);
   return &g_array_index (self->late, HvEntry, self->late->len - 1);
 }
@@ -199,9 +195,9 @@ hv_ledger_claim (HvLedger *self, guint64 place)
 void
 hv_ledger_finish (HvLedger *self)
 {
-  spill_window (self);
+  stash_window (self);
   if (self->pieces->len > 0)
     add_runs (self, self->pieces);
   if (self->late->len > 0)
-    spill_late (self);
+    stash_late (self);
 }

@@ -6,7 +6,7 @@
 /* A send that has no receive would make us read, and hold, all the rest. Once this many wait, the receives
  * that are still to come are counted by channel, so that such a send is known at once. */
 #define MAX_BLIND_WAITING 4096
-#define SENDS_PER_CHECK 65536
+#define STRETCHES_PER_CHECK 1024
 
 /* A receive that was read before its send came. */
 typedef struct {
@@ -33,8 +33,7 @@ typedef struct {
   HvTraceWriter *trace;
   HvBench *bench;
   guint32 process;
-  HvMap inbox_by_process;
-  GArray *inboxes;
+  GArray *inboxes; /* the bench has each process's index, plus one */
   HvMap track_by_location;
   GPtrArray *tracks;
 } Sender;
@@ -94,7 +93,7 @@ put_aside (Inbox *self, const HvEntry *entry, HvLocationId location)
 static const HvEntry *
 take_waiting (Inbox *self, guint64 channel, HvLocationId *location)
 {
-  guint32 last = self->n_waiting > 0 ? hv_map_lookup (&self->channels, channel) : HV_NONE;
+  guint32 last = hv_map_lookup (&self->channels, channel);
   guint32 i;
   Waiting *first;
 
@@ -121,13 +120,12 @@ take_waiting (Inbox *self, guint64 channel, HvLocationId *location)
 static void
 count_to_come (Inbox *self, HvTraceWriter *trace)
 {
-  g_autoptr (HvMerge) merge = hv_merge_new (trace->spill, self->runs, self->n_runs);
+  g_autoptr (HvMerge) merge = hv_merge_new (trace->stash, self->runs, self->n_runs);
   const HvEntry *entry;
-  HvLocationId location;
   GError *error = NULL;
 
   hv_map_init (&self->to_come);
-  for (guint64 i = 0; (entry = hv_merge_next (merge, &location)) != NULL; i++) {
+  for (guint64 i = 0; (entry = hv_merge_next (merge)) != NULL; i++) {
     HvMapSlot *count = hv_map_find (&self->to_come, get_channel (entry));
 
     if (i < self->n_read)
@@ -150,21 +148,22 @@ may_come (const Inbox *self, guint64 channel)
 }
 
 /* The channel's next receive, valid until the next call; or NULL. */
-static const HvEntry *
+static inline const HvEntry *
 take_receive (Inbox *self, HvTraceWriter *trace, guint64 channel, HvLocationId *location)
 {
-  const HvEntry *entry = take_waiting (self, channel, location);
+  const HvEntry *entry = self->n_waiting > 0 ? take_waiting (self, channel, location) : NULL;
 
   if (entry != NULL)
     return entry;
-  while (may_come (self, channel) && (entry = hv_merge_next (self->merge, location)) != NULL) {
+  while (may_come (self, channel) && (entry = hv_merge_next (self->merge)) != NULL) {
+    *location = self->merge->location;
     self->n_read++;
-    if (self->to_come.slots != NULL) {
+    if (G_UNLIKELY (self->to_come.slots != NULL)) {
       HvMapSlot *count = hv_map_find (&self->to_come, get_channel (entry));
 
       count->value -= count->value < MANY;
     }
-    if (get_channel (entry) == channel)
+    if (G_LIKELY (get_channel (entry) == channel))
       return entry;
     put_aside (self, entry, *location);
     if (self->n_waiting == MAX_BLIND_WAITING && self->to_come.slots == NULL)
@@ -173,21 +172,18 @@ take_receive (Inbox *self, HvTraceWriter *trace, guint64 channel, HvLocationId *
   return NULL;
 }
 
-static gpointer
-add_row (Sender *self, HvLocationId location, HvTrackKind kind)
+static HvTrackWriter *
+get_track (Sender *self, HvLocationId location, HvTrackKind kind)
 {
-  if (self->tracks->len == 1 &&
-      ((HvTrackWriter *) self->tracks->pdata[0])->directory.track.location == location)
-    return hv_track_writer_add (self->tracks->pdata[0]);
-
   guint32 i = hv_map_lookup (&self->track_by_location, location);
+
   if (G_UNLIKELY (i == HV_NONE)) {
     i = self->tracks->len;
     hv_map_insert (&self->track_by_location, location, i);
     g_ptr_array_add (self->tracks, hv_track_writer_new (self->bench, location, kind,
                                                         kind == HV_TRACK_RECEIVES ? self->process : 0));
   }
-  return hv_track_writer_add (self->tracks->pdata[i]);
+  return self->tracks->pdata[i];
 }
 
 static void
@@ -202,34 +198,29 @@ finish_tracks (Sender *self)
   g_ptr_array_set_size (self->tracks, 0);
 }
 
-static void
-match_send (Sender *self, const HvEntry *send, HvLocationId location)
+static inline void
+match_send (Sender *self, const HvEntry *send, HvMessageRow *row)
 {
   guint32 process = hv_processes_find (&self->trace->processes, send->peer);
-  guint32 inbox = hv_map_lookup (&self->inbox_by_process, process);
-  HvMessageRow *row = add_row (self, location, HV_TRACK_MESSAGES);
-  const HvEntry *receive = NULL;
+  guint32 inbox = self->bench->per_process[process];
   HvLocationId receiver = HV_NONE;
+  const HvEntry *receive = inbox == 0 ? NULL
+                                      : take_receive (&g_array_index (self->inboxes, Inbox, inbox - 1),
+                                                      self->trace, get_channel (send), &receiver);
 
-  *row = (HvMessageRow){
-      .sent = send->begin,
-      .completed = send->end,
-      .received = send->begin,
-      .posted = send->begin,
-      .receiver = self->trace->processes.first[process],
-      .peer = (guint32) send->peer,
-      .flags = send->flags,
-      .communicator = send->communicator,
-      .tag = send->tag,
-      .bytes = send->bytes,
-      .ties = send->begin_tie | (gint64) send->end_tie << 16,
-  };
-  if (inbox != HV_NONE)
-    receive = take_receive (&g_array_index (self->inboxes, Inbox, inbox), self->trace, get_channel (send),
-                            &receiver);
-  if (receive == NULL)
+  row->sent = send->begin;
+  row->completed = send->end;
+  row->peer = (guint32) send->peer;
+  row->communicator = send->communicator;
+  row->tag = send->tag;
+  row->bytes = send->bytes;
+  row->flags = send->flags;
+  row->ties = send->begin_tie | (gint64) send->end_tie << 16;
+  if (G_UNLIKELY (receive == NULL)) {
+    row->received = row->posted = send->begin;
+    row->receiver = self->trace->processes.first[process];
     return;
-
+  }
   row->received = receive->end;
   row->posted = receive->begin;
   row->receiver = receiver;
@@ -242,13 +233,14 @@ match_send (Sender *self, const HvEntry *send, HvLocationId location)
 static gboolean
 match_sends (Sender *self, const HvEntryRun *runs, gsize n_runs, GError **error)
 {
-  g_autoptr (HvMerge) merge = hv_merge_new (self->trace->spill, runs, n_runs);
-  const HvEntry *send;
-  HvLocationId location;
+  g_autoptr (HvMerge) merge = hv_merge_new (self->trace->stash, runs, n_runs);
 
-  for (guint64 n = 1; (send = hv_merge_next (merge, &location)) != NULL; n++) {
-    match_send (self, send, location);
-    if (n % SENDS_PER_CHECK == 0 && !hv_writer_check (self->trace->writer, error))
+  for (guint64 n = 1; hv_merge_find_stretch (merge); n++) {
+    HvTrackWriter *track = get_track (self, merge->location, HV_TRACK_MESSAGES);
+
+    for (const HvEntry *send = merge->next, *end = merge->end; send < end; send++)
+      match_send (self, send, hv_track_writer_add (track));
+    if (n % STRETCHES_PER_CHECK == 0 && !hv_writer_check (self->trace->writer, error))
       return FALSE;
   }
   finish_tracks (self);
@@ -258,7 +250,7 @@ match_sends (Sender *self, const HvEntryRun *runs, gsize n_runs, GError **error)
 static void
 add_unmatched (Sender *self, const HvEntry *receive, HvLocationId location)
 {
-  *(HvReceiveRow *) add_row (self, location, HV_TRACK_RECEIVES) = (HvReceiveRow){
+  *(HvReceiveRow *) hv_track_writer_add (get_track (self, location, HV_TRACK_RECEIVES)) = (HvReceiveRow){
       .posted = receive->begin,
       .received = receive->end,
       .sender = self->trace->processes.first[self->process],
@@ -281,14 +273,13 @@ static gboolean
 store_unmatched (Sender *self, Inbox *inbox, GError **error)
 {
   const HvEntry *receive;
-  HvLocationId location;
 
   if (inbox->n_waiting > 0)
     g_array_sort (inbox->waiting, compare_waiting);
   for (guint32 i = 0; i < inbox->n_waiting; i++)
     add_unmatched (self, &get_waiting (inbox, i)->entry, get_waiting (inbox, i)->location);
-  while ((receive = hv_merge_next (inbox->merge, &location)) != NULL)
-    add_unmatched (self, receive, location);
+  while ((receive = hv_merge_next (inbox->merge)) != NULL)
+    add_unmatched (self, receive, inbox->merge->location);
   finish_tracks (self);
   return hv_merge_check (inbox->merge, error);
 }
@@ -305,9 +296,9 @@ open_inboxes (Sender *self, const HvEntryRun *runs, gsize n_runs)
     while (first < n_runs && runs[first].receiver == inbox.runs->receiver)
       first++;
     inbox.n_runs = (gsize) (runs + first - inbox.runs);
-    inbox.merge = hv_merge_new (self->trace->spill, inbox.runs, inbox.n_runs);
-    hv_map_insert (&self->inbox_by_process, inbox.runs->receiver, self->inboxes->len);
+    inbox.merge = hv_merge_new (self->trace->stash, inbox.runs, inbox.n_runs);
     g_array_append_val (self->inboxes, inbox);
+    self->bench->per_process[inbox.runs->receiver] = self->inboxes->len;
   }
   return first;
 }
@@ -318,73 +309,36 @@ free_track (gpointer track)
   hv_track_writer_free (track);
 }
 
-typedef struct {
-  HvTraceWriter *trace;
-  GArray *runs;   /* by sender, then receiver */
-  GArray *starts; /* guint: each sender's first run, and the number of runs */
-} Job;
-
-static gboolean
-match_sender (gsize item, G_GNUC_UNUSED guint worker, gpointer data, GError **error)
-{
-  Job *job = data;
-  const guint *start = &g_array_index (job->starts, guint, item);
-  const HvEntryRun *runs = &g_array_index (job->runs, HvEntryRun, start[0]);
-  g_autoptr (HvBench) bench = hv_trace_writer_take_bench (job->trace);
-  g_autoptr (GArray) inboxes = g_array_new (FALSE, FALSE, sizeof (Inbox));
-  g_autoptr (GPtrArray) tracks = g_ptr_array_new_with_free_func (free_track);
-  Sender self = {
-      .trace = job->trace, .bench = bench, .process = runs->sender, .inboxes = inboxes, .tracks = tracks};
-  gsize n_runs = start[1] - start[0], n_receive_runs;
-  gboolean ok;
-
-  g_array_set_clear_func (inboxes, inbox_clear);
-  hv_map_init (&self.inbox_by_process);
-  hv_map_init (&self.track_by_location);
-  n_receive_runs = open_inboxes (&self, runs, n_runs);
-  ok = match_sends (&self, runs + n_receive_runs, n_runs - n_receive_runs, error);
-  for (guint i = 0; ok && i < inboxes->len; i++)
-    ok = store_unmatched (&self, &g_array_index (inboxes, Inbox, i), error);
-
-  hv_map_clear (&self.inbox_by_process);
-  hv_map_clear (&self.track_by_location);
-  hv_job_advance (hv_writer_get_job (job->trace->writer), 1);
-  return ok && hv_writer_check (job->trace->writer, error);
-}
-
+/* Sends come last. */
 static int
-compare_runs (gconstpointer a, gconstpointer b)
+compare_receivers (gconstpointer a, gconstpointer b)
 {
   const HvEntryRun *left = a, *right = b;
 
-  if (left->sender != right->sender)
-    return left->sender < right->sender ? -1 : 1;
   return (left->receiver > right->receiver) - (left->receiver < right->receiver);
 }
 
 gboolean
-hv_trace_writer_match (HvTraceWriter *self, GError **error)
+hv_match_sender (HvBench *bench, GArray *runs, GError **error)
 {
-  g_autoptr (GArray) runs = g_array_new (FALSE, FALSE, sizeof (HvEntryRun));
-  g_autoptr (GArray) starts = g_array_new (FALSE, FALSE, sizeof (guint));
-  Job job = {self, runs, starts};
+  const HvEntryRun *all = &g_array_index (runs, HvEntryRun, 0);
+  g_autoptr (GArray) inboxes = g_array_new (FALSE, FALSE, sizeof (Inbox));
+  g_autoptr (GPtrArray) tracks = g_ptr_array_new_with_free_func (free_track);
+  Sender self = {
+      .trace = bench->trace, .bench = bench, .process = all->sender, .inboxes = inboxes, .tracks = tracks};
+  gsize n_receive_runs;
+  gboolean ok;
 
-  for (guint i = 0; i < self->benches->len; i++) {
-    HvBench *bench = self->benches->pdata[i];
+  g_array_sort (runs, compare_receivers);
+  g_array_set_clear_func (inboxes, inbox_clear);
+  hv_map_init (&self.track_by_location);
+  n_receive_runs = open_inboxes (&self, all, runs->len);
+  ok = match_sends (&self, all + n_receive_runs, runs->len - n_receive_runs, error);
+  for (guint i = 0; ok && i < inboxes->len; i++)
+    ok = store_unmatched (&self, &g_array_index (inboxes, Inbox, i), error);
 
-    g_array_append_vals (runs, bench->runs->data, bench->runs->len);
-  }
-  if (!hv_trace_writer_deal_runs (self, runs, error))
-    return FALSE;
-  if (runs->len == 0)
-    return TRUE;
-
-  g_array_sort (runs, compare_runs);
-  for (guint i = 0; i < runs->len; i++)
-    if (i == 0 ||
-        g_array_index (runs, HvEntryRun, i).sender != g_array_index (runs, HvEntryRun, i - 1).sender)
-      g_array_append_val (starts, i);
-  hv_job_begin (hv_writer_get_job (self->writer), "Matching messages", starts->len);
-  g_array_append_val (starts, runs->len);
-  return hv_job_parallel (hv_writer_get_job (self->writer), starts->len - 1, match_sender, &job, error);
+  for (gsize i = 0; i < n_receive_runs; i++)
+    bench->per_process[all[i].receiver] = 0;
+  hv_map_clear (&self.track_by_location);
+  return ok && hv_writer_check (bench->trace->writer, error);
 }

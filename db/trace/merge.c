@@ -3,86 +3,95 @@
 #include "base/error.h"
 
 #define LISTED_PIECES 8
+#define MAX_UNPACKED 64
 
-typedef struct {
-  HvEntry entry;
+struct _HvRunReader {
+  const HvEntry *next, *end; /* unpacked, and not yet handed out */
+  HvEntry *unpacked;
+  guint max_unpacked;
   HvLocationId location;
-  const guint8 *at, *end; /* the rest of the piece */
-  HvEntryForm form;
+  HvEntrySeries series;
+  const guint8 *piece_end;
   guint8 *buffer;
   guint32 capacity;
   guint64 pieces; /* where they are listed */
   guint32 n_pieces, n_read;
   HvPiece listed[LISTED_PIECES];
-} Reader;
-
-struct _HvMerge {
-  HvSpill *spill;
-  Reader *readers;
-  gsize n_readers;
-  Reader **heap; /* those that have entries left */
-  gsize n;
-  gboolean started;
-  GError *error;
 };
 
 /* And its first entry. */
 static gboolean
-read_piece (HvMerge *self, Reader *reader)
+read_piece (HvMerge *self, HvRunReader *reader)
 {
   if (self->error != NULL || reader->n_read == reader->n_pieces)
     return FALSE;
   if (reader->n_read % LISTED_PIECES == 0 &&
-      !hv_spill_read (self->spill, reader->pieces + reader->n_read * sizeof (HvPiece), reader->listed,
+      !hv_stash_read (self->stash, reader->pieces + reader->n_read * sizeof (HvPiece), reader->listed,
                       MIN (reader->n_pieces - reader->n_read, LISTED_PIECES) * sizeof (HvPiece),
                       &self->error))
     return FALSE;
 
   HvPiece piece = reader->listed[reader->n_read++ % LISTED_PIECES];
+  /* A process may have had short pieces from very many others. */
   if (piece.size > reader->capacity) {
     reader->capacity = piece.size;
     reader->buffer = g_realloc (reader->buffer, piece.size + sizeof (guint64));
+    reader->max_unpacked = CLAMP (piece.size / 32, 1, MAX_UNPACKED);
+    reader->unpacked = g_renew (HvEntry, reader->unpacked, reader->max_unpacked);
   }
-  if (!hv_spill_read (self->spill, piece.offset, reader->buffer, piece.size, &self->error))
+  if (!hv_stash_read (self->stash, piece.offset, reader->buffer, piece.size, &self->error))
     return FALSE;
-  reader->entry = (HvEntry){0};
-  reader->end = reader->buffer + piece.size;
-  reader->at = hv_entry_form_read (&reader->form, reader->buffer);
-  reader->at = hv_entry_unpack (&reader->entry, &reader->form, reader->at);
-  if (reader->at < reader->end)
-    reader->at = hv_entry_form_read (&reader->form, reader->at);
+  reader->piece_end = reader->buffer + piece.size;
+  reader->series = hv_entry_series (reader->buffer, &(HvEntry){0});
+  hv_entry_series_read (&reader->series, reader->piece_end, reader->unpacked, 1);
+  if (reader->series.at < reader->piece_end)
+    reader->series = hv_entry_series (reader->series.at, reader->unpacked);
   return TRUE;
 }
 
 /* FALSE at the run's end. */
-static inline gboolean
-read_entry (HvMerge *self, Reader *reader)
+static gboolean
+unpack_more (HvMerge *self, HvRunReader *reader)
 {
-  if (G_UNLIKELY (reader->at == reader->end))
-    return read_piece (self, reader);
-  reader->at = hv_entry_unpack (&reader->entry, &reader->form, reader->at);
+  guint n = 1;
+
+  if (reader->series.at != reader->piece_end)
+    n = hv_entry_series_read (&reader->series, reader->piece_end, reader->unpacked, reader->max_unpacked);
+  else if (!read_piece (self, reader))
+    return FALSE;
+  reader->next = reader->unpacked;
+  reader->end = reader->unpacked + n;
   return TRUE;
 }
 
+/* Whether an entry of `a` comes before the next of `b`. */
 static inline gboolean
-comes_before (const Reader *a, const Reader *b)
+comes_before (const HvRunReader *a, const HvEntry *entry, const HvRunReader *b)
 {
-  if (a->entry.begin != b->entry.begin)
-    return a->entry.begin < b->entry.begin;
+  if (entry->begin != b->next->begin)
+    return entry->begin < b->next->begin;
   if (a->location != b->location)
     return a->location < b->location;
-  return a->entry.place < b->entry.place;
+  return entry->place < b->next->place;
 }
 
-static inline void
+/* Of the two in the heap from `child` on, of which the second may not exist. */
+static inline gsize
+find_earlier (const HvMerge *self, gsize child)
+{
+  HvRunReader **pair = self->heap + child;
+
+  return child + (child + 1 < self->n && comes_before (pair[1], pair[1]->next, pair[0]));
+}
+
+static void
 sift_down (HvMerge *self, gsize i)
 {
-  for (gsize child = 2 * i + 1; child < self->n; i = child, child = 2 * i + 1) {
-    Reader *parent = self->heap[i];
+  for (gsize child; 2 * i + 1 < self->n; i = child) {
+    HvRunReader *parent = self->heap[i];
 
-    if (child + 1 < self->n && comes_before (self->heap[child + 1], self->heap[child]))
-      child++;
-    if (!comes_before (self->heap[child], parent))
+    child = find_earlier (self, 2 * i + 1);
+    if (comes_before (parent, parent->next, self->heap[child]))
       return;
     self->heap[i] = self->heap[child];
     self->heap[child] = parent;
@@ -90,18 +99,18 @@ sift_down (HvMerge *self, gsize i)
 }
 
 HvMerge *
-hv_merge_new (HvSpill *spill, const HvEntryRun *runs, gsize n_runs)
+hv_merge_new (HvStash *stash, const HvEntryRun *runs, gsize n_runs)
 {
   HvMerge *self = g_new0 (HvMerge, 1);
 
-  self->spill = spill;
-  self->readers = g_new (Reader, n_runs);
+  self->stash = stash;
+  self->readers = g_new (HvRunReader, n_runs);
   self->n_readers = n_runs;
-  self->heap = g_new (Reader *, n_runs);
+  self->heap = g_new (HvRunReader *, n_runs);
   for (gsize i = 0; i < n_runs; i++) {
     self->readers[i] =
-        (Reader){.location = runs[i].location, .pieces = runs[i].pieces, .n_pieces = runs[i].n_pieces};
-    if (read_entry (self, &self->readers[i]))
+        (HvRunReader){.location = runs[i].location, .pieces = runs[i].pieces, .n_pieces = runs[i].n_pieces};
+    if (unpack_more (self, &self->readers[i]))
       self->heap[self->n++] = &self->readers[i];
   }
   for (gsize i = self->n / 2; i > 0; i--)
@@ -112,29 +121,42 @@ hv_merge_new (HvSpill *spill, const HvEntryRun *runs, gsize n_runs)
 void
 hv_merge_free (HvMerge *self)
 {
-  for (gsize i = 0; i < self->n_readers; i++)
+  for (gsize i = 0; i < self->n_readers; i++) {
     g_free (self->readers[i].buffer);
+    g_free (self->readers[i].unpacked);
+  }
   g_free (self->readers);
   g_free (self->heap);
   g_clear_error (&self->error);
   g_free (self);
 }
 
-const HvEntry *
-hv_merge_next (HvMerge *self, HvLocationId *location)
+/* The end of the first reader's unpacked entries that come before all others. */
+static const HvEntry *
+find_stretch_end (const HvMerge *self)
 {
-  if (self->started && self->n > 0) {
-    Reader *reader = self->heap[0];
+  const HvRunReader *first = self->heap[0], *second = self->n > 1 ? self->heap[find_earlier (self, 1)] : NULL;
+  const HvEntry *end = first->next + 1;
 
-    if (!read_entry (self, reader))
-      self->heap[0] = self->heap[--self->n];
-    sift_down (self, 0);
-  }
-  self->started = TRUE;
+  if (second == NULL || comes_before (first, first->end - 1, second))
+    return first->end;
+  while (end < first->end && comes_before (first, end, second))
+    end++;
+  return end;
+}
+
+gboolean
+hv_merge_find_stretch (HvMerge *self)
+{
+  if (self->n > 0 && self->heap[0]->next == self->heap[0]->end && !unpack_more (self, self->heap[0]))
+    self->heap[0] = self->heap[--self->n];
   if (self->n == 0)
-    return NULL;
-  *location = self->heap[0]->location;
-  return &self->heap[0]->entry;
+    return FALSE;
+  sift_down (self, 0);
+  self->location = self->heap[0]->location;
+  self->next = self->heap[0]->next;
+  self->heap[0]->next = self->end = find_stretch_end (self);
+  return TRUE;
 }
 
 gboolean

@@ -27,6 +27,7 @@ db_sources += files(
   'sampler.c',
   'scan.c',
   'seeker.c',
+  'senders.c',
   'sharing.c',
   'stream-messages.c',
   'stream-records.c',

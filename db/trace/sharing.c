@@ -41,10 +41,10 @@ unpack_senders (HvCursor *parcel, guint from, gpointer data)
 static gboolean
 send_run (Deal *self, HvMail *mail, const HvEntryRun *run, guint to, GError **error)
 {
-  HvSpill *spill = self->bench->trace->spill;
+  HvStash *stash = self->bench->trace->stash;
   g_autofree HvPiece *pieces = g_new (HvPiece, run->n_pieces);
 
-  if (!hv_spill_read (spill, run->pieces, pieces, run->n_pieces * sizeof *pieces, error))
+  if (!hv_stash_read (stash, run->pieces, pieces, run->n_pieces * sizeof *pieces, error))
     return FALSE;
   for (guint32 i = 0; i < run->n_pieces; i++) {
     GByteArray *letter = hv_mail_begin (mail, to);
@@ -52,7 +52,7 @@ send_run (Deal *self, HvMail *mail, const HvEntryRun *run, guint to, GError **er
     HV_PUT (letter, *run);
     HV_PUT (letter, pieces[i].size);
     g_byte_array_set_size (letter, letter->len + pieces[i].size);
-    if (!hv_spill_read (spill, pieces[i].offset, letter->data + letter->len - pieces[i].size, pieces[i].size,
+    if (!hv_stash_read (stash, pieces[i].offset, letter->data + letter->len - pieces[i].size, pieces[i].size,
                         error) ||
         !hv_mail_send (mail, error))
       return FALSE;
@@ -64,17 +64,17 @@ static void
 receive_piece (HvCursor *letter, guint from, gpointer data)
 {
   Deal *self = data;
-  HvSpill *spill = self->bench->trace->spill;
+  HvStash *stash = self->bench->trace->stash;
   GArray *pieces = self->begun->pdata[from];
   HvPiece piece = {0};
   HvEntryRun run;
 
   HV_TAKE (letter, run);
   HV_TAKE (letter, piece.size);
-  piece.offset = hv_spill_append (spill, hv_cursor_take (letter, piece.size), piece.size);
+  piece.offset = hv_stash_append (stash, hv_cursor_take (letter, piece.size), piece.size);
   g_array_append_val (pieces, piece);
   if (pieces->len == run.n_pieces) {
-    run.pieces = hv_spill_append (spill, pieces->data, pieces->len * sizeof piece);
+    run.pieces = hv_stash_append (stash, pieces->data, pieces->len * sizeof piece);
     g_array_append_val (self->kept, run);
     g_array_set_size (pieces, 0);
   }
@@ -102,10 +102,6 @@ gboolean
 hv_trace_writer_deal_runs (HvTraceWriter *trace, GArray *runs, GError **error)
 {
   HvTeam *team = hv_writer_get_team (trace->writer);
-
-  if (team == NULL)
-    return TRUE;
-
   g_autoptr (HvBench) bench = hv_trace_writer_take_bench (trace);
   gsize n_owners = (gsize) trace->processes.n + 1;
   g_autofree guint *owners = memset (g_new (guint, n_owners), 0xff, n_owners * sizeof (guint));

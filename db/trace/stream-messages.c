@@ -13,7 +13,7 @@ typedef struct {
 
 struct _HvPost {
   HvBench *bench;
-  HvLedger *sends, *receives;
+  HvLedger sends, receives;
   HvMap by_id;       /* the open requests' slots */
   Request *requests; /* by slot */
   guint32 *slots;    /* after the first by_id.n come the free ones */
@@ -21,26 +21,31 @@ struct _HvPost {
   guint64 n_begun;
 };
 
-static HvPost *
-get_post (HvStream *stream)
+G_GNUC_NO_INLINE static HvPost *
+post_new (const HvStream *stream)
 {
-  HvPost *self = stream->post;
+  HvPost *self = g_new0 (HvPost, 1);
 
-  if (G_LIKELY (self != NULL))
-    return self;
-  self = stream->post = g_new0 (HvPost, 1);
   self->bench = stream->bench;
-  self->sends = hv_ledger_new (stream->bench, stream->location, FALSE);
-  self->receives = hv_ledger_new (stream->bench, stream->location, TRUE);
+  hv_ledger_init (&self->sends, stream->bench, stream->location, FALSE);
+  hv_ledger_init (&self->receives, stream->bench, stream->location, TRUE);
   hv_map_init (&self->by_id);
   return self;
+}
+
+static inline HvPost *
+get_post (HvStream *stream)
+{
+  if (G_UNLIKELY (stream->post == NULL))
+    stream->post = post_new (stream);
+  return stream->post;
 }
 
 void
 hv_post_free (HvPost *self)
 {
-  hv_ledger_free (self->sends);
-  hv_ledger_free (self->receives);
+  hv_ledger_clear (&self->sends);
+  hv_ledger_clear (&self->receives);
   hv_map_clear (&self->by_id);
   g_free (self->requests);
   g_free (self->slots);
@@ -73,7 +78,7 @@ give_up (HvPost *self, const HvEntry *entry)
   if (entry == NULL)
     return;
   if (entry->flags & HV_MESSAGE_SEND_BEGUN)
-    enter_request (self->sends, entry);
+    enter_request (&self->sends, entry);
   else
     self->bench->tally.n_incomplete++;
 }
@@ -164,13 +169,13 @@ add_blocking (HvStream *self, HvLedger *ledger, guint64 time, const HvEnvelope *
 void
 hv_stream_send (HvStream *self, guint64 time, const HvEnvelope *envelope)
 {
-  add_blocking (self, get_post (self)->sends, time, envelope, HV_MESSAGE_SEND_ENDED);
+  add_blocking (self, &get_post (self)->sends, time, envelope, HV_MESSAGE_SEND_ENDED);
 }
 
 void
 hv_stream_receive (HvStream *self, guint64 time, const HvEnvelope *envelope)
 {
-  add_blocking (self, get_post (self)->receives, time, envelope, 0);
+  add_blocking (self, &get_post (self)->receives, time, envelope, 0);
 }
 
 void
@@ -179,7 +184,7 @@ hv_stream_begin_send (HvStream *self, guint64 time, const HvEnvelope *envelope, 
   HvPost *post = get_post (self);
   HvEntry *entry = open_request (post, request);
 
-  begin_entry (self, hv_ledger_reserve (post->sends), entry, time, HV_MESSAGE_SEND_BEGUN);
+  begin_entry (self, hv_ledger_reserve (&post->sends), entry, time, HV_MESSAGE_SEND_BEGUN);
   address_entry (entry, envelope);
 }
 
@@ -203,7 +208,7 @@ hv_stream_end_send (HvStream *self, guint64 time, guint64 request)
 
   if (entry == NULL)
     return;
-  entry = enter_request (post->sends, entry);
+  entry = enter_request (&post->sends, entry);
   end_entry (self, entry, time);
   entry->flags |= HV_MESSAGE_SEND_ENDED;
 }
@@ -214,7 +219,7 @@ hv_stream_begin_receive (HvStream *self, guint64 time, guint64 request)
   HvPost *post = get_post (self);
   HvEntry *entry = open_request (post, request);
 
-  begin_entry (self, hv_ledger_reserve (post->receives), entry, time, HV_MESSAGE_RECEIVE_BEGUN);
+  begin_entry (self, hv_ledger_reserve (&post->receives), entry, time, HV_MESSAGE_RECEIVE_BEGUN);
 }
 
 void
@@ -228,7 +233,7 @@ hv_stream_end_receive (HvStream *self, guint64 time, const HvEnvelope *envelope,
     hv_stream_receive (self, time, envelope);
     return;
   }
-  entry = enter_request (post->receives, entry);
+  entry = enter_request (&post->receives, entry);
   end_entry (self, entry, time);
   address_entry (entry, envelope);
 }
@@ -239,10 +244,17 @@ hv_stream_cancel_request (HvStream *self, guint64 request)
   take_request (get_post (self), request);
 }
 
-void
+guint64
+hv_stream_get_resolution (const HvStream *self)
+{
+  return self->clock.ticks_per_ns;
+}
+
+HvLocationId
 hv_post_finish (HvPost *self)
 {
   give_up_old (self, 0);
-  hv_ledger_finish (self->sends);
-  hv_ledger_finish (self->receives);
+  hv_ledger_finish (&self->sends);
+  hv_ledger_finish (&self->receives);
+  return self->sends.last_receiver;
 }

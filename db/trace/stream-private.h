@@ -70,7 +70,9 @@ guint hv_stream_count_ties (HvStream *self, gint64 time);
 static inline guint
 hv_stream_count_latest_ties (HvStream *self, gint64 time)
 {
-  if (self->n == self->counted ||
+  if (self->n == self->counted && self->tie_time == time)
+    return self->n_ties;
+  if (self->n > self->counted &&
       self->latest - MIN (self->ticks[self->n], self->latest) < self->clock.ticks_per_ns)
     return hv_stream_count_ties (self, time);
   self->counted = self->n;
@@ -80,5 +82,6 @@ hv_stream_count_latest_ties (HvStream *self, gint64 time)
 
 void hv_stream_finish_records (HvStream *self);
 void hv_stream_free_records (HvStream *self);
-void hv_post_finish (HvPost *self);
+/* Returns the last location of any process that it sent to, or 0. */
+HvLocationId hv_post_finish (HvPost *self);
 void hv_post_free (HvPost *self);

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "db/trace/digest-private.h"
 #include "db/trace/hooks-private.h"
+#include "db/trace/ledger-private.h"
 
 #define BUFFER_SIZE (HV_CHUNK_SIZE + 1)
 
@@ -22,6 +23,7 @@ hv_stream_new (HvWriter *writer, HvLocationId location)
   hv_paths_init (&self->paths, writer, location);
 
   self->bench = hv_trace_writer_take_bench (trace);
+  hv_senders_begin_location (trace->senders);
   self->location = location;
   self->clock = trace->clock;
   self->costs = g_array_new (FALSE, TRUE, sizeof (HvPathCost));
@@ -381,11 +383,11 @@ hv_stream_finish (HvStream *self, guint64 end, GError **error)
     return hv_fail (error, HV_ERROR_UNSUPPORTED, "the trace has a time more than 146 years after its start");
 
   hv_stream_finish_records (self);
-  if (self->post != NULL)
-    hv_post_finish (self->post);
   if (self->directory.chunks.n > 0)
     hv_writer_mark_location (writer, self->location);
   park_paths (self);
   store_profile (self);
-  return hv_writer_check (writer, error);
+  return hv_senders_end_location (self->bench, self->location,
+                                  self->post != NULL ? hv_post_finish (self->post) : 0, error) &&
+         hv_writer_check (writer, error);
 }

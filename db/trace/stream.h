@@ -86,7 +86,7 @@ void hv_stream_add_cost (HvStream *self, HvPath path, HvMetricId metric, double 
 void hv_stream_book_cost (HvStream *self, guint64 time, HvPath path, HvMetricId metric, double value);
 void hv_stream_counter (HvStream *self, guint64 time, HvCounterId counter, double value);
 
-/* Messages are matched when the writer finishes: per communicator, pair of ranks and tag, the n-th send with
+/* Messages are matched per communicator, pair of ranks and tag, the n-th send with
  * the n-th receive in the order of posting. */
 typedef struct {
   gint32 peer; /* the other side's world rank: HvLocation.rank */
@@ -104,6 +104,8 @@ void hv_stream_begin_receive (HvStream *self, guint64 time, guint64 request);
 void hv_stream_end_receive (HvStream *self, guint64 time, const HvEnvelope *envelope, guint64 request);
 /* Ends a send or a receive with no message. */
 void hv_stream_cancel_request (HvStream *self, guint64 request);
+/* The functions of messages may be called ahead of changes that come at least so many ticks before them. */
+guint64 hv_stream_get_resolution (const HvStream *self);
 
 /* The records below are given when they end; `begin` is in ticks too. Operations are interned names. */
 

@@ -1,7 +1,7 @@
 /* What the streams of one import share. */
 #pragma once
 
-#include "db/store/spill.h"
+#include "db/store/stash.h"
 #include "db/trace/changes-private.h"
 #include "db/trace/clock-private.h"
 #include "db/trace/map-private.h"
@@ -22,15 +22,20 @@ void hv_census_add (HvCensus *self, const HvCensus *other);
 /* The locations of each rank. */
 typedef struct {
   guint32 n, n_locations;
+  guint32 n_plain; /* so many processes have their number as their rank */
   HvMap by_rank;
   HvLocationId *first; /* n, and HV_NONE for the ranks that do not exist, which all count as process n */
+  HvLocationId *last;  /* the same, with 0 for process n */
   guint32 *of_location;
 } HvProcesses;
+
+typedef struct _HvSenders HvSenders;
 
 typedef struct {
   HvWriter *writer;
   HvStore *store;
   HvSpill *spill;
+  HvStash *stash; /* for the ends of messages */
   HvTraceSpec spec;
   HvClock clock;
   guint32 n_communicators;
@@ -38,6 +43,7 @@ typedef struct {
 
   GMutex lock;
   HvProcesses processes; /* made for the first stream */
+  HvSenders *senders;    /* with them */
   GPtrArray *benches;
   GPtrArray *idle_benches;
 } HvTraceWriter;
@@ -61,7 +67,7 @@ typedef struct {
   HvCensus tally;
   GArray *tracks; /* HvTrack */
   GArray *paths;  /* HvParkedPaths */
-  GArray *runs;   /* HvEntryRun */
+  GArray *runs;   /* HvEntryRun, of the stream that it serves */
 } HvBench;
 
 HvTraceWriter *hv_trace_writer_get (HvWriter *writer);
@@ -71,15 +77,17 @@ void hv_bench_release (HvBench *self);
 static inline guint32
 hv_processes_find (const HvProcesses *self, gint32 rank)
 {
+  if (G_LIKELY ((guint32) rank < self->n_plain))
+    return (guint32) rank;
   return MIN (hv_map_lookup (&self->by_rank, (guint32) rank), self->n);
 }
 
-/* Pairs the sends and receives of all benches' runs, and writes their tracks. */
+/* Pairs the sends and receives that are still in the stash, and writes their tracks. */
 gboolean hv_trace_writer_match (HvTraceWriter *self, GError **error);
 
-/* These two do nothing without a team. The first replaces `runs` by all ranks' runs of the senders that this
- * one is to match; the second adds the others' tracks and tallies to the lead's. */
+/* In a team: replaces `runs` by all ranks' runs of the senders that this one is to match. */
 gboolean hv_trace_writer_deal_runs (HvTraceWriter *trace, GArray *runs, GError **error);
+/* Adds the other ranks' tracks and tallies, if there is a team, to the lead's. */
 gboolean hv_trace_writer_gather_tracks (HvTraceWriter *self, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HvBench, hv_bench_release)

@@ -6,6 +6,12 @@
 #include "db/trace/ranges.h"
 #include "db/trace/track-writer-private.h"
 
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+#define STASH_MEMORY ((gsize) 4 << 10) /* so that small inputs fill it */
+#else
+#define STASH_MEMORY ((gsize) 96 << 20)
+#endif
+
 const char hv_trace_schema[] =
     "CREATE TABLE trace (start_ns INTEGER, end_ns INTEGER, ticks_per_second INTEGER, changes INTEGER,"
     " slices INTEGER, samples INTEGER, messages INTEGER, unmatched_sends INTEGER, unmatched_receives INTEGER,"
@@ -37,6 +43,7 @@ find_processes (HvProcesses *self, HvWriter *writer)
 
   hv_map_init (&self->by_rank);
   self->first = g_new (HvLocationId, (gsize) self->n_locations + 1);
+  self->last = g_new0 (HvLocationId, (gsize) self->n_locations + 1);
   self->of_location = g_new (guint32, self->n_locations);
   for (HvLocationId id = 0; id < self->n_locations; id++) {
     guint32 process = hv_processes_find (self, locations[id].rank);
@@ -44,9 +51,11 @@ find_processes (HvProcesses *self, HvWriter *writer)
     if (process == self->n) {
       hv_map_insert (&self->by_rank, (guint32) locations[id].rank, process);
       self->first[self->n++] = id;
+      self->n_plain += process == self->n_plain && (guint32) locations[id].rank == process;
     } else if (locations[self->first[process]].kind == HV_LOCATION_SENSOR) {
       self->first[process] = id;
     }
+    self->last[process] = id;
     self->of_location[id] = process;
   }
   self->first[self->n] = HV_NONE;
@@ -91,8 +100,10 @@ hv_trace_writer_take_bench (HvTraceWriter *self)
   HvBench *bench;
 
   g_mutex_lock (&self->lock);
-  if (self->processes.first == NULL)
+  if (self->processes.first == NULL) {
     find_processes (&self->processes, self->writer);
+    self->senders = hv_senders_new (&self->processes);
+  }
   if (self->idle_benches->len > 0) {
     bench = g_ptr_array_steal_index (self->idle_benches, self->idle_benches->len - 1);
   } else {
@@ -292,8 +303,10 @@ finish (gpointer data, GError **error)
 
   for (guint i = 0; i < self->benches->len; i++)
     g_clear_pointer (&((HvBench *) self->benches->pdata[i])->sink, hv_value_sink_close);
-  if (!hv_trace_writer_match (self, error) || !store_all_paths (self, error) ||
-      !hv_trace_writer_gather_tracks (self, error))
+  if (!hv_trace_writer_match (self, error))
+    return FALSE;
+  g_clear_pointer (&self->stash, hv_stash_free);
+  if (!store_all_paths (self, error) || !hv_trace_writer_gather_tracks (self, error))
     return FALSE;
   if (!hv_team_leads (hv_writer_get_team (self->writer)))
     return TRUE;
@@ -315,7 +328,10 @@ trace_writer_free (gpointer data)
 
   g_ptr_array_unref (self->idle_benches);
   g_ptr_array_unref (self->benches);
+  g_clear_pointer (&self->senders, hv_senders_free);
+  g_clear_pointer (&self->stash, hv_stash_free);
   hv_map_clear (&self->processes.by_rank);
+  g_free (self->processes.last);
   g_free (self->processes.first);
   g_free (self->processes.of_location);
   g_mutex_clear (&self->lock);
@@ -332,6 +348,7 @@ hv_writer_begin_trace (HvWriter *self, const HvTraceSpec *spec)
   trace->writer = self;
   trace->store = hv_writer_get_store (self);
   trace->spill = hv_writer_get_spill (self);
+  trace->stash = hv_stash_new (trace->spill, STASH_MEMORY);
   trace->spec = *spec;
   trace->clock = hv_clock_for_rate (spec->ticks_per_second);
   g_mutex_init (&trace->lock);

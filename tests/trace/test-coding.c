@@ -88,8 +88,7 @@ test_entries (void)
     g_autofree HvEntry *entries = g_new0 (HvEntry, n);
     g_autofree guint32 *order = g_new (guint32, n);
     g_autofree guint8 *bytes = g_malloc0 (n * HV_MAX_ENTRY_SIZE);
-    g_autofree HvEntry *found = g_new0 (HvEntry, 1);
-    HvEntryForm form;
+    HvEntry before = {0}, found[7];
     guint64 place = 0;
 
     for (guint i = 0; i < n; i++) {
@@ -98,14 +97,16 @@ test_entries (void)
       make_entry (&entries[order[i]], bits, place);
     }
 
-    const guint8 *end = hv_entries_pack (entries, order, n, found, bytes);
-    const guint8 *at = hv_entry_form_read (&form, bytes);
-    for (guint i = 0; i < n; i++) {
-      g_assert_true (at < end);
-      at = hv_entry_unpack (found, &form, at);
-      g_assert_cmpmem (found, sizeof *found, &entries[order[i]], sizeof *found);
+    const guint8 *end = hv_entries_pack (entries, order, n, &before, bytes);
+    HvEntrySeries series = hv_entry_series (bytes, &before);
+    for (guint i = 0; i < n;) {
+      guint n_found = hv_entry_series_read (&series, end, found, G_N_ELEMENTS (found));
+
+      g_assert_cmpuint (n_found, ==, MIN (n - i, G_N_ELEMENTS (found)));
+      for (guint k = 0; k < n_found; k++, i++)
+        g_assert_cmpmem (&found[k], sizeof *found, &entries[order[i]], sizeof *found);
     }
-    g_assert_true (at == end);
+    g_assert_true (series.at == end);
   }
 }
 

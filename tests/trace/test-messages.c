@@ -2,6 +2,7 @@
 #include "tests/trace/fixture.h"
 
 #define N_RANKS 3
+#define MAX_RANKS 12
 #define N_THREADS 2
 #define N_REQUESTS 24
 
@@ -14,12 +15,23 @@ typedef struct {
   gint64 partner; /* an index, or -1 */
 } End;
 
-static HvEnvelope
-random_envelope (gboolean send)
+/* Among many ranks, nearly all messages are between neighbours. Rank `n_ranks` does not exist. */
+static gint32
+random_peer (gint32 rank, gint32 n_ranks, gboolean send)
 {
-  /* Rank N_RANKS does not exist. Tag 3 is never received, and tag 4 never sent. */
-  HvEnvelope envelope = {random_between (0, 50) == 0 ? N_RANKS : random_between (0, N_RANKS - 1),
-                         random_between (0, 1), random_between (0, 3), random_between (0, 1 << 20)};
+  if (random_between (0, 50) == 0)
+    return n_ranks;
+  if (n_ranks == N_RANKS || (!send && random_between (0, 20) == 0))
+    return random_between (0, n_ranks - 1);
+  return (rank + n_ranks + random_between (-1, 1)) % n_ranks;
+}
+
+static HvEnvelope
+random_envelope (gint32 rank, gint32 n_ranks, gboolean send)
+{
+  /* Tag 3 is never received, and tag 4 never sent. */
+  HvEnvelope envelope = {random_peer (rank, n_ranks, send), random_between (0, 1), random_between (0, 3),
+                         random_between (0, 1 << 20)};
 
   envelope.tag += !send && envelope.tag == 3;
   return envelope;
@@ -42,7 +54,7 @@ finish_request (HvStream *stream, End *end, gint64 time, guint64 request)
 }
 
 static void
-write_location (Fixture *fixture, HvLocationId location, guint n_events, GArray *ends)
+write_location (Fixture *fixture, gint32 n_ranks, HvLocationId location, guint n_events, GArray *ends)
 {
   HvStream *stream = hv_stream_new (fixture->writer, location);
   guint open[N_REQUESTS] = {0}; /* indices plus one */
@@ -61,7 +73,7 @@ write_location (Fixture *fixture, HvLocationId location, guint n_events, GArray 
       open[slot] = 0;
       continue;
     }
-    end.envelope = random_envelope (end.send);
+    end.envelope = random_envelope (location / N_THREADS, n_ranks, end.send);
     if (random_between (0, 2) == 0) {
       end.end = time;
       (end.send ? hv_stream_send : hv_stream_receive) (stream, time, &end.envelope);
@@ -83,7 +95,7 @@ compare_ends (gconstpointer a, gconstpointer b)
 {
   const End *left = a, *right = b;
 
-  /* Locations were written in order. */
+  /* The threads of a rank were written in order. */
   return left->begin != right->begin ? (left->begin < right->begin ? -1 : 1)
                                      : (int) left->order - (int) right->order;
 }
@@ -91,7 +103,7 @@ compare_ends (gconstpointer a, gconstpointer b)
 static void
 match_naively (GArray *ends)
 {
-  GQueue receives[N_RANKS + 1][N_RANKS + 1][2][5] = {0};
+  GQueue receives[MAX_RANKS + 1][MAX_RANKS + 1][2][5] = {0};
 
   g_array_sort (ends, compare_ends);
   for (guint i = 0; i < ends->len; i++) {
@@ -117,28 +129,29 @@ match_naively (GArray *ends)
 }
 
 static gint64
-get_receiver (const GArray *ends, const End *send)
+get_receiver (const GArray *ends, gint32 n_ranks, const End *send)
 {
   if (send->partner >= 0)
     return g_array_index (ends, End, send->partner).location;
-  return send->envelope.peer < N_RANKS ? send->envelope.peer * N_THREADS : SQL_NULL;
+  return send->envelope.peer < n_ranks ? send->envelope.peer * N_THREADS : SQL_NULL;
 }
 
 static void
-check_tables (Fixture *fixture, const GArray *ends)
+check_tables (Fixture *fixture, gint32 n_ranks, const GArray *ends)
 {
   g_autoptr (GArray) matched = g_array_new (FALSE, FALSE, sizeof (gint64));
   g_autoptr (GArray) sends = g_array_new (FALSE, FALSE, sizeof (gint64));
   g_autofree char *receives = NULL;
   gint64 n_receives = 0, receive_sum = 0;
 
-  for (gint64 location = 0; location < N_RANKS * N_THREADS; location++)
+  for (gint64 location = 0; location < (gint64) n_ranks * N_THREADS; location++)
     for (guint i = 0; i < ends->len; i++) {
       const End *end = &g_array_index (ends, End, i);
       const End *receive = &g_array_index (ends, End, MAX (end->partner, 0));
-      gint64 row[] = {location,          get_receiver (ends, end),   end->begin, (gint64) end->envelope.bytes,
-                      end->envelope.tag, end->envelope.communicator, end->end,   receive->begin,
-                      receive->end};
+      gint64 row[] = {
+          location,          get_receiver (ends, n_ranks, end), end->begin, (gint64) end->envelope.bytes,
+          end->envelope.tag, end->envelope.communicator,        end->end,   receive->begin,
+          receive->end};
 
       if (end->location != location || end->dropped)
         continue;
@@ -200,10 +213,10 @@ run_random (guint n_events, guint n_tries)
   g_autoptr (GArray) ends = g_array_new (FALSE, FALSE, sizeof (End));
 
   for (HvLocationId location = 0; location < N_RANKS * N_THREADS; location++)
-    write_location (fixture, location, location == 0 ? n_events : n_events / 8, ends);
+    write_location (fixture, N_RANKS, location, location == 0 ? n_events : n_events / 8, ends);
   fixture_finish (fixture);
   match_naively (ends);
-  check_tables (fixture, ends);
+  check_tables (fixture, N_RANKS, ends);
   assert_pushdown (fixture, "messages", columns, n_tries);
   assert_pushdown (fixture, "unmatched_messages", unmatched_columns, n_tries);
   check_traffic (fixture, 0, 0, G_MAXINT64);
@@ -223,6 +236,30 @@ static void
 test_long (void)
 {
   run_random (250000, 8);
+}
+
+/* Such senders are matched while later ranks are still to be written. A thread may come a little early or
+ * late, as when several are read at once. */
+static void
+test_neighbours (void)
+{
+  for (guint round = 0; round < 20; round++) {
+    g_autoptr (Fixture) fixture = fixture_new (MAX_RANKS, N_THREADS, 0, NS_PER_SECOND);
+    g_autoptr (GArray) ends = g_array_new (FALSE, FALSE, sizeof (End));
+    guint n_written[MAX_RANKS] = {0};
+
+    for (guint first = 0; first < MAX_RANKS;) {
+      guint rank = first + (guint) random_between (0, round % 4);
+
+      if (rank < MAX_RANKS && n_written[rank] < N_THREADS)
+        write_location (fixture, MAX_RANKS, rank * N_THREADS + n_written[rank]++, round == 0 ? 15000 : 200,
+                        ends);
+      first += n_written[first] == N_THREADS;
+    }
+    fixture_finish (fixture);
+    match_naively (ends);
+    check_tables (fixture, MAX_RANKS, ends);
+  }
 }
 
 static void
@@ -281,6 +318,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/messages/short", test_short);
   g_test_add_func ("/messages/long", test_long);
+  g_test_add_func ("/messages/neighbours", test_neighbours);
   g_test_add_func ("/messages/posting-order", test_posting_order);
   g_test_add_func ("/messages/endless-requests", test_endless_requests);
   return g_test_run ();
