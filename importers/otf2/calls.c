@@ -170,7 +170,7 @@ enter_anew (HvOtf2Reader *self, const HvOtf2Call *call)
 static gsize
 take_usual_calls (HvOtf2Reader *self, const HvOtf2Call *calls, gsize n)
 {
-  HvCallStep steps[HV_OTF2_MAX_CALLS];
+  HvCallStep steps[HV_OTF2_MAX_RUN];
   guint64 stamp = self->stamp;
   gsize i = 0;
 
@@ -209,14 +209,14 @@ take_usual_calls (HvOtf2Reader *self, const HvOtf2Call *calls, gsize n)
   return i;
 }
 
-static void
-on_calls (void *data, const HvOtf2Call *calls, gsize n)
+void
+hv_otf2_take_calls (HvOtf2Reader *self, const HvOtf2Call *calls, gsize n)
 {
-  for (gsize i = 0; (i += take_usual_calls (data, calls + i, n - i)) < n; i++) {
+  for (gsize i = 0; i < n && (i += take_usual_calls (self, calls + i, n - i)) < n; i++) {
     if (calls[i].is_leave)
-      on_leave (0, calls[i].stamp, 0, data, NULL, calls[i].region);
+      on_leave (0, calls[i].stamp, 0, self, NULL, calls[i].region);
     else
-      enter_anew (data, &calls[i]);
+      enter_anew (self, &calls[i]);
   }
 }
 
@@ -314,7 +314,6 @@ hv_otf2_listen_to_calls (HvOtf2Callbacks *callbacks)
 {
   callbacks->Enter = on_enter;
   callbacks->Leave = on_leave;
-  callbacks->calls = on_calls;
   callbacks->CallingContextEnter = on_context_enter;
   callbacks->CallingContextLeave = on_context_leave;
   callbacks->CallingContextSample = on_sample;

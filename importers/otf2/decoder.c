@@ -2,14 +2,9 @@
  * its record. */
 #include "importers/otf2/decoder.h"
 
-#define NUMBER(name, number, ...) EVENT_##name = (number),
+#define ATTRIBUTE_LIST 6
 
-enum {
-  ATTRIBUTE_LIST = 6,
-  HV_OTF2_EVENTS (NUMBER)
-};
-
-G_STATIC_ASSERT ((EVENT_Enter | 1) == EVENT_Leave);
+G_STATIC_ASSERT ((HV_OTF2_TYPE_Enter | 1) == HV_OTF2_TYPE_Leave);
 
 #define MAX_FIELDS 6
 
@@ -79,21 +74,6 @@ read_fields (HvOtf2Decoder *self, const guint8 *start, const guint8 *end, const 
   return hv_otf2_bytes_are_sound (&record);
 }
 
-/* The same for the four records of messages, which are too many to go by the letters. */
-static gboolean
-read_message (HvOtf2Decoder *self, const guint8 *start, const guint8 *end, gboolean has_request,
-              guint64 *fields)
-{
-  HvOtf2Bytes record = {start, end};
-
-  fields[0] = read_field (self, &record, 'u');
-  fields[1] = read_field (self, &record, 'C');
-  fields[2] = read_field (self, &record, 'u');
-  fields[3] = read_field (self, &record, 'U');
-  fields[4] = has_request ? read_field (self, &record, 'U') : 0;
-  return hv_otf2_bytes_are_sound (&record);
-}
-
 G_ALWAYS_INLINE static inline gboolean
 read_plain (HvOtf2Decoder *self, HvOtf2Bytes *bytes, const char *letters, guint64 *fields)
 {
@@ -105,8 +85,6 @@ read_plain (HvOtf2Decoder *self, HvOtf2Bytes *bytes, const char *letters, guint6
   HvOtf2Bytes record = hv_otf2_read_record (bytes);
   if (record.is_wrong || letters[0] == '\0')
     return !record.is_wrong;
-  if (strcmp (letters, "uCuU") == 0 || strcmp (letters, "uCuUU") == 0)
-    return read_message (self, record.at, record.end, strlen (letters) > 4, fields);
   return read_fields (self, record.at, record.end, letters, fields);
 }
 
@@ -189,7 +167,8 @@ deliver_program (HvOtf2Decoder *self, HvOtf2Bytes record, OTF2_AttributeList *at
 static gboolean
 skip_event (HvOtf2Decoder *self, guint type, HvOtf2Bytes record, OTF2_AttributeList *attributes)
 {
-  if ((type < EVENT_BufferFlush || type >= EVENT_Unknown) && self->listener->callbacks->Unknown != NULL)
+  if ((type < HV_OTF2_TYPE_BufferFlush || type >= HV_OTF2_TYPE_Unknown) &&
+      self->listener->callbacks->Unknown != NULL)
     self->listener->callbacks->Unknown (EVENT);
   return !record.is_wrong;
 }
@@ -219,9 +198,9 @@ deliver (HvOtf2Decoder *self, HvOtf2Bytes *bytes, guint type, OTF2_AttributeList
 
   switch (type) {
     HV_OTF2_PLAIN_EVENTS (DELIVER)
-  case EVENT_Metric:
+  case HV_OTF2_TYPE_Metric:
     return deliver_metric (self, hv_otf2_read_record (bytes), attributes);
-  case EVENT_ProgramBegin:
+  case HV_OTF2_TYPE_ProgramBegin:
     return deliver_program (self, hv_otf2_read_record (bytes), attributes);
   default:
     return skip_event (self, type, hv_otf2_read_record (bytes), attributes);
@@ -237,23 +216,79 @@ read_time (HvOtf2Decoder *self, HvOtf2Bytes *bytes)
   }
 }
 
-/* Delivers up to `n` sound calls that follow each other, and reads the time of the event after them. One loop
- * for both kinds has no branch that depends on the program's control flow. Returns how many they were. */
-static inline gsize
-deliver_calls (HvOtf2Decoder *self, HvOtf2Bytes *bytes, gsize n)
+/* FALSE when it is damaged. */
+static inline gboolean
+read_message (HvOtf2Decoder *self, HvOtf2Bytes *bytes, HvOtf2Message *out)
 {
-  HvOtf2Call calls[HV_OTF2_MAX_CALLS];
-  gsize i = 0;
+  HvOtf2EventType type = out->type = *bytes->at++;
+  gboolean is_blocking = type == HV_OTF2_TYPE_MpiSend || type == HV_OTF2_TYPE_MpiRecv;
 
-  for (; i < n && (bytes->at[0] | 1) == EVENT_Leave && bytes->at[1] <= 4 && bytes->end - bytes->at > 6; i++) {
-    calls[i].stamp = self->time;
-    calls[i].is_leave = *bytes->at++ == EVENT_Leave;
-    calls[i].region = read_id (self, bytes, OTF2_MAPPING_REGION);
-    read_time (self, bytes);
+  if (!is_blocking && type != HV_OTF2_TYPE_MpiIsend && type != HV_OTF2_TYPE_MpiIrecv) {
+    out->request = read_field (self, bytes, 'U');
+    return hv_otf2_bytes_are_sound (bytes);
   }
-  if (i > 0)
-    self->listener->callbacks->calls (self->listener->data, calls, i);
-  return i;
+
+  HvOtf2Bytes record = hv_otf2_read_record (bytes);
+  out->peer = (guint32) read_field (self, &record, 'u');
+  out->comm = (guint32) read_field (self, &record, 'C');
+  out->tag = (guint32) read_field (self, &record, 'u');
+  out->bytes = read_field (self, &record, 'U');
+  out->request = is_blocking ? 0 : read_field (self, &record, 'U');
+  return hv_otf2_bytes_are_sound (&record);
+}
+
+/* Takes up to `n` sound calls and messages that follow each other, and reads the time of the event after
+ * them. No branch depends on whether a call begins or ends. */
+G_GNUC_NO_INLINE static const guint8 *
+read_run (HvOtf2Decoder *self, const guint8 *at, const guint8 *end, gsize n, HvOtf2Run *run)
+{
+  const HvOtf2Mapping regions = self->local.mappings[OTF2_MAPPING_REGION];
+  const gboolean needs_correction = self->local.offsets != NULL;
+  HvOtf2Message *message = run->messages;
+  guint64 time = run->first = self->time, last = time;
+  gsize n_calls = 0;
+
+  for (; n > 0 && time >= last && end - at > 6; n--) {
+    HvOtf2Bytes bytes = {at, end};
+
+    if ((at[0] | 1) == HV_OTF2_TYPE_Leave && at[1] <= 4) {
+      bytes.at++;
+      run->calls[n_calls++] = (HvOtf2Call){
+          time, (guint32) hv_otf2_mapping_apply (&regions, hv_otf2_read_packed (&bytes, 4)), at[0] & 1};
+    } else if (at[0] >= HV_OTF2_TYPE_MpiSend && at[0] <= HV_OTF2_TYPE_MpiRequestCancelled &&
+               read_message (self, &bytes, message)) {
+      message->stamp = time;
+      message++->n_calls_before = n_calls;
+    } else {
+      break;
+    }
+    last = time;
+    if (*bytes.at == HV_OTF2_TIMESTAMP) {
+      bytes.at++;
+      time = hv_otf2_read_fixed (&bytes, 8);
+      time = needs_correction ? hv_otf2_local_correct (&self->local, time) : time;
+    }
+    at = bytes.at;
+  }
+  self->time = time;
+  run->last = last;
+  run->n_calls = n_calls;
+  run->n_messages = (gsize) (message - run->messages);
+  return at;
+}
+
+/* Returns how many events it had. */
+static inline gsize
+deliver_run (HvOtf2Decoder *self, HvOtf2Bytes *bytes, gsize n)
+{
+  HvOtf2Run run;
+
+  if (*bytes->at < HV_OTF2_TYPE_Enter || *bytes->at > HV_OTF2_TYPE_MpiRequestCancelled)
+    return 0;
+  bytes->at = read_run (self, bytes->at, bytes->end, n, &run);
+  if (run.n_calls + run.n_messages > 0)
+    self->listener->callbacks->run (self->listener->data, &run);
+  return run.n_calls + run.n_messages;
 }
 
 /* Delivers up to `*n` events and takes their number off. Stops before the mark that ends the chunk or the
@@ -268,8 +303,8 @@ read_chunk (HvOtf2Decoder *self, guint64 *n)
   while (n_left > 0) {
     read_time (self, &bytes);
     /* It leaves the last event to the code below, so that no time is read ahead of it. */
-    if (attributes == NULL && self->listener->callbacks->calls != NULL)
-      n_left -= deliver_calls (self, &bytes, MIN (n_left - 1, HV_OTF2_MAX_CALLS));
+    if (attributes == NULL && self->listener->callbacks->run != NULL)
+      n_left -= deliver_run (self, &bytes, MIN (n_left - 1, HV_OTF2_MAX_RUN));
 
     const guint8 *start = bytes.at;
     guint type = *start;

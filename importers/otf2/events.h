@@ -82,7 +82,12 @@
 #define HV_OTF2_EVENTS(X) HV_OTF2_PLAIN_EVENTS (X) X (Metric, 31) X (ProgramBegin, 83) X (Unknown, 89)
 
 #define HV_OTF2_DECLARE_CALLBACK(name, ...) OTF2_EvtReaderCallback_##name name;
+#define HV_OTF2_DECLARE_TYPE(name, number, ...) HV_OTF2_TYPE_##name = (number),
 /* clang-format on */
+
+typedef enum {
+  HV_OTF2_EVENTS (HV_OTF2_DECLARE_TYPE)
+} HvOtf2EventType;
 
 /* An ENTER or LEAVE without attributes. */
 typedef struct {
@@ -91,14 +96,32 @@ typedef struct {
   gboolean is_leave;
 } HvOtf2Call;
 
-/* The most that are delivered together. */
-#define HV_OTF2_MAX_CALLS 128
+/* A record of a point-to-point message or its request, without attributes. */
+typedef struct {
+  OTF2_TimeStamp stamp;
+  HvOtf2EventType type; /* from MpiSend to MpiRequestCancelled; it has some of the fields below */
+  guint32 peer;
+  OTF2_CommRef comm;
+  guint32 tag;
+  guint64 bytes, request;
+  gsize n_calls_before; /* in its run */
+} HvOtf2Message;
+
+#define HV_OTF2_MAX_RUN 128
+
+/* Events that follow each other, and whose times do not fall. */
+typedef struct {
+  OTF2_TimeStamp first, last;
+  gsize n_calls, n_messages;
+  HvOtf2Call calls[HV_OTF2_MAX_RUN];
+  HvOtf2Message messages[HV_OTF2_MAX_RUN];
+} HvOtf2Run;
 
 /* As libotf2's, but `attributes` may be NULL, and `position` and the result mean nothing. Any may be NULL. */
 typedef struct {
   HV_OTF2_EVENTS (HV_OTF2_DECLARE_CALLBACK)
-  /* Most events are these. It may get any run of them in place of `Enter` and `Leave`. */
-  void (*calls) (void *data, const HvOtf2Call *calls, gsize n);
+  /* Most events are these. It may get any run of them in place of their own callbacks. */
+  void (*run) (void *data, const HvOtf2Run *run);
 } HvOtf2Callbacks;
 
 typedef struct {

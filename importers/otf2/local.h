@@ -37,13 +37,17 @@ guint64 hv_otf2_mapping_search (const HvOtf2Mapping *self, guint64 id);
 
 /* An id that is not listed stays as it is. */
 static inline guint64
+hv_otf2_mapping_apply (const HvOtf2Mapping *self, guint64 id)
+{
+  if (self->local != NULL)
+    return hv_otf2_mapping_search (self, id);
+  return id < self->n ? self->global[id] : id;
+}
+
+static inline guint64
 hv_otf2_local_map (const HvOtf2Local *self, OTF2_MappingType type, guint64 id)
 {
-  const HvOtf2Mapping *mapping = &self->mappings[type];
-
-  if (mapping->local != NULL)
-    return hv_otf2_mapping_search (mapping, id);
-  return id < mapping->n ? mapping->global[id] : id;
+  return hv_otf2_mapping_apply (&self->mappings[type], id);
 }
 
 /* Interpolates between offsets, and ignores a lone one. Like libotf2, whose result it gives to the tick, it

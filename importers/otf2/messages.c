@@ -73,98 +73,148 @@ to_world_rank (const HvOtf2Reader *self, const HvOtf2Comm *comm, guint32 rank)
 
 /* FALSE when the record is no message. */
 static inline gboolean
-address (HvOtf2Reader *self, HvEnvelope *envelope, guint32 peer, OTF2_CommRef id)
+address (HvOtf2Reader *self, const HvOtf2Message *message, HvEnvelope *envelope)
 {
-  const HvOtf2Comm *comm = find_comm (self, id);
+  const HvOtf2Comm *comm = find_comm (self, message->comm);
 
   if (comm == NULL)
     return FALSE;
-  envelope->communicator = comm->communicator;
-  envelope->peer = to_world_rank (self, comm, peer);
+  *envelope = (HvEnvelope){to_world_rank (self, comm, message->peer), comm->communicator, message->tag,
+                           message->bytes};
   /* MPI_PROC_NULL is a negative number, which one depending on the MPI library. */
-  if (G_UNLIKELY (envelope->peer < 0) && peer <= G_MAXINT32)
+  if (G_UNLIKELY (envelope->peer < 0) && message->peer <= G_MAXINT32)
     self->oddities[HV_OTF2_BAD_PEER]++;
   return envelope->peer >= 0;
+}
+
+G_ALWAYS_INLINE static inline void
+take_message (HvOtf2Reader *self, const HvOtf2Message *message, guint64 time)
+{
+  HvEnvelope envelope;
+
+  switch (message->type) {
+  case HV_OTF2_TYPE_MpiSend:
+    if (address (self, message, &envelope))
+      hv_stream_send (self->stream, time, &envelope);
+    break;
+  case HV_OTF2_TYPE_MpiRecv:
+    if (address (self, message, &envelope))
+      hv_stream_receive (self->stream, time, &envelope);
+    break;
+  case HV_OTF2_TYPE_MpiIsend:
+    if (address (self, message, &envelope))
+      hv_stream_begin_send (self->stream, time, &envelope, message->request);
+    break;
+  case HV_OTF2_TYPE_MpiIsendComplete:
+    hv_stream_end_send (self->stream, time, message->request);
+    break;
+  case HV_OTF2_TYPE_MpiIrecvRequest:
+    hv_stream_begin_receive (self->stream, time, message->request);
+    break;
+  case HV_OTF2_TYPE_MpiIrecv:
+    if (address (self, message, &envelope))
+      hv_stream_end_receive (self->stream, time, &envelope, message->request);
+    else
+      hv_stream_cancel_request (self->stream, message->request);
+    break;
+  case HV_OTF2_TYPE_MpiRequestCancelled:
+    hv_stream_cancel_request (self->stream, message->request);
+    break;
+  default:
+    break;
+  }
+}
+
+/* Calls are much quicker in long runs, so messages go ahead of them wherever the stream allows it. */
+static void
+on_run (void *data, const HvOtf2Run *run)
+{
+  HvOtf2Reader *self = data;
+  const gboolean is_calm = run->first >= self->stamp && run->last <= self->calm_until;
+  const guint64 resolution = hv_stream_get_resolution (self->stream);
+  gsize n_taken = 0;
+
+  for (const HvOtf2Message *message = run->messages; message < run->messages + run->n_messages; message++) {
+    guint64 time = message->stamp - self->origin;
+    gsize n_before = message->n_calls_before;
+
+    if (!is_calm || n_before == n_taken || message->stamp - run->calls[n_before - 1].stamp < resolution) {
+      hv_otf2_take_calls (self, run->calls + n_taken, n_before - n_taken);
+      n_taken = n_before;
+      time = hv_otf2_advance (self, message->stamp)->now;
+    }
+    take_message (self, message, time);
+  }
+  hv_otf2_take_calls (self, run->calls + n_taken, run->n_calls - n_taken);
+  if (is_calm)
+    hv_otf2_advance (self, run->last);
+}
+
+static OTF2_CallbackCode
+on_message (void *data, const OTF2_AttributeList *attributes, HvOtf2Message message)
+{
+  HvOtf2Reader *self = hv_otf2_begin_event (data, message.stamp, attributes);
+
+  take_message (self, &message, self->now);
+  return OTF2_CALLBACK_SUCCESS;
 }
 
 static OTF2_CallbackCode
 on_send (HV_OTF2_EVENT, uint32_t receiver, OTF2_CommRef comm, uint32_t tag, uint64_t bytes)
 {
-  HvOtf2Reader *self = hv_otf2_begin_event (data, stamp, attributes);
-  HvEnvelope envelope = {.tag = tag, .bytes = bytes};
-
-  if (address (self, &envelope, receiver, comm))
-    hv_stream_send (self->stream, self->now, &envelope);
-  return OTF2_CALLBACK_SUCCESS;
+  return on_message (data, attributes,
+                     (HvOtf2Message){stamp, HV_OTF2_TYPE_MpiSend, receiver, comm, tag, bytes});
 }
 
 static OTF2_CallbackCode
 on_receive (HV_OTF2_EVENT, uint32_t sender, OTF2_CommRef comm, uint32_t tag, uint64_t bytes)
 {
-  HvOtf2Reader *self = hv_otf2_begin_event (data, stamp, attributes);
-  HvEnvelope envelope = {.tag = tag, .bytes = bytes};
-
-  if (address (self, &envelope, sender, comm))
-    hv_stream_receive (self->stream, self->now, &envelope);
-  return OTF2_CALLBACK_SUCCESS;
+  return on_message (data, attributes,
+                     (HvOtf2Message){stamp, HV_OTF2_TYPE_MpiRecv, sender, comm, tag, bytes});
 }
 
 static OTF2_CallbackCode
 on_begin_send (HV_OTF2_EVENT, uint32_t receiver, OTF2_CommRef comm, uint32_t tag, uint64_t bytes,
                uint64_t request)
 {
-  HvOtf2Reader *self = hv_otf2_begin_event (data, stamp, attributes);
-  HvEnvelope envelope = {.tag = tag, .bytes = bytes};
-
-  if (address (self, &envelope, receiver, comm))
-    hv_stream_begin_send (self->stream, self->now, &envelope, request);
-  return OTF2_CALLBACK_SUCCESS;
+  return on_message (data, attributes,
+                     (HvOtf2Message){stamp, HV_OTF2_TYPE_MpiIsend, receiver, comm, tag, bytes, request});
 }
 
 static OTF2_CallbackCode
 on_end_send (HV_OTF2_EVENT, uint64_t request)
 {
-  HvOtf2Reader *self = hv_otf2_begin_event (data, stamp, attributes);
-
-  hv_stream_end_send (self->stream, self->now, request);
-  return OTF2_CALLBACK_SUCCESS;
+  return on_message (data, attributes,
+                     (HvOtf2Message){stamp, HV_OTF2_TYPE_MpiIsendComplete, .request = request});
 }
 
 static OTF2_CallbackCode
 on_begin_receive (HV_OTF2_EVENT, uint64_t request)
 {
-  HvOtf2Reader *self = hv_otf2_begin_event (data, stamp, attributes);
-
-  hv_stream_begin_receive (self->stream, self->now, request);
-  return OTF2_CALLBACK_SUCCESS;
+  return on_message (data, attributes,
+                     (HvOtf2Message){stamp, HV_OTF2_TYPE_MpiIrecvRequest, .request = request});
 }
 
 static OTF2_CallbackCode
 on_end_receive (HV_OTF2_EVENT, uint32_t sender, OTF2_CommRef comm, uint32_t tag, uint64_t bytes,
                 uint64_t request)
 {
-  HvOtf2Reader *self = hv_otf2_begin_event (data, stamp, attributes);
-  HvEnvelope envelope = {.tag = tag, .bytes = bytes};
-
-  if (address (self, &envelope, sender, comm))
-    hv_stream_end_receive (self->stream, self->now, &envelope, request);
-  else
-    hv_stream_cancel_request (self->stream, request);
-  return OTF2_CALLBACK_SUCCESS;
+  return on_message (data, attributes,
+                     (HvOtf2Message){stamp, HV_OTF2_TYPE_MpiIrecv, sender, comm, tag, bytes, request});
 }
 
 static OTF2_CallbackCode
-on_test (HV_OTF2_EVENT, G_GNUC_UNUSED uint64_t request)
+on_test (HV_OTF2_EVENT, uint64_t request)
 {
-  hv_otf2_begin_event (data, stamp, attributes);
-  return OTF2_CALLBACK_SUCCESS;
+  return on_message (data, attributes,
+                     (HvOtf2Message){stamp, HV_OTF2_TYPE_MpiRequestTest, .request = request});
 }
 
 static OTF2_CallbackCode
 on_cancel (HV_OTF2_EVENT, uint64_t request)
 {
-  hv_stream_cancel_request (hv_otf2_begin_event (data, stamp, attributes)->stream, request);
-  return OTF2_CALLBACK_SUCCESS;
+  return on_message (data, attributes,
+                     (HvOtf2Message){stamp, HV_OTF2_TYPE_MpiRequestCancelled, .request = request});
 }
 
 /* `record` has its bytes and its begin, which is G_MAXUINT64 when that is not known. */
@@ -237,6 +287,7 @@ on_collective_complete (HV_OTF2_EVENT, OTF2_CollectiveOp operation, OTF2_CommRef
 void
 hv_otf2_listen_to_messages (HvOtf2Callbacks *callbacks)
 {
+  callbacks->run = on_run;
   callbacks->MpiSend = on_send;
   callbacks->MpiRecv = on_receive;
   callbacks->MpiIsend = on_begin_send;

@@ -154,6 +154,7 @@ hv_otf2_mark (HvOtf2Reader *self, HvOtf2Word word, HvStringId text, gint64 value
 
 /* calls.c */
 void hv_otf2_listen_to_calls (HvOtf2Callbacks *callbacks);
+void hv_otf2_take_calls (HvOtf2Reader *self, const HvOtf2Call *calls, gsize n);
 void hv_otf2_resume_call (HvOtf2Reader *self, HvFunctionId function);
 void hv_otf2_close_calls (HvOtf2Reader *self, guint32 depth);
 void hv_otf2_finish_calls (HvOtf2Reader *self);

@@ -108,6 +108,34 @@ def test_every_record(hpcview, everything):
     assert all(count > 0 for name, count in counts.items() if name != "start_ns")
 
 
+@pytest.mark.parametrize("ticks_per_second", [10**6, 10**9, 2593992345, 10**11])
+def test_runs_of_calls_and_messages(hpcview, tmp_path, ticks_per_second):
+    """They are taken apart, but must keep their order where times are close, fall, or pass a marker."""
+    rng = random.Random(ticks_per_second)
+    trace = Trace(tmp_path / "run", ticks_per_second=ticks_per_second)
+    ranks = trace.ranks(2)
+    define_everything(trace)
+    messages = [record.split() for record in RECORDS.split(",") if record.split()[0].startswith("Mpi")][:8]
+    for location in ranks:
+        time, stack = 1000, []
+        for _ in range(6000):
+            time += rng.choice([0, 1, 2, 3, 99, 100, 1000])
+            if rng.random() < 0.4:
+                name, *kinds = rng.choice(messages)
+                getattr(location, name)(time, *(draw_field(rng, kind) for kind in kinds))
+            elif stack and rng.random() < 0.55:
+                location.Leave(time, stack.pop() if rng.random() < 0.99 else rng.randrange(N_IDS))
+            else:
+                stack.append(rng.randrange(N_IDS))
+                location.Enter(time, stack[-1])
+    ranks[0].clock_offsets = [(start + step, -2 * step) for start in range(0, 10**6, 10**5) for step in (0, 500)]
+    trace.markers = [(time, 0, otf2.MARKER_SCOPE_GLOBAL, 0, "all") for time in range(5000, 10**6, 90000)]
+    trace.write()
+    assert assert_same_database(hpcview, trace.folder) == 0
+    assert "time_reversed" in Imported(hpcview, trace.folder).notes()
+    assert hpcview.rows(hpcview.home / "ours.hpcdb", "SELECT messages FROM trace")[0]["messages"] > 200
+
+
 def test_the_corpus(hpcview, corpus):
     statuses = [assert_same_database(hpcview, anchor) for anchor in sorted(corpus.glob("otf2/**/*.otf2"))]
     assert statuses.count(0) > len(statuses) / 2
@@ -137,6 +165,7 @@ def test_what_later_versions_add_is_skipped(hpcview, tmp_path, record, notes):
 
 @pytest.mark.parametrize("record", [
     bytes([53, 200, 3, 1, 7]), bytes([53, 255, *[255] * 8]), bytes([53, 2, 3, 1, 7]), bytes([53, 3, 3, 5, 7]),
+    bytes([14, 200, 0, 0, 0, 0]), bytes([14, 3, 0, 0, 0, 0]), bytes([19, 5, 0, 0, 5, 0, 0]), bytes([16, 9]),
     bytes([12, 9]), bytes([31, 2, 0, 255]), bytes([6, 1, 255]),
 ])
 def test_a_damaged_record_is_named(hpcview, tmp_path, record):
