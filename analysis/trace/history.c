@@ -1,5 +1,7 @@
 #include "analysis/trace/history.h"
 
+#include "db/trace/map.h"
+
 typedef struct {
   gint64 serial; /* 0 for the start of the run */
   gint64 resume, first_wait;
@@ -25,7 +27,8 @@ struct _HvHistory {
 
   /* The last with each. */
   Meeting world, team;
-  GHashTable *peers;
+  HvMap by_peer;
+  GArray *peers;  /* Meeting */
   GArray *groups; /* since that with the world, the latest last */
 
   GArray *waits;
@@ -44,7 +47,8 @@ hv_history_new (HvWorker *worker, HvLocationId location)
   self->tape = hv_tape_new (worker->replay->db, location, NULL);
   self->mail = hv_open_mail (worker, HV_MAIL_SYNCS, location);
   self->next = hv_sorted_next (self->mail);
-  self->peers = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  hv_map_init (&self->by_peer);
+  self->peers = g_array_new (FALSE, FALSE, sizeof (Meeting));
   self->groups = g_array_new (FALSE, FALSE, sizeof (GroupMeeting));
   self->waits = g_array_new (FALSE, FALSE, sizeof (Wait));
   self->interval.meeting = -1;
@@ -56,7 +60,8 @@ hv_history_free (HvHistory *self)
 {
   hv_tape_free (self->tape);
   hv_sorted_free (self->mail);
-  g_hash_table_unref (self->peers);
+  hv_map_clear (&self->by_peer);
+  g_array_unref (self->peers);
   g_array_unref (self->groups);
   g_array_unref (self->waits);
   g_free (self);
@@ -80,15 +85,26 @@ hv_history_count_waits (const HvHistory *self)
   return self->first_wait + self->waits->len;
 }
 
+/* Or NULL. */
+static Meeting *
+find_peer (const HvHistory *self, HvLocationId peer)
+{
+  guint32 i = hv_map_lookup (&self->by_peer, peer);
+
+  return i != HV_NONE ? &g_array_index (self->peers, Meeting, i) : NULL;
+}
+
 static void
 meet_peer (HvHistory *self, HvLocationId peer, Meeting meeting)
 {
-  Meeting *known = g_hash_table_lookup (self->peers, GUINT_TO_POINTER (peer));
+  Meeting *known = find_peer (self, peer);
 
-  if (known != NULL)
+  if (known != NULL) {
     *known = meeting;
-  else
-    g_hash_table_insert (self->peers, GUINT_TO_POINTER (peer), g_memdup2 (&meeting, sizeof meeting));
+  } else {
+    hv_map_insert (&self->by_peer, peer, self->peers->len);
+    g_array_append_val (self->peers, meeting);
+  }
 }
 
 static void
@@ -141,7 +157,7 @@ static Meeting
 find_meeting (const HvHistory *self, HvLocationId peer)
 {
   const HvReplay *replay = self->worker->replay;
-  const Meeting *own = g_hash_table_lookup (self->peers, GUINT_TO_POINTER (peer));
+  const Meeting *own = find_peer (self, peer);
   Meeting last = own != NULL && own->serial > self->world.serial ? *own : self->world;
 
   for (guint i = self->groups->len; i-- > 0;) {

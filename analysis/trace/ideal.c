@@ -2,6 +2,7 @@
  * what it has had to wait in the replay. Points come in the order of their recorded times; one that comes
  * before an offer that it needs, as with equal times or wrong clocks, holds its location up until then. */
 #include "analysis/trace/replay-private.h"
+#include "db/trace/map.h"
 
 /* With this many points held up, the records contradict each other, and the location goes on. */
 #define MAX_HELD 16384
@@ -36,8 +37,10 @@ typedef struct {
 
 typedef struct {
   Lane *lanes;
-  GHashTable *slots;
-  GArray *freed; /* locations that may go on */
+  HvMap by_id;
+  GArray *slots;
+  guint32 first_unused; /* of the slots, listed through `first_held` */
+  GArray *freed;        /* locations that may go on */
 } Ideal;
 
 HvSlot
@@ -69,14 +72,29 @@ hv_post_need (HvWorker *self, HvSlot slot, HvPoint point)
 static Slot *
 get_slot (Ideal *self, const Point *point)
 {
-  gpointer key = GSIZE_TO_POINTER (point->slot.id);
-  Slot *slot = g_hash_table_lookup (self->slots, key);
+  guint32 i = hv_map_lookup (&self->by_id, (guint64) point->slot.id);
 
-  if (slot == NULL) {
-    slot = g_memdup2 (&(Slot){point->slot, G_MININT64 / 2, HV_NONE}, sizeof *slot);
-    g_hash_table_insert (self->slots, key, slot);
+  if (i != HV_NONE)
+    return &g_array_index (self->slots, Slot, i);
+  if (self->first_unused == HV_NONE) {
+    self->first_unused = self->slots->len;
+    g_array_append_vals (self->slots, &(Slot){.first_held = HV_NONE}, 1);
   }
+
+  Slot *slot = &g_array_index (self->slots, Slot, self->first_unused);
+  hv_map_insert (&self->by_id, (guint64) point->slot.id, self->first_unused);
+  self->first_unused = slot->first_held;
+  *slot = (Slot){point->slot, G_MININT64 / 2, HV_NONE};
   return slot;
+}
+
+static void
+drop_slot (Ideal *self, const Point *point)
+{
+  guint32 i = hv_map_take (&self->by_id, (guint64) point->slot.id);
+
+  g_array_index (self->slots, Slot, i).first_held = self->first_unused;
+  self->first_unused = i;
 }
 
 /* FALSE when it has to be held. */
@@ -105,7 +123,7 @@ pass (Ideal *self, const Point *point, gboolean by_force)
     return FALSE;
   }
   if (slot->left.n_offers == 0 && slot->left.n_needs == 0)
-    g_hash_table_remove (self->slots, GSIZE_TO_POINTER (point->slot.id));
+    drop_slot (self, point);
   return TRUE;
 }
 
@@ -153,12 +171,13 @@ hv_step_ideal (HvWorker *worker, G_GNUC_UNUSED guint32 once, GError **error G_GN
   HvOutcome *outcome = replay->outcome;
   g_autoptr (HvSorted) mail = hv_open_mail (worker, HV_MAIL_DEPENDENCIES, 0);
   g_autofree Lane *lanes = g_new0 (Lane, replay->n_locations);
-  g_autoptr (GHashTable) slots = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  g_autoptr (GArray) slots = g_array_new (FALSE, FALSE, sizeof (Slot));
   g_autoptr (GArray) freed = g_array_new (FALSE, FALSE, sizeof (HvLocationId));
-  Ideal self = {lanes, slots, freed};
+  Ideal self = {lanes, .slots = slots, HV_NONE, freed};
   gboolean uses_mpi = FALSE;
   guint rounds = 0;
 
+  hv_map_init (&self.by_id);
   for (HvLocationId l = 0; l < replay->n_locations; l++)
     lanes[l].waited =
         -(replay->facts[l].init_leave >= 0 ? replay->facts[l].outside_at_start : outcome->window.from);
@@ -172,6 +191,7 @@ hv_step_ideal (HvWorker *worker, G_GNUC_UNUSED guint32 once, GError **error G_GN
       outcome->ideal = MAX (outcome->ideal, replay->facts[l].outside_at_end + lanes[l].waited);
     uses_mpi |= replay->facts[l].uses_mpi;
   }
+  hv_map_clear (&self.by_id);
   if (!uses_mpi)
     outcome->ideal = G_MAXINT64;
   return TRUE;

@@ -3,7 +3,7 @@
 #include "base/units.h"
 #include "db/trace/digest-private.h"
 #include "db/trace/hooks-private.h"
-#include "db/trace/map-private.h"
+#include "db/trace/map.h"
 #include "db/trace/parallel.h"
 
 G_STATIC_ASSERT ((int) HV_BY_SIZE == HV_CLASS_SIZE && (int) HV_BY_TAG == HV_CLASS_TAG &&

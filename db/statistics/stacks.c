@@ -1,7 +1,7 @@
 #include "db/statistics/stacks.h"
 
 #include "db/statistics/parties.h"
-#include "db/trace/map-private.h"
+#include "db/trace/map.h"
 #include "db/trace/parallel.h"
 #include "db/trace/ranges.h"
 

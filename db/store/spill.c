@@ -17,8 +17,9 @@
 /* The system's own reading ahead does not see through small reads at many places in turn. */
 #define BLOCK_SIZE ((guint64) 1 << 20)
 #define BLOCKS_AHEAD 8
-/* A file that grows past this will reach the disk anyway, and in bursts that stop all reading. */
-#define LARGE_FILE ((guint64) 128 << 20)
+/* A file that grows past this part of the memory will reach the disk anyway, and in bursts that stop all
+ * reading. */
+#define LARGE_PART 16
 
 struct _HvSpill {
   char *folder;
@@ -28,6 +29,7 @@ struct _HvSpill {
   gsize memory_used;
   int fd;
   guint64 file_size; /* the file's offsets follow the memory's */
+  guint64 large_size;
   GByteArray *asked; /* for each block of the file: whether the system was asked to read it */
 };
 
@@ -40,6 +42,9 @@ hv_spill_new (const char *folder, HvStore *store)
   self->store = store;
   self->memory = g_malloc (MEMORY_SIZE);
   self->fd = -1;
+  self->large_size =
+      ((guint64) sysconf (_SC_PHYS_PAGES) * (guint64) sysconf (_SC_PAGESIZE) / LARGE_PART / BLOCK_SIZE + 1) *
+      BLOCK_SIZE;
   self->asked = g_byte_array_new ();
   g_mutex_init (&self->lock);
   return self;
@@ -96,11 +101,11 @@ write_back (const HvSpill *self, guint64 start, guint64 end)
 {
   guint64 first = start / BLOCK_SIZE * BLOCK_SIZE, size = end / BLOCK_SIZE * BLOCK_SIZE - first;
 
-  if (first < LARGE_FILE || size == 0)
+  if (first < self->large_size || size == 0)
     return;
   sync_file_range (self->fd, (off_t) (first - BLOCK_SIZE), (off_t) size, SYNC_FILE_RANGE_WRITE);
-  if (first < 2 * LARGE_FILE)
-    sync_file_range (self->fd, (off_t) (first - LARGE_FILE), (off_t) size, SYNC_FILE_RANGE_WRITE);
+  if (first < 2 * self->large_size)
+    sync_file_range (self->fd, (off_t) (first - self->large_size), (off_t) size, SYNC_FILE_RANGE_WRITE);
 }
 
 guint64

@@ -39,3 +39,5 @@ HvBlob hv_changes_store (const HvChanges *self, const HvPath *subject, guint32 n
  * change at or after `until`. The caller checks the unpacker. */
 void hv_changes_unpack (HvChanges *self, const HvChunkInfo *info, guint32 n_paths, gint64 until,
                         HvDecoder *decoder);
+/* Whether a whole chunk that starts at `depth` has the depths that `info` gives. */
+gboolean hv_changes_have_depths (const HvChanges *self, gint64 depth, const HvChunkInfo *info);

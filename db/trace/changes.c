@@ -1,5 +1,7 @@
 #include "db/trace/changes-private.h"
 
+#include "base/clones.h"
+
 /* Symbols count from 1. As a surprise, 0 means the next new one; as an expectation, it means none. */
 #define NEW_SYMBOL 0
 
@@ -170,7 +172,7 @@ place_surprises (const Sequence *sequence, guint16 *symbols, guint n)
 
 /* One pass, since each step waits for the one before, and the processor can follow them side by side. It ends
  * with the first change at or after `until`, and returns their number. */
-static G_GNUC_NO_INLINE guint
+HV_BIT_HEAVY static guint
 replay (Sequence *sequence, HvNoiseReader *reader, HvChanges out, gint64 until)
 {
   HvNoiseReader noise = *reader;
@@ -217,4 +219,46 @@ hv_changes_unpack (HvChanges *self, const HvChunkInfo *info, guint32 n_paths, gi
   }
   self->n = 0;
   hv_decoder_set_damaged (decoder);
+}
+
+static inline gint8
+get_depth_change (guint8 kind)
+{
+  return (gint8) ((kind == HV_CHANGE_ENTER) - (kind == HV_CHANGE_LEAVE));
+}
+
+G_STATIC_ASSERT (HV_N_CHANGE_KINDS == 4);
+
+/* Four changes at a time, by a table that has two bits of its index for each. */
+gboolean
+hv_changes_have_depths (const HvChanges *self, gint64 depth, const HvChunkInfo *info)
+{
+  gint8 sums[256], lows[256];
+  gint64 lowest = depth;
+  gsize i = 1;
+
+  for (guint key = 0; key < G_N_ELEMENTS (sums); key++) {
+    gint8 sum = 0, low = 0;
+
+    for (guint shift = 0; shift < 8; shift += 2) {
+      sum = (gint8) (sum + get_depth_change ((guint8) key >> shift & 3));
+      low = MIN (low, sum);
+    }
+    sums[key] = sum;
+    lows[key] = low;
+  }
+  for (; i + 3 <= self->n; i += 4) {
+    guint32 kinds;
+
+    memcpy (&kinds, self->kind + i, sizeof kinds);
+
+    guint key = GUINT32_FROM_LE (kinds) * 0x01041040U >> 24;
+    lowest = MIN (lowest, depth + lows[key]);
+    depth += sums[key];
+  }
+  for (; i <= self->n; i++) {
+    depth += get_depth_change (self->kind[i]);
+    lowest = MIN (lowest, depth);
+  }
+  return depth == info->depth && lowest == info->lowest;
 }

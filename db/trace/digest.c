@@ -1,7 +1,7 @@
 #include "db/trace/digest-private.h"
 
 #include "db/trace/bursts-private.h"
-#include "db/trace/map-private.h"
+#include "db/trace/map.h"
 
 #include <math.h>
 #include <stdlib.h>

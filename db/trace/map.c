@@ -1,4 +1,4 @@
-#include "db/trace/map-private.h"
+#include "db/trace/map.h"
 
 #include <string.h>
 

@@ -351,7 +351,7 @@ hv_noise_skip (HvUnpacker *unpacker, guint n_classes)
   hv_cursor_take (hv_unpacker_get_noise (unpacker), hv_unpacker_read_count (unpacker, MAX_BYTES));
 }
 
-HvNoiseReader
+HV_BIT_HEAVY HvNoiseReader
 hv_noise_begin (HvNoise *self, HvUnpacker *unpacker, guint n_classes)
 {
   guint64 factor = hv_unpacker_read_varint (unpacker);

@@ -2,7 +2,7 @@
  * path finds its context in the writer's tree when it is asked for. */
 #pragma once
 
-#include "db/trace/map-private.h"
+#include "db/trace/map.h"
 #include "db/trace/stream.h"
 
 typedef struct {

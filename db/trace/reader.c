@@ -50,18 +50,6 @@ allocate_changes (gsize n)
   return (HvChanges){(guint) n, time, path, (guint8 *) (path + n + 1)};
 }
 
-static gboolean
-has_depths (const HvChanges *changes, gint64 depth, const HvChunkInfo *info)
-{
-  gint64 lowest = depth;
-
-  for (guint i = 1; i <= changes->n; i++) {
-    depth += (changes->kind[i] == HV_CHANGE_ENTER) - (changes->kind[i] == HV_CHANGE_LEAVE);
-    lowest = MIN (lowest, depth);
-  }
-  return depth == info->depth && lowest == info->lowest;
-}
-
 static HvBlob
 get_blob (const HvChunkInfo *info)
 {
@@ -89,7 +77,8 @@ read_all_changes (HvTrace *self, const HvDirectory *directory, guint32 index, Hv
                   GError **error)
 {
   return read_changes (self, directory, index, G_MAXINT64, changes, error) &&
-         (has_depths (changes, hv_directory_get_start_depth (directory, index), &directory->chunks[index]) ||
+         (hv_changes_have_depths (changes, hv_directory_get_start_depth (directory, index),
+                                  &directory->chunks[index]) ||
           hv_store_fail_damaged (self->store, "the depths of calls are wrong", error));
 }
 

@@ -4,7 +4,7 @@
 #include "db/store/stash.h"
 #include "db/trace/changes-private.h"
 #include "db/trace/clock-private.h"
-#include "db/trace/map-private.h"
+#include "db/trace/map.h"
 
 /* Figures for the table `trace`, and for notes. */
 typedef struct {

@@ -1,20 +1,22 @@
 /* A worker's records wait in its outbox. A full one is sorted and becomes a run for each of its buckets, and
- * a reader merges a bucket's runs. In a run all is varints: the key less the one before it, the size of the
- * other numbers, and those. */
+ * a reader merges a bucket's runs. In a run all is pairs of numbers: the key less the one before it, the
+ * size of the other numbers and whether their count is odd, and those. */
 #include "db/waits/mailbox.h"
 
+#include "base/clones.h"
 #include "db/store/codec.h"
 #include "db/trace/hooks-private.h"
 
 #define OUTBOX_BYTES ((gsize) 24 << 20) /* of all workers together */
 #define READ_BYTES ((gsize) 32 << 10)
-#define MAX_VARINT ((gsize) 10)
-#define MAX_HEADER (3 * MAX_VARINT)
+#define MAX_PAIR ((gsize) 17)
+#define MAX_HEADER (2 * MAX_PAIR)
 #define INSERTION_BLOCK ((gsize) 8)
 
 typedef struct {
   HvSortKey key;
-  guint32 offset, size;
+  guint32 offset;
+  guint32 size : 31, is_odd : 1;
 } Entry;
 
 typedef struct {
@@ -86,27 +88,57 @@ hv_mailbox_free (HvMailbox *self)
   g_free (self);
 }
 
-static inline guint8 *
-put (guint8 *out, gint64 value, gint64 base)
-{
-  guint64 bits = hv_zigzag ((gint64) ((guint64) value - (guint64) base));
+/* By its size in bytes, a number is stored with this much more, so that it is not negative. */
+static const guint64 biases[] = {0,
+                                 0x80,
+                                 0x8000,
+                                 0x800000,
+                                 0x80000000,
+                                 0x8000000000,
+                                 0x800000000000,
+                                 0x80000000000000,
+                                 0x8000000000000000};
 
-  for (; bits >= 0x80; bits >>= 7)
-    *out++ = (guint8) (bits | 0x80);
-  *out++ = (guint8) bits;
-  return out;
+static inline guint
+put_number (guint8 *out, guint64 number)
+{
+  guint size = (71 - (guint) __builtin_clzll (hv_zigzag ((gint64) number) | 1)) / 8 - (number == 0);
+  guint64 word = GUINT64_TO_LE (number + biases[size]);
+
+  memcpy (out, &word, sizeof word);
+  return size;
 }
 
-static inline gint64
-take (const guint8 **in, gint64 base)
+static inline guint64
+take_number (const guint8 *in, guint size)
 {
-  const guint8 *at = *in;
-  guint64 bits = *at & 0x7f;
+  static const guint64 masks[] = {
+      0, 0xff, 0xffff, 0xffffff, 0xffffffff, 0xffffffffff, 0xffffffffffff, 0xffffffffffffff, G_MAXUINT64};
+  guint64 word;
 
-  for (guint shift = 7; *at++ >= 0x80; shift += 7)
-    bits |= (guint64) (*at & 0x7f) << shift;
-  *in = at;
-  return (gint64) ((guint64) base + (guint64) hv_unzigzag (bits));
+  memcpy (&word, in, sizeof word);
+  return (GUINT64_FROM_LE (word) & masks[size]) - biases[size];
+}
+
+/* A byte has the sizes of the two numbers that follow it, so that no branch depends on them. Both functions
+ * touch up to MAX_PAIR bytes. */
+static inline guint8 *
+put_pair (guint8 *out, guint64 first, guint64 second)
+{
+  guint size = put_number (out + 1, first), second_size = put_number (out + 1 + size, second);
+
+  *out = (guint8) (size | second_size << 4);
+  return out + 1 + size + second_size;
+}
+
+static inline const guint8 *
+take_pair (const guint8 *in, guint64 *out)
+{
+  guint size = *in & 15, second_size = *in >> 4;
+
+  out[0] = take_number (in + 1, size);
+  out[1] = take_number (in + 1 + size, second_size);
+  return in + 1 + size + second_size;
 }
 
 static inline gboolean
@@ -158,7 +190,9 @@ encode_run (guint8 *out, const Entry *entries, gsize n, const guint8 *bodies)
   HvSortKey before = {0};
 
   for (const Entry *entry = entries; entry < entries + n; entry++) {
-    out = put (put (put (out, entry->key.time, before.time), entry->key.rest, before.rest), entry->size, 0);
+    out = put_pair (out, (guint64) entry->key.time - (guint64) before.time,
+                    (guint64) entry->key.rest - (guint64) before.rest);
+    out = put_pair (out, entry->size, entry->is_odd);
     out = mempcpy (out, bodies + entry->offset, entry->size);
     before = entry->key;
   }
@@ -180,7 +214,7 @@ group_entries (const HvMailbox *self, const Outbox *box, guint32 *ends)
   return grouped;
 }
 
-static void
+G_GNUC_NO_INLINE static void
 flush (HvMailbox *self, Outbox *box)
 {
   g_autofree guint32 *ends = g_new0 (guint32, (gsize) self->n_buckets + 1);
@@ -208,12 +242,20 @@ flush (HvMailbox *self, Outbox *box)
   box->n = box->used = 0;
 }
 
-void
+static inline guint64
+get_number (const HvSortKey *key, gsize i, gsize n_times)
+{
+  guint64 number;
+
+  memcpy (&number, (const guint8 *) (key + 1) + i * sizeof number, sizeof number);
+  return number - (i < n_times ? (guint64) key->time : 0);
+}
+
+HV_BIT_HEAVY void
 hv_mailbox_add (HvMailbox *self, guint worker, guint32 bucket, const void *record, gsize size)
 {
   Outbox *box = &self->outboxes[worker];
   const HvSortKey *key = record;
-  const guint8 *numbers = (const guint8 *) (key + 1);
   gsize n = (size - sizeof *key) / sizeof (gint64);
 
   if (G_UNLIKELY (box->entries == NULL)) {
@@ -221,19 +263,20 @@ hv_mailbox_add (HvMailbox *self, guint worker, guint32 bucket, const void *recor
     box->entries = g_new (Entry, self->max_entries);
     box->buckets = g_new (guint32, self->max_entries);
   }
-  if (box->used + (n + 1) * MAX_VARINT > box->bodies->len)
-    g_byte_array_set_size (box->bodies, (guint) (box->used + n * MAX_VARINT + READ_BYTES));
+  if (box->used + (n / 2 + 1) * MAX_PAIR > box->bodies->len)
+    g_byte_array_set_size (box->bodies, (guint) (box->used + n / 2 * MAX_PAIR + READ_BYTES));
 
   guint8 *start = box->bodies->data + box->used;
   guint8 *out = start;
-  for (gsize i = 0, n_times = self->n_times; i < n; i++) {
-    gint64 number;
-
-    memcpy (&number, numbers + i * sizeof number, sizeof number);
-    out = put (out, number, i < n_times ? key->time : 0);
-  }
+  gsize i = 0;
+  for (gsize n_times = self->n_times; i < MIN (n_times, n - n % 2); i += 2)
+    out = put_pair (out, get_number (key, i, n_times), get_number (key, i + 1, n_times));
+  for (; i + 1 < n; i += 2)
+    out = put_pair (out, get_number (key, i, 0), get_number (key, i + 1, 0));
+  if (i < n)
+    out = put_pair (out, get_number (key, i, self->n_times), 0);
   box->buckets[box->n] = bucket;
-  box->entries[box->n++] = (Entry){*key, (guint32) box->used, (guint32) (out - start)};
+  box->entries[box->n++] = (Entry){*key, (guint32) box->used, (guint32) (out - start), n % 2};
   box->used += (gsize) (out - start);
   if (box->n == self->max_entries || box->used >= self->max_bytes)
     flush (self, box);
@@ -259,6 +302,7 @@ hv_mailbox_count (const HvMailbox *self, guint32 bucket)
 typedef struct {
   HvSortKey key;
   gsize size;
+  guint32 is_odd;
   guint32 age;
   Run unread;
   guint8 *buffer;
@@ -271,24 +315,21 @@ struct _HvSorted {
   GArray *sources;
   Source **heap;
   guint n;
-  gint64 *record;
+  guint64 *record;
   gsize capacity, size;
 };
 
-/* Buffers `size` bytes, or all that is left. */
-static gboolean
-fill (HvSorted *self, Source *source, gsize size)
+G_GNUC_NO_INLINE static gboolean
+refill (HvSorted *self, Source *source, gsize size)
 {
   gsize kept = (gsize) (source->end - source->at);
   GError *error = NULL;
 
-  if (G_LIKELY (kept >= size || source->unread.size == 0))
-    return TRUE;
   if (kept > 0)
     memmove (source->buffer, source->at, kept);
   if (size > source->capacity) {
     source->capacity = MIN (size + READ_BYTES, kept + source->unread.size);
-    source->buffer = g_realloc (source->buffer, source->capacity);
+    source->buffer = g_realloc (source->buffer, source->capacity + MAX_PAIR);
   }
 
   guint32 more = (guint32) MIN (source->capacity - kept, source->unread.size);
@@ -303,15 +344,27 @@ fill (HvSorted *self, Source *source, gsize size)
   return TRUE;
 }
 
+/* Buffers `size` bytes, or all that is left. */
+static inline gboolean
+fill (HvSorted *self, Source *source, gsize size)
+{
+  return G_LIKELY ((gsize) (source->end - source->at) >= size) || source->unread.size == 0 ||
+         refill (self, source, size);
+}
+
 /* FALSE at the run's end. */
-static gboolean
+static inline gboolean
 read_header (HvSorted *self, Source *source)
 {
+  guint64 steps[2], form[2];
+
   if (!fill (self, source, MAX_HEADER) || source->at == source->end)
     return FALSE;
-  source->key.time = take (&source->at, source->key.time);
-  source->key.rest = take (&source->at, source->key.rest);
-  source->size = (gsize) take (&source->at, 0);
+  source->at = take_pair (take_pair (source->at, steps), form);
+  source->key.time = (gint64) ((guint64) source->key.time + steps[0]);
+  source->key.rest = (gint64) ((guint64) source->key.rest + steps[1]);
+  source->size = form[0];
+  source->is_odd = (guint32) form[1];
   return fill (self, source, source->size);
 }
 
@@ -376,7 +429,8 @@ drop_first (HvSorted *self)
   source->at += source->size;
   if (!read_header (self, source))
     self->heap[0] = self->heap[--self->n];
-  sift (self, 0);
+  if (self->n > 1)
+    sift (self, 0);
 }
 
 const void *
@@ -386,19 +440,19 @@ hv_sorted_next (HvSorted *self)
     return NULL;
 
   Source *source = self->heap[0];
-  if (source->size + 2 > self->capacity) {
-    self->capacity = 2 * (source->size + 2);
-    self->record = g_renew (gint64, self->record, self->capacity);
+  if (2 * source->size + 2 > self->capacity) {
+    self->capacity = 4 * source->size + 2;
+    self->record = g_renew (guint64, self->record, self->capacity);
   }
 
-  const gint64 time = source->key.time;
-  const guint8 *at = source->at, *end = at + source->size;
-  gint64 *out = mempcpy (self->record, &source->key, sizeof source->key);
-  for (guint i = self->mailbox->n_times; i > 0 && at < end; i--)
-    *out++ = take (&at, time);
-  while (at < end)
-    *out++ = take (&at, 0);
-  self->size = (gsize) (out - self->record) * sizeof *out;
+  guint64 *numbers = mempcpy (self->record, &source->key, sizeof source->key);
+  gsize n = 0;
+  for (const guint8 *at = source->at, *end = at + source->size; at < end; n += 2)
+    at = take_pair (at, numbers + n);
+  n -= source->is_odd;
+  for (gsize i = 0, n_times = MIN (self->mailbox->n_times, n); i < n_times; i++)
+    numbers[i] += (guint64) source->key.time;
+  self->size = sizeof source->key + n * sizeof *numbers;
   drop_first (self);
   return self->record;
 }

@@ -109,10 +109,19 @@ add_up_timed (HvTape *self, Reel *reel)
   const guint8 *timed = self->timed;
   gint64 sum = reel->timed[0] = self->timed_before[reel->index];
 
-  for (guint i = 0; i < reel->n; i++)
+#pragma GCC unroll 4
+  for (gsize i = 0, n = reel->n; i < n; i++)
     reel->timed[i + 1] = sum += timed[reel->context[i]] * (reel->time[i + 1] - reel->time[i]);
   self->timed_before[reel->index + 1] = sum;
   self->n_timed = MAX (self->n_timed, reel->index + 1);
+}
+
+static void
+find_contexts (const HvChunk *paths, const HvChanges *changes, HvContextId *restrict out)
+{
+#pragma GCC unroll 4
+  for (gsize i = 0, n = changes->n; i <= n; i++)
+    out[i] = hv_chunk_get_context (paths, changes->path[i]);
 }
 
 static const Reel *
@@ -134,8 +143,7 @@ decode (HvTape *self, guint32 index)
   reel->chunk = chunk;
   reel->time = chunk->changes.time;
   reel->kind = chunk->changes.kind;
-  for (guint i = 0; i <= chunk->changes.n; i++)
-    reel->context[i] = hv_chunk_get_context (self->paths, chunk->changes.path[i]);
+  find_contexts (self->paths, &chunk->changes, reel->context);
   if (self->timed != NULL)
     add_up_timed (self, reel);
   return reel;
@@ -307,10 +315,39 @@ follow (HvTape *self, Place place, const guint8 *wanted, HvTapeCall *call)
   return TRUE;
 }
 
+static gboolean
+has_wanted (const Reel *reel, const guint8 *wanted)
+{
+  guint8 any = 0;
+
+#pragma GCC unroll 4
+  for (guint i = 1; i <= reel->n; i++)
+    any |= wanted[reel->context[i]];
+  return any != 0;
+}
+
+/* Whether no call of the chunk is wanted, and none that is open ends in it. */
+static gboolean
+may_skip (const HvTape *self, const Reel *reel, const guint8 *wanted)
+{
+  const GArray *open = self->open;
+
+  return (open->len == 0 || g_array_index (open, HvTapeCall, open->len - 1).depth <
+                                self->directory->chunks[reel->index].lowest) &&
+         !has_wanted (reel, wanted);
+}
+
 gboolean
 hv_tape_next_call (HvTape *self, const guint8 *wanted, gint64 until, HvTapeCall *call)
 {
   for (const Reel *reel; (reel = get_reel (self, self->next_chunk)) != NULL; self->next_chunk++) {
+    if (self->next == 1 && reel->time[1] <= until && may_skip (self, reel, wanted)) {
+      self->next = reel->n + 1;
+      self->depth = (guint32) self->directory->chunks[reel->index].depth;
+    }
+    /* Or it would read far ahead of those who share the tape. */
+    if (self->next > reel->n && reel->time[reel->n] > until)
+      return FALSE;
     while (self->next <= reel->n) {
       if (reel->time[self->next] > until)
         return FALSE;

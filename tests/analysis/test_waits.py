@@ -133,19 +133,24 @@ def test_collectives(hpcview, tmp_path):
     assert sum(run.costs("critical_path").values()) == 74
 
 
-def test_openmp(hpcview, tmp_path):
+@pytest.mark.parametrize("n_idle_calls", [0, 5000], ids=["short", "calls span chunks"])
+def test_openmp(hpcview, tmp_path, n_idle_calls):
+    def idle_calls(time):
+        return f"{time} +nothing, {time} -nothing, " * n_idle_calls
+
     trace = Trace(tmp_path / "trace")
     threads = trace.threads(3)
     (team,) = trace.teams(threads, range(3))
     trace.region("!$omp parallel", otf2.REGION_ROLE_PARALLEL, otf2.PARADIGM_OPENMP)
     trace.region("!$omp implicit barrier", otf2.REGION_ROLE_IMPLICIT_BARRIER, otf2.PARADIGM_OPENMP)
-    threads[0].play("0 +main, 0 +setup, 2 -setup")
+    threads[0].play(f"0 +main, 0 +setup, {idle_calls(1)}2 -setup")
     for thread, done in zip(threads, (4, 9, 6)):
         thread.ThreadTeamBegin(2, team)
-        thread.play(f"2 +!$omp parallel, 2 +loop, {done} -loop, {done} +!$omp implicit barrier")
+        thread.play(f"2 +!$omp parallel, 2 +loop, {idle_calls(3)}{done} -loop, {done} +!$omp implicit barrier")
         if done == 4:
-            thread.play("5 +task, 7 -task")
-        thread.play("9 -!$omp implicit barrier, 9 -!$omp parallel").ThreadTeamEnd(9, team)
+            thread.play(f"5 +task, {idle_calls(6)}7 -task")
+        thread.play(f"{idle_calls(9)}9 -!$omp implicit barrier, {idle_calls(9)}9 -!$omp parallel")
+        thread.ThreadTeamEnd(9, team)
     run = finish(hpcview, trace, threads[:1], 10)
     assert by_location(run, "omp_barrier_wait") == {0: 3, 2: 3}
     assert by_location(run, "critical_path") == {0: 3, 1: 7}

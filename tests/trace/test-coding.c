@@ -7,7 +7,7 @@
 #include "db/trace/digest-private.h"
 #include "db/trace/entry-private.h"
 #include "db/trace/hooks-private.h"
-#include "db/trace/map-private.h"
+#include "db/trace/map.h"
 #include "db/trace/raster-private.h"
 #include "db/trace/reader-private.h"
 #include "db/trace/sampler.h"
@@ -55,6 +55,25 @@ test_map (void)
     expected[k] = g_test_rand_bit () ? i : HV_NONE;
     if (expected[k] != HV_NONE)
       hv_map_insert (&map, key, i);
+  }
+}
+
+static void
+test_depths (void)
+{
+  for (guint round = 0; round < 3000; round++) {
+    guint8 kinds[40];
+    HvChanges changes = {round % G_N_ELEMENTS (kinds), .kind = kinds};
+    HvChunkInfo info = {.depth = 50, .lowest = 50};
+
+    for (guint i = 1; i <= changes.n; i++) {
+      kinds[i] = (guint8) random_between (0, HV_N_CHANGE_KINDS - 1);
+      info.depth += (kinds[i] == HV_CHANGE_ENTER) - (kinds[i] == HV_CHANGE_LEAVE);
+      info.lowest = MIN (info.lowest, info.depth);
+    }
+    g_assert_true (hv_changes_have_depths (&changes, 50, &info));
+    *(g_test_rand_bit () ? &info.depth : &info.lowest) += g_test_rand_bit () ? 1 : -1;
+    g_assert_false (hv_changes_have_depths (&changes, 50, &info));
   }
 }
 
@@ -412,6 +431,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/coding/clock", test_clock);
   g_test_add_func ("/coding/map", test_map);
+  g_test_add_func ("/coding/depths", test_depths);
   g_test_add_func ("/coding/entries", test_entries);
   g_test_add_func ("/coding/message-digests", test_message_digests);
   g_test_add_func ("/coding/rows", test_rows);
