@@ -17,9 +17,10 @@
 /* The system's own reading ahead does not see through small reads at many places in turn. */
 #define BLOCK_SIZE ((guint64) 1 << 20)
 #define BLOCKS_AHEAD 8
-/* A file that grows past this part of the memory will reach the disk anyway, and in bursts that stop all
- * reading. */
+/* A file that grows past this part of the machine's memory will reach the disk anyway, and in bursts that
+ * stop all reading. A batch job may have much less than its machine, hence the bound. */
 #define LARGE_PART 16
+#define MAX_LARGE_SIZE ((guint64) 1 << 30)
 
 struct _HvSpill {
   char *folder;
@@ -37,14 +38,13 @@ HvSpill *
 hv_spill_new (const char *folder, HvStore *store)
 {
   HvSpill *self = g_new0 (HvSpill, 1);
+  guint64 memory = (guint64) sysconf (_SC_PHYS_PAGES) * (guint64) sysconf (_SC_PAGESIZE);
 
   self->folder = g_strdup (folder);
   self->store = store;
   self->memory = g_malloc (MEMORY_SIZE);
   self->fd = -1;
-  self->large_size =
-      ((guint64) sysconf (_SC_PHYS_PAGES) * (guint64) sysconf (_SC_PAGESIZE) / LARGE_PART / BLOCK_SIZE + 1) *
-      BLOCK_SIZE;
+  self->large_size = CLAMP (memory / LARGE_PART, BLOCK_SIZE, MAX_LARGE_SIZE) / BLOCK_SIZE * BLOCK_SIZE;
   self->asked = g_byte_array_new ();
   g_mutex_init (&self->lock);
   return self;

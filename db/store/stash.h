@@ -6,7 +6,7 @@
 
 typedef struct _HvStash HvStash;
 
-/* It holds about `max_memory` bytes at most. */
+/* It holds `max_memory` bytes, and what is being appended. */
 HvStash *hv_stash_new (HvSpill *spill, gsize max_memory);
 void hv_stash_free (HvStash *self);
 

@@ -24,7 +24,7 @@ typedef struct {
   guint64 pieces; /* where their list is in the stash */
 } HvEntryRun;
 
-/* It is not read again. */
+/* Frees the run's room in the stash. It cannot be read after that. */
 gboolean hv_entry_run_give_back (const HvEntryRun *self, HvStash *stash, GError **error);
 
 /* The flags of a place that has no entry yet. */

@@ -32,10 +32,10 @@ read_piece (HvMerge *self, HvRunReader *reader)
     return FALSE;
 
   HvPiece piece = reader->listed[reader->n_read++ % LISTED_PIECES];
-  /* A process may have had short pieces from very many others. */
   if (piece.size > reader->capacity) {
     reader->capacity = piece.size;
     reader->buffer = g_realloc (reader->buffer, piece.size + sizeof (guint64));
+    /* Short pieces get little room, since a process may have them from very many others. */
     reader->max_unpacked = CLAMP (piece.size / 32, 1, MAX_UNPACKED);
     reader->unpacked = g_renew (HvEntry, reader->unpacked, reader->max_unpacked);
   }

@@ -11,8 +11,8 @@
 #define PADDING ((gsize) HV_CHUNK_SIZE * 8 + 64)
 /* In the list of codes: the class has that of class 0. */
 #define SHARED 0
-/* Codes are made in runs that stay in the processor's first cache. */
-#define RUN 256
+/* Codes are made in batches that stay in the processor's first cache. */
+#define BATCH 256
 
 /* Array by array, so that the processor goes through many classes at a time. */
 typedef struct {
@@ -248,12 +248,12 @@ pack_classes (HvNoise *self, HvPacker *packer)
   return writer;
 }
 
-/* Up to RUN numbers. Their codes are made first, which the processor does many at a time. */
+/* Up to BATCH numbers. Their codes are made first, which the processor does many at a time. */
 static inline void
-write_run (BitWriter *writer, const guint64 *values, const guint8 *lengths, const guint8 *codes, gsize n)
+write_batch (BitWriter *writer, const guint64 *values, const guint8 *lengths, const guint8 *codes, gsize n)
 {
-  guint64 bits[RUN];
-  guint32 sizes[RUN], largest = 0;
+  guint64 bits[BATCH];
+  guint32 sizes[BATCH], largest = 0;
 
   for (gsize i = 0; i < n; i++) {
     Form form = get_form (lengths[i], codes[i]);
@@ -275,14 +275,14 @@ write_run (BitWriter *writer, const guint64 *values, const guint8 *lengths, cons
 static gsize
 write_codes (const HvNoise *self, BitWriter writer, const gint64 *values, const guint16 *classes, gsize n)
 {
-  for (gsize first = 0; first < n; first += RUN) {
-    gsize length = MIN (RUN, n - first);
-    guint8 codes[RUN];
+  for (gsize first = 0; first < n; first += BATCH) {
+    gsize length = MIN (BATCH, n - first);
+    guint8 codes[BATCH];
 
 #pragma GCC unroll 4
     for (gsize i = 0; i < length; i++)
       codes[i] = self->classes.code[classes[first + i]];
-    write_run (&writer, (const guint64 *) values + first, self->lengths + first, codes, length);
+    write_batch (&writer, (const guint64 *) values + first, self->lengths + first, codes, length);
   }
   return (gsize) (writer.out - self->bytes) + (writer.n_pending > 0);
 }

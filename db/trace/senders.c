@@ -1,12 +1,12 @@
-/* Decides when each process's messages are matched. That can be done once its own locations, and those of all
- * that it sent to, have been written. Locations mostly come in order and talk to their neighbours, so most
- * ends of messages leave the stash before they would have to go to the disk. The rest is matched when the
- * writer finishes, and so are receives that turn up later, which can have no send. */
+/* Decides when each process's messages are matched: once all locations are written, from the first up to the
+ * last of its own and of those that it sent to. Where locations come in order and talk to their neighbours,
+ * the ends of messages then leave the stash before they would have to go to the disk. The rest is matched
+ * when the writer finishes, and so are receives that turn up later, which can have no send. */
 #include "db/sharing.h"
 #include "db/trace/ledger-private.h"
 
-/* By a thread that has finished a stream. More than one, so that it catches up; few, since the other threads
- * may soon have nothing to do. */
+/* The most senders that a thread matches after finishing a stream: more than one, so that it catches up, but
+ * few, since the other threads may soon have nothing to do. */
 #define MAX_MATCHED_AT_ONCE 2
 
 typedef struct {
@@ -114,7 +114,8 @@ end_location (HvSenders *self, HvLocationId location, HvLocationId last_receiver
     }
 }
 
-/* The runs of a sender that is due, or NULL. With no location left to begin, all threads soon share them. */
+/* The runs of a sender that is due, or NULL. None is given once every location has begun, since the last pass
+ * spreads the rest better over the threads. */
 static GArray *
 take_due (HvSenders *self)
 {

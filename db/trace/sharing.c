@@ -57,7 +57,7 @@ send_run (Deal *self, HvMail *mail, const HvEntryRun *run, guint to, GError **er
         !hv_mail_send (mail, error))
       return FALSE;
   }
-  return hv_writer_check (self->bench->trace->writer, error);
+  return hv_entry_run_give_back (run, stash, error) && hv_writer_check (self->bench->trace->writer, error);
 }
 
 static void

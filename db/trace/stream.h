@@ -3,7 +3,7 @@
  *
  * A stream belongs to one thread, and the streams of different locations run in parallel. Add all locations,
  * functions, strings, metrics and the definitions below before the first stream. Times are clock ticks since
- * the start of the run and must not fall on a stream. */
+ * the start of the run and must not fall on a stream, but see hv_stream_get_resolution(). */
 #pragma once
 
 #include "db/writer.h"
@@ -86,8 +86,8 @@ void hv_stream_add_cost (HvStream *self, HvPath path, HvMetricId metric, double 
 void hv_stream_book_cost (HvStream *self, guint64 time, HvPath path, HvMetricId metric, double value);
 void hv_stream_counter (HvStream *self, guint64 time, HvCounterId counter, double value);
 
-/* Messages are matched per communicator, pair of ranks and tag, the n-th send with
- * the n-th receive in the order of posting. */
+/* Messages are matched per communicator, pair of ranks and tag: the n-th send with the n-th receive in the
+ * order of posting. */
 typedef struct {
   gint32 peer; /* the other side's world rank: HvLocation.rank */
   HvCommunicatorId communicator;
@@ -104,7 +104,7 @@ void hv_stream_begin_receive (HvStream *self, guint64 time, guint64 request);
 void hv_stream_end_receive (HvStream *self, guint64 time, const HvEnvelope *envelope, guint64 request);
 /* Ends a send or a receive with no message. */
 void hv_stream_cancel_request (HvStream *self, guint64 request);
-/* The functions of messages may be called ahead of changes that come at least so many ticks before them. */
+/* A message may be given before earlier changes, if they precede it by at least this many ticks. */
 guint64 hv_stream_get_resolution (const HvStream *self);
 
 /* The records below are given when they end; `begin` is in ticks too. Operations are interned names. */

@@ -22,7 +22,7 @@ void hv_census_add (HvCensus *self, const HvCensus *other);
 /* The locations of each rank. */
 typedef struct {
   guint32 n, n_locations;
-  guint32 n_plain; /* so many processes have their number as their rank */
+  guint32 n_plain; /* the first so many processes have their number as their rank */
   HvMap by_rank;
   HvLocationId *first; /* n, and HV_NONE for the ranks that do not exist, which all count as process n */
   HvLocationId *last;  /* the same, with 0 for process n */
@@ -62,7 +62,7 @@ typedef struct {
   HvEncoder encoder;
   HvSymbols *symbols;
   HvValueSink *sink;
-  guint32 *per_process; /* scratch for a count of each and one more; all 0 between uses */
+  guint32 *per_process; /* scratch for a number for each and one more; all 0 between uses */
 
   HvCensus tally;
   GArray *tracks; /* HvTrack */

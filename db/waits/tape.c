@@ -345,7 +345,7 @@ hv_tape_next_call (HvTape *self, const guint8 *wanted, gint64 until, HvTapeCall 
       self->next = reel->n + 1;
       self->depth = (guint32) self->directory->chunks[reel->index].depth;
     }
-    /* Or it would read far ahead of those who share the tape. */
+    /* Skipping stops at `until`, or the tape's other users would have to decode these chunks again. */
     if (self->next > reel->n && reel->time[reel->n] > until)
       return FALSE;
     while (self->next <= reel->n) {

@@ -13,6 +13,7 @@ typedef struct {
   guint8 bytes[N_PIECES + MAX_PIECE]; /* piece i starts at byte i */
   guint64 offsets[N_PIECES];
   gsize sizes[N_PIECES];
+  gint n_begun;
 } Fixture;
 
 static void
@@ -23,6 +24,8 @@ set_up (Fixture *self, G_GNUC_UNUSED gconstpointer data)
   self->stash = hv_stash_new (self->spill, MEMORY);
   for (gsize i = 0; i < sizeof self->bytes; i++)
     self->bytes[i] = (guint8) g_test_rand_int ();
+  for (gsize i = 0; i < N_PIECES; i++)
+    self->sizes[i] = (gsize) g_test_rand_int_range (0, MAX_PIECE + 1);
 }
 
 static void
@@ -35,7 +38,6 @@ tear_down (Fixture *self, G_GNUC_UNUSED gconstpointer data)
 static void
 append_piece (Fixture *self, guint i)
 {
-  self->sizes[i] = (gsize) g_test_rand_int_range (0, MAX_PIECE + 1);
   self->offsets[i] = hv_stash_append (self->stash, self->bytes + i, self->sizes[i]);
 }
 
@@ -95,6 +97,32 @@ test_larger_than_memory (Fixture *self, G_GNUC_UNUSED gconstpointer data)
   g_assert_cmpmem (found, sizeof found, self->bytes, sizeof found);
 }
 
+static gpointer
+use_pieces (gpointer data)
+{
+  Fixture *self = data;
+
+  for (guint i; (i = (guint) g_atomic_int_add (&self->n_begun, 10)) < N_PIECES;) {
+    for (guint k = i; k < i + 10; k++)
+      append_piece (self, k);
+    for (guint k = i; k < i + 10; k++)
+      take_piece (self, k);
+  }
+  return NULL;
+}
+
+static void
+test_threads (Fixture *self, G_GNUC_UNUSED gconstpointer data)
+{
+  GThread *threads[4];
+
+  for (gsize i = 0; i < G_N_ELEMENTS (threads); i++)
+    threads[i] = g_thread_new (NULL, use_pieces, self);
+  for (gsize i = 0; i < G_N_ELEMENTS (threads); i++)
+    g_thread_join (threads[i]);
+  g_assert_cmpuint (count_spilled (self), >, 0);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -102,5 +130,6 @@ main (int argc, char **argv)
   g_test_add ("/stash/given-back-in-time", Fixture, NULL, set_up, test_given_back_in_time, tear_down);
   g_test_add ("/stash/kept-longer", Fixture, NULL, set_up, test_kept_longer, tear_down);
   g_test_add ("/stash/larger-than-memory", Fixture, NULL, set_up, test_larger_than_memory, tear_down);
+  g_test_add ("/stash/threads", Fixture, NULL, set_up, test_threads, tear_down);
   return g_test_run ();
 }
