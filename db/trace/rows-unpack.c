@@ -1,4 +1,5 @@
 /* Decodes columns one by one, and then turns them into rows. All sums wrap. */
+#include "base/clones.h"
 #include "db/trace/column-private.h"
 #include "db/trace/rows-private.h"
 
@@ -134,7 +135,7 @@ add_rows (const Batch *self, HvRows *rows)
   }
 }
 
-void
+HV_BIT_HEAVY void
 hv_rows_unpack_part (HvRows *self, const char *layout, gsize n, gint64 first, gint64 last, HvDecoder *decoder)
 {
   Batch batch;
