@@ -2,15 +2,14 @@
 #include "db/profile/profile-private.h"
 
 #include "base/error.h"
-
-#include <unistd.h>
+#include "base/machine.h"
 
 /* An export goes through every metric for each page of rows, so a cache that cannot hold them all is of no
  * use to it. Only what was asked for takes memory. */
 static gsize
 choose_cache_budget (void)
 {
-  return MAX ((gsize) sysconf (_SC_PHYS_PAGES) / 4 * (gsize) sysconf (_SC_PAGESIZE), (gsize) 256 << 20);
+  return MAX ((gsize) (hv_machine_get_memory () / 4), (gsize) 256 << 20);
 }
 
 static gboolean

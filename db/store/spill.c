@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/litter.h"
+#include "base/machine.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -38,7 +39,7 @@ HvSpill *
 hv_spill_new (const char *folder, HvStore *store)
 {
   HvSpill *self = g_new0 (HvSpill, 1);
-  guint64 memory = (guint64) sysconf (_SC_PHYS_PAGES) * (guint64) sysconf (_SC_PAGESIZE);
+  guint64 memory = hv_machine_get_memory ();
 
   self->folder = g_strdup (folder);
   self->store = store;

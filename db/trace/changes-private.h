@@ -17,6 +17,12 @@ typedef enum {
   HV_N_CHANGE_KINDS,
 } HvChangeKind;
 
+static inline gint8
+hv_change_get_depth_step (guint8 kind)
+{
+  return (gint8) ((kind == HV_CHANGE_ENTER) - (kind == HV_CHANGE_LEAVE));
+}
+
 /* The changes are 1 to n. Entry 0 is the state before them: the last change of the chunk before. So the
  * location is in path[i] from time[i] to time[i + 1], and chunks meet without gaps. */
 typedef struct {

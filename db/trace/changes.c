@@ -221,12 +221,6 @@ hv_changes_unpack (HvChanges *self, const HvChunkInfo *info, guint32 n_paths, gi
   hv_decoder_set_damaged (decoder);
 }
 
-static inline gint8
-get_depth_change (guint8 kind)
-{
-  return (gint8) ((kind == HV_CHANGE_ENTER) - (kind == HV_CHANGE_LEAVE));
-}
-
 G_STATIC_ASSERT (HV_N_CHANGE_KINDS == 4);
 
 /* Four changes at a time, by a table that has two bits of its index for each. */
@@ -241,7 +235,7 @@ hv_changes_have_depths (const HvChanges *self, gint64 depth, const HvChunkInfo *
     gint8 sum = 0, low = 0;
 
     for (guint shift = 0; shift < 8; shift += 2) {
-      sum = (gint8) (sum + get_depth_change ((guint8) key >> shift & 3));
+      sum = (gint8) (sum + hv_change_get_depth_step ((guint8) key >> shift & 3));
       low = MIN (low, sum);
     }
     sums[key] = sum;
@@ -257,7 +251,7 @@ hv_changes_have_depths (const HvChanges *self, gint64 depth, const HvChunkInfo *
     depth += sums[key];
   }
   for (; i <= self->n; i++) {
-    depth += get_depth_change (self->kind[i]);
+    depth += hv_change_get_depth_step (self->kind[i]);
     lowest = MIN (lowest, depth);
   }
   return depth == info->depth && lowest == info->lowest;

@@ -1,5 +1,7 @@
 #include "db/trace/entry-private.h"
 
+#include "base/bytes.h"
+
 #include <string.h>
 
 enum {
@@ -95,7 +97,7 @@ hv_entry_series_read (HvEntrySeries *self, const guint8 *end, HvEntry *restrict 
   for (guint w = 0; w < HV_ENTRY_WORDS; w++) {
     guint size = self->sizes >> 4 * w & 15;
 
-    masks[w] = ~(G_MAXUINT64 << 4 * size << 4 * size);
+    masks[w] = hv_bytes_get_mask (size);
     offsets[w + 1] = offsets[w] + size;
   }
   /* Only a first entry of all zeros takes no bytes. */

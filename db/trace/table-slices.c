@@ -143,7 +143,7 @@ end_slices (Slices *self, const HvChanges *changes, gint64 depth)
   for (guint i = 1; i <= changes->n && self->n_open > 0; i++) {
     Slice *top = &self->slices[self->open[self->n_open - 1]];
 
-    depth += (changes->kind[i] == HV_CHANGE_ENTER) - (changes->kind[i] == HV_CHANGE_LEAVE);
+    depth += hv_change_get_depth_step (changes->kind[i]);
     if (depth == top->depth) {
       top->end = changes->time[i];
       self->n_open--;

@@ -3,6 +3,7 @@
  * size of the other numbers and whether their count is odd, and those. */
 #include "db/waits/mailbox.h"
 
+#include "base/bytes.h"
 #include "base/clones.h"
 #include "db/store/codec.h"
 #include "db/trace/hooks-private.h"
@@ -112,12 +113,7 @@ put_number (guint8 *out, guint64 number)
 static inline guint64
 take_number (const guint8 *in, guint size)
 {
-  static const guint64 masks[] = {
-      0, 0xff, 0xffff, 0xffffff, 0xffffffff, 0xffffffffff, 0xffffffffffff, 0xffffffffffffff, G_MAXUINT64};
-  guint64 word;
-
-  memcpy (&word, in, sizeof word);
-  return (GUINT64_FROM_LE (word) & masks[size]) - biases[size];
+  return hv_bytes_peek (in, size) - biases[size];
 }
 
 /* A byte has the sizes of the two numbers that follow it, so that no branch depends on them. Both functions

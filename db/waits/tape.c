@@ -231,7 +231,7 @@ get_position (const HvTape *self, Place place)
 static inline int
 get_depth_change (Place place)
 {
-  return (place.reel->kind[place.i] == HV_CHANGE_ENTER) - (place.reel->kind[place.i] == HV_CHANGE_LEAVE);
+  return hv_change_get_depth_step (place.reel->kind[place.i]);
 }
 
 static HvTapeCall

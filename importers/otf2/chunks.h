@@ -2,6 +2,7 @@
  * header and then records, none of which crosses its end. */
 #pragma once
 
+#include "base/bytes.h"
 #include "base/file.h"
 
 #include <string.h>
@@ -76,13 +77,8 @@ hv_otf2_bytes_are_sound (const HvOtf2Bytes *self)
 static inline guint64
 hv_otf2_read_fixed (HvOtf2Bytes *self, guint size)
 {
-  static const guint64 masks[] = {
-      0, 0xff, 0xffff, 0xffffff, 0xffffffff, 0xffffffffff, 0xffffffffffff, 0xffffffffffffff, G_MAXUINT64};
-  guint64 word;
-
-  memcpy (&word, self->at, sizeof word);
   self->at += size;
-  return GUINT64_FROM_LE (word) & masks[size];
+  return hv_bytes_peek (self->at - size, size);
 }
 
 /* A number of up to `max_size` bytes after a byte that counts them. A count of 255 means all bits set. */

@@ -1,11 +1,11 @@
 /* OTF2 traces: NAME.otf2 (the anchor), NAME.def, and NAME/ with the files of each location. */
 #include "importers/importer.h"
 
+#include "base/machine.h"
 #include "base/units.h"
 #include "importers/otf2/migration.h"
 
 #include <string.h>
-#include <unistd.h>
 
 static guint
 recognise (const char *path, const guint8 *head, gsize size)
@@ -283,7 +283,7 @@ is_large_for_memory (const HvOtf2Trace *self)
 
   HV_OTF2_FOR_EACH (HvOtf2Location, location, &self->definitions.locations)
     size += (double) location->files.events.size;
-  return size > (double) sysconf (_SC_PHYS_PAGES) * (double) sysconf (_SC_PAGESIZE) / 4;
+  return size > (double) hv_machine_get_memory () / 4;
 }
 
 static gboolean
